@@ -1,0 +1,14 @@
+//! Moves real bytes and runs real kernels. It knows nothing of the graph or of policies.
+
+mod work;
+
+pub use work::{Argument, Fault, Heap, Launch, Outcome, Span, StorageId, Work};
+
+/// Does [`Work`] in the order given.
+pub trait Backend {
+    /// Starts the work, or batches it. Nothing is reported until [`Backend::settle`].
+    fn submit(&mut self, work: Work);
+
+    /// Reports on everything submitted since the last call. With no launch or read among it, this costs nothing.
+    fn settle(&mut self) -> impl Future<Output = Outcome>;
+}

@@ -1,0 +1,11 @@
+//! A GPU runtime that you can step through.
+
+// The layers are public only to this package's binary, tests and benchmarks.
+#[doc(hidden)]
+pub mod backend;
+#[doc(hidden)]
+pub mod kernel;
+#[doc(hidden)]
+pub mod log;
+#[doc(hidden)]
+pub mod model;

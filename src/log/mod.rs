@@ -1,0 +1,14 @@
+//! What a run did and why, as typed events. It knows nothing of who reads it.
+
+mod command;
+mod event;
+mod memory;
+
+pub use command::{
+    Access, Cause, CommandInfo, CommandKind, CopyInfo, CopyReason, Edge, Engine, Hold, Route, StartReason,
+};
+pub use event::{
+    CleanupTrigger, DeviceSummary, Event, LeafExit, LeafList, Lock, Object, RunSummary, Step, Verdict, WaitKind,
+    WaitLink, Waiter,
+};
+pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};

@@ -1,0 +1,15 @@
+//! The vocabulary that every layer shares. It depends on no other layer.
+
+mod access;
+mod device;
+mod finding;
+mod ids;
+mod settings;
+mod units;
+
+pub use access::{Element, Mode};
+pub use device::{DeviceSpec, Provenance, Target, TargetKey};
+pub use finding::{Code, Diagnostic, Finding, Severity};
+pub use ids::{BlockId, CommandId, DeviceId, EventId, MemoryId, MutexId, Name, Place, QueueId, Site, ThreadId};
+pub use settings::{AllocatorKind, CleanupPolicy, Coherence, Limits, Locking, Settings, Tracking};
+pub use units::{Bytes, GIB, KIB, MIB, Nanoseconds, WORD};
