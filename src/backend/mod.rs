@@ -1,5 +1,7 @@
 //! Moves real bytes and runs real kernels. It knows nothing of the graph or of policies.
 
+pub mod dry;
+mod fault;
 mod work;
 
 pub use work::{Argument, Fault, Heap, Launch, Outcome, Span, StorageId, Work};

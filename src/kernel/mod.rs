@@ -1,8 +1,10 @@
 //! Kernels: from a user's text to a validated naga module for each target. It knows nothing of the runtime.
 
 pub mod heap;
+mod interface;
 mod signature;
 
+pub use interface::{ENTRY_POINT, HeapInterface, Interface};
 pub use signature::{ArrayParameter, Parameter, ParameterKind, Usage};
 
 use crate::model::{Diagnostic, Name, Target};
@@ -49,4 +51,23 @@ pub struct Module {
     pub wgsl: String,
     pub ir: naga::Module,
     pub info: naga::valid::ModuleInfo,
+    pub interface: Interface,
+}
+
+impl Module {
+    /// The line and column of the user's text behind a byte offset into `wgsl`, such as the start of a span in `ir`.
+    /// Generated code has none.
+    pub fn locate(&self, offset: usize) -> Option<(u32, u32)> {
+        todo!("{offset}")
+    }
+
+    /// The line of the user's text behind a span in `ir`.
+    pub fn line_of(&self, span: naga::Span) -> Option<u32> {
+        self.locate(span.to_range()?.start).map(|(line, _)| line)
+    }
+
+    /// What the user calls a variable of `ir`, which may have been renamed to suit WGSL.
+    pub fn written_name<'a>(&'a self, name: &'a str) -> &'a str {
+        name
+    }
 }

@@ -1,0 +1,21 @@
+//! The back end that moves no data and runs no kernel.
+
+use super::{Backend, Outcome, Work};
+
+/// Answers each read with zeros. The runtime knows which values are really unknown.
+#[derive(Debug, Default)]
+pub struct Dry {
+    outcome: Outcome,
+}
+
+impl Backend for Dry {
+    fn submit(&mut self, work: Work) {
+        if let Work::Read(span) = work {
+            self.outcome.reads.push(vec![0; span.len as usize]);
+        }
+    }
+
+    async fn settle(&mut self) -> Outcome {
+        std::mem::take(&mut self.outcome)
+    }
+}
