@@ -60,6 +60,9 @@ pub enum CommandKind {
         memory: MemoryId,
     },
     Horizon,
+    /// Only in an imported log, where such a command always has a name.
+    #[strum(to_string = "{0}")]
+    Dumped(super::DumpedKind),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +108,8 @@ pub enum CopyReason {
     /// Shared memory was touched where it was not.
     Migration,
     Prefetch,
+    /// DPC++ inserted it, and its dump does not say why.
+    Dumped,
 }
 
 /// A slice that a command uses, in elements.
@@ -144,6 +149,9 @@ pub enum Cause {
     Migration,
     /// A release waits for its buffer's leaves.
     Lifetime,
+    /// An imported edge: a dump gives only the mode in which the later command uses the buffer.
+    #[strum(to_string = "{0}")]
+    Dumped(super::DumpedMode),
 }
 
 impl Cause {

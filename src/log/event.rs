@@ -26,6 +26,8 @@ pub enum Event {
         depth: u32,
         time_ns: u64,
     },
+    /// In an imported log, each `Statement` is followed by this, and then by what the file changes.
+    DumpOpened(Box<super::DumpInfo>),
     /// The main thread is past its last statement: threads are joined, variables destroyed and queues drained.
     TearingDown,
     Printed {

@@ -1,12 +1,14 @@
 //! What a run did and why, as typed events. It knows nothing of who reads it.
 
 mod command;
+mod dump;
 mod event;
 mod memory;
 
 pub use command::{
     Access, Cause, CommandInfo, CommandKind, CopyInfo, CopyReason, Edge, Engine, Hold, Route, StartReason,
 };
+pub use dump::{DumpInfo, DumpedKind, DumpedMode};
 pub use event::{
     CleanupTrigger, DeviceSummary, Event, LeafExit, LeafList, Lock, Object, RunSummary, Step, Verdict, WaitKind,
     WaitLink, Waiter,
