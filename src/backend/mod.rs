@@ -1,9 +1,12 @@
 //! Moves real bytes and runs real kernels. It knows nothing of the graph or of policies.
 
+mod choice;
 pub mod dry;
 mod fault;
+pub mod webgpu;
 mod work;
 
+pub use choice::{AnyBackend, BackendKind, Unavailable};
 pub use work::{Argument, Fault, Heap, Launch, Outcome, Span, StorageId, Work};
 
 /// Does [`Work`] in the order given.
@@ -13,4 +16,9 @@ pub trait Backend {
 
     /// Reports on everything submitted since the last call. With no launch or read among it, this costs nothing.
     fn settle(&mut self) -> impl Future<Output = Outcome>;
+
+    /// Whether so much work is queued that the caller should settle before it submits more.
+    fn is_saturated(&self) -> bool {
+        false
+    }
 }
