@@ -6,6 +6,10 @@ pub mod backend;
 #[doc(hidden)]
 pub mod kernel;
 #[doc(hidden)]
+pub mod lesson;
+#[doc(hidden)]
 pub mod log;
 #[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod share;

@@ -1,0 +1,191 @@
+//! Watches a run for what each statement with a prediction does, the first time that it runs.
+
+use super::{Notes, Prediction, Question};
+use crate::log::{Cause, CommandInfo, CommandKind, CopyInfo, Event, MemoryEvent, Object, Step, Verdict};
+use crate::model::{Code, CommandId, MemoryId, Name, Place, Severity, ThreadId};
+use std::collections::BTreeMap;
+
+/// A question offers only the newest nodes, as nobody can weigh more.
+const MOST_NODES: usize = 12;
+
+/// Turns a lesson's predictions and its run's events into questions with answers.
+#[derive(Debug, Default)]
+pub struct Quiz {
+    unreached: BTreeMap<u32, Prediction>,
+    effects: Vec<Effect>,
+    step: Step,
+    devices: Vec<Name>,
+    memories: BTreeMap<MemoryId, Name>,
+    live: BTreeMap<CommandId, Box<CommandInfo>>,
+}
+
+/// What one statement did, the calls that it made included.
+#[derive(Debug)]
+pub(super) struct Effect {
+    pub prediction: Prediction,
+    pub line: u32,
+    pub began: Step,
+    pub ended: Option<Step>,
+    thread: ThreadId,
+    depth: u32,
+    /// The graph as the statement found it.
+    pub nodes: Vec<Node>,
+    pub copies: Vec<CopyInfo>,
+    pub waited_ns: u64,
+    wait_began_ns: u64,
+    pub printed: Option<String>,
+    pub finding: Option<Code>,
+    /// The bytes asked for and the largest hole, if a device had no room.
+    pub refused: Option<(u64, u64)>,
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub id: CommandId,
+    pub label: String,
+    pub is_allocation: bool,
+    /// Its last verdict, if a cleanup in the statement met it.
+    pub verdict: Option<Verdict>,
+    /// Why a command of the statement waits for it, if one does.
+    pub edge: Option<Cause>,
+}
+
+impl Quiz {
+    pub fn new(notes: &Notes) -> Self {
+        Quiz { unreached: notes.predictions.clone(), ..Quiz::default() }
+    }
+
+    /// Takes every event of the run, in order.
+    pub fn observe(&mut self, event: &Event) {
+        for effect in &mut self.effects {
+            effect.observe(event, self.step);
+        }
+        self.step += 1;
+        if !self.unreached.is_empty() {
+            self.follow_graph(event);
+        }
+    }
+
+    /// The questions whose statements have run, in the order in which they ran.
+    pub fn questions(&self) -> Vec<Question> {
+        self.effects.iter().filter_map(Question::about).collect()
+    }
+
+    /// The lines of the predictions that no statement has reached.
+    pub fn unreached(&self) -> impl Iterator<Item = u32> {
+        self.unreached.keys().copied()
+    }
+
+    fn follow_graph(&mut self, event: &Event) {
+        match event {
+            Event::Began { devices, .. } => self.devices = devices.iter().map(|device| device.name.clone()).collect(),
+            Event::Named { object: Object::Memory(memory), name } => drop(self.memories.insert(*memory, name.clone())),
+            Event::Submitted(command) => drop(self.live.insert(command.id, command.clone())),
+            Event::Visited { command, verdict: Verdict::Deleted, .. } => drop(self.live.remove(command)),
+            Event::Statement { thread, site, depth, .. } => {
+                if let Some(prediction) = self.unreached.remove(&site.line) {
+                    self.begin(prediction, site.line, *thread, *depth);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn begin(&mut self, prediction: Prediction, line: u32, thread: ThreadId, depth: u32) {
+        let newest = self.live.values().skip(self.live.len().saturating_sub(MOST_NODES));
+        let nodes = newest.map(|command| Node {
+            id: command.id,
+            label: self.label(command),
+            is_allocation: matches!(command.kind, CommandKind::Alloc { .. }),
+            verdict: None,
+            edge: None,
+        });
+        let effect = Effect {
+            prediction,
+            line,
+            began: self.step,
+            ended: None,
+            thread,
+            depth,
+            nodes: nodes.collect(),
+            copies: Vec::new(),
+            waited_ns: 0,
+            wait_began_ns: 0,
+            printed: None,
+            finding: None,
+            refused: None,
+        };
+        self.effects.push(effect);
+    }
+
+    fn label(&self, command: &CommandInfo) -> String {
+        let name = |memory| self.memories.get(memory).map_or("memory", |name| name);
+        let place =
+            |place: Place| place.device().and_then(|id| self.devices.get(id.index())).map_or("host", |name| name);
+        match (&command.name, &command.kind) {
+            (Some(name), _) => name.to_string(),
+            (_, CommandKind::Alloc { memory, .. }) => format!("{} on {}", name(memory), place(command.place)),
+            (_, CommandKind::Copy(copy)) => format!("copy {} to {}", name(&copy.memory), place(copy.to)),
+            (_, CommandKind::Fill { memory }) => format!("fill {}", name(memory)),
+            (_, CommandKind::HostAccess { memory }) => format!("access {}", name(memory)),
+            (_, kind) => kind.to_string().replace('_', " "),
+        }
+    }
+}
+
+impl Effect {
+    /// `step` is the number of events before this one.
+    fn observe(&mut self, event: &Event, step: Step) {
+        // A fault may come to light only after its statement, when the command runs.
+        if let Event::Found(finding) = event
+            && finding.code.severity() != Severity::Hint
+            && (finding.line == self.line || self.ended.is_none() && finding.related_lines.contains(&self.line))
+        {
+            self.finding.get_or_insert(finding.code);
+        }
+        if self.ended.is_some() {
+            return;
+        }
+        match event {
+            Event::Statement { thread, site, depth, .. }
+                if *thread == self.thread && *depth <= self.depth && site.line != self.line =>
+            {
+                self.ended = Some(step);
+            }
+            Event::ThreadEnded { thread, .. } if *thread == self.thread => self.ended = Some(step),
+            Event::TearingDown if self.thread == ThreadId(1) => self.ended = Some(step),
+            Event::Ended(_) => self.ended = Some(step),
+            _ => self.note(event),
+        }
+    }
+
+    fn note(&mut self, event: &Event) {
+        match event {
+            Event::Submitted(command) if command.thread == self.thread => {
+                if let CommandKind::Copy(copy) = &command.kind {
+                    self.copies.push(copy.clone());
+                }
+                for node in &mut self.nodes {
+                    node.edge =
+                        node.edge.or(command.edges.iter().find(|edge| edge.on == node.id).map(|edge| edge.cause));
+                }
+            }
+            Event::Visited { command, verdict, .. } => {
+                if let Some(node) = self.nodes.iter_mut().find(|node| node.id == *command) {
+                    node.verdict = Some(*verdict);
+                }
+            }
+            Event::WaitBegan { thread, time_ns, .. } if *thread == self.thread => self.wait_began_ns = *time_ns,
+            Event::WaitEnded { thread, time_ns, .. } if *thread == self.thread => {
+                self.waited_ns = self.waited_ns.saturating_add(time_ns.saturating_sub(self.wait_began_ns));
+            }
+            Event::Printed { thread, text } if *thread == self.thread && self.printed.is_none() => {
+                self.printed = Some(text.clone());
+            }
+            Event::Memory(MemoryEvent::Refused { requested, largest_hole, .. }) => {
+                self.refused = Some((*requested, *largest_hole));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Lessons: what a program's comments teach, ask and demand. Every answer is computed from the run's events.
+
+mod effect;
+mod gallery;
+mod glossary;
+mod goal;
+mod grade;
+mod notes;
+mod outcome;
+mod prose;
+mod question;
+
+pub use effect::Quiz;
+pub use gallery::{Lesson, Track, lessons};
+pub use glossary::{GLOSSARY, Term};
+pub use goal::Goal;
+pub use grade::Grade;
+pub use notes::{Notes, Prediction};
+pub use outcome::Outcome;
+pub use prose::{Piece, pieces};
+pub use question::{Answer, Choice, PredictionKind, Question};
+
+/// The known word that is the fewest edits from the start of `word`.
+fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
+    let word: String = word.chars().take(40).collect();
+    known.min_by_key(|candidate| strsim::damerau_levenshtein(&word, candidate)).unwrap_or_default()
+}

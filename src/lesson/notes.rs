@@ -1,0 +1,202 @@
+//! Reads a lesson out of a program's comments: `//!` introduces, `///` narrates and `//@` directs.
+
+use super::{Goal, PredictionKind, nearest};
+use crate::model::{Code, Diagnostic};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use strum::VariantNames;
+
+/// More faulty directives than this are not worth listing.
+const MOST_ERRORS: usize = 20;
+
+/// What a program's comments say. Lines count from 1, and are those of the statements that the comments precede.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notes {
+    pub title: Option<String>,
+    pub introduction: Vec<String>,
+    pub narration: BTreeMap<u32, String>,
+    /// The lesson opens paused just after this line's statement.
+    pub start: Option<u32>,
+    pub predictions: BTreeMap<u32, Prediction>,
+    pub goals: Vec<Goal>,
+    /// A faulty directive is left out; it never keeps the program from running.
+    pub errors: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    pub kind: PredictionKind,
+    /// The author's own words for the question.
+    pub wording: Option<String>,
+}
+
+/// What is wrong with a directive.
+#[derive(Debug, PartialEq)]
+pub struct Mistake {
+    pub message: String,
+    pub help: String,
+}
+
+impl Mistake {
+    pub(super) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Mistake { message: message.into(), help: help.into() }
+    }
+
+    pub(super) fn unknown(what: &str, word: &str, known: &[&str]) -> Self {
+        if word.is_empty() {
+            return Mistake::new(format!("the {what} is missing"), format!("write one of: {}", known.join(", ")));
+        }
+        let help = format!("did you mean `{}`?", nearest(word, known.iter().copied()));
+        Mistake::new(format!("`{}` is no {what}", word.escape_default()), help)
+    }
+}
+
+impl Notes {
+    pub fn parse(text: &str) -> Notes {
+        let mut reader = Reader::default();
+        let mut offset = 0;
+        for (line, number) in text.split_inclusive('\n').zip(1..) {
+            let content = line.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+            let start = offset + line.len() - content.len();
+            let content = content.trim_end();
+            reader.read(content, number, start..start + content.len());
+            offset += line.len();
+        }
+        reader.finish()
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    notes: Notes,
+    in_block_comment: bool,
+    in_paragraph: bool,
+    /// These three wait for the next line of code.
+    narration: String,
+    start: Option<Range<usize>>,
+    prediction: Option<(Prediction, Range<usize>)>,
+}
+
+impl Reader {
+    fn read(&mut self, line: &str, number: u32, span: Range<usize>) {
+        match line.split_at_checked(3).filter(|_| !self.in_block_comment) {
+            Some(("//!", words)) => self.introduce(words.trim()),
+            Some(("///", words)) if !words.starts_with('/') => append(&mut self.narration, words.trim()),
+            Some(("//@", directive)) => {
+                if let Err(mistake) = self.direct(directive.trim(), &span) {
+                    self.complain(mistake, span);
+                }
+            }
+            _ if has_code(line, &mut self.in_block_comment) => self.attach(number),
+            _ => {}
+        }
+    }
+
+    fn introduce(&mut self, words: &str) {
+        match self.notes.introduction.last_mut() {
+            _ if words.is_empty() => self.in_paragraph = false,
+            _ if self.notes.title.is_none() => self.notes.title = Some(words.into()),
+            Some(paragraph) if self.in_paragraph => append(paragraph, words),
+            _ => {
+                self.notes.introduction.push(words.into());
+                self.in_paragraph = true;
+            }
+        }
+    }
+
+    fn direct(&mut self, directive: &str, span: &Range<usize>) -> Result<(), Mistake> {
+        let (directive, wording) = split_wording(directive);
+        match first_word(directive) {
+            ("goal", goal) => self.notes.goals.push(Goal::parse(goal, wording)?),
+            ("predict", _) if self.prediction.is_some() => {
+                return Err(Mistake::new("this statement has a prediction already", "ask one question of each"));
+            }
+            ("predict", kind) => {
+                let unknown = |_| Mistake::unknown("kind of prediction", kind, PredictionKind::VARIANTS);
+                self.prediction = Some((Prediction { kind: kind.parse().map_err(unknown)?, wording }, span.clone()));
+            }
+            ("start", _) if self.start.is_some() || self.notes.start.is_some() => {
+                return Err(Mistake::new("the lesson has a start already", "keep only one `//@ start`"));
+            }
+            ("start", "") => self.start = Some(span.clone()),
+            ("start", _) => return Err(Mistake::new("`start` takes nothing", "put it just above the statement")),
+            (word, _) => return Err(Mistake::unknown("directive", word, &["goal", "predict", "start"])),
+        }
+        Ok(())
+    }
+
+    fn attach(&mut self, line: u32) {
+        if !self.narration.is_empty() {
+            self.notes.narration.insert(line, std::mem::take(&mut self.narration));
+        }
+        if self.start.take().is_some() {
+            self.notes.start = Some(line);
+        }
+        if let Some((prediction, _)) = self.prediction.take() {
+            self.notes.predictions.insert(line, prediction);
+        }
+    }
+
+    fn complain(&mut self, Mistake { message, help }: Mistake, span: Range<usize>) {
+        if self.notes.errors.len() < MOST_ERRORS {
+            self.notes.errors.push(Diagnostic { code: Code::Syntax, span, message, help: Some(help) });
+        }
+    }
+
+    fn finish(mut self) -> Notes {
+        for span in [self.start.take(), self.prediction.take().map(|(_, span)| span)].into_iter().flatten() {
+            self.complain(Mistake::new("no statement follows this directive", "move it above its statement"), span);
+        }
+        self.notes
+    }
+}
+
+fn append(text: &mut String, words: &str) {
+    if !text.is_empty() && !words.is_empty() {
+        text.push(' ');
+    }
+    text.push_str(words);
+}
+
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// Splits at the first colon outside quotes. Quotes pasted from slides count as quotes.
+fn split_wording(directive: &str) -> (&str, Option<String>) {
+    let (mut quoted, mut escaped) = (false, false);
+    for (at, letter) in directive.char_indices() {
+        match letter {
+            '"' | '“' | '”' if !escaped => quoted = !quoted,
+            ':' if !quoted => {
+                let wording = directive[at + 1..].trim();
+                return (directive[..at].trim_end(), (!wording.is_empty()).then(|| wording.into()));
+            }
+            _ => {}
+        }
+        escaped = letter == '\\' && !escaped;
+    }
+    (directive, None)
+}
+
+/// Whether the line holds anything but comments.
+fn has_code(line: &str, in_block_comment: &mut bool) -> bool {
+    let (mut found, mut quoted) = (false, false);
+    let mut rest = line.as_bytes();
+    while !rest.is_empty() {
+        let mut length = 1;
+        match rest {
+            [b'*', b'/', ..] if *in_block_comment => (*in_block_comment, length) = (false, 2),
+            _ if *in_block_comment => {}
+            [b'\\', _, ..] if quoted => length = 2,
+            [b'/', b'/', ..] if !quoted => break,
+            [b'/', b'*', ..] if !quoted => (*in_block_comment, length) = (true, 2),
+            _ => {
+                quoted ^= rest[0] == b'"';
+                found |= !rest[0].is_ascii_whitespace();
+            }
+        }
+        rest = &rest[length..];
+    }
+    found
+}

@@ -1,0 +1,13 @@
+//! What users keep and pass on: links and drafts. Every version of both must open in every later release.
+
+mod draft;
+mod link;
+
+pub use draft::Draft;
+pub use link::{Link, LinkError};
+
+/// Values for settings by name, which override the program's own `set` lines.
+pub type Overrides = std::collections::BTreeMap<String, String>;
+
+/// The most that a program's text, or an inflated link, may hold.
+pub const MOST_BYTES: usize = 8 << 20;
