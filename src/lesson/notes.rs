@@ -200,3 +200,46 @@ fn has_code(line: &str, in_block_comment: &mut bool) -> bool {
     }
     found
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LESSON: &str = "//! Title\n//! The point,\n//! continued.\n//!\n//! The task.\n//@ goal peak gpu0 <= 1.5 KiB\n\
+        /// Said\n/// here.\n//@ start\n//@ predict copy: Is it: needed?\n/* no\n/// code */\n\nrun()\n";
+
+    #[test]
+    fn comments_attach_to_the_next_line_of_code() {
+        let notes = Notes::parse(LESSON);
+        assert_eq!(notes.title.as_deref(), Some("Title"));
+        assert_eq!(notes.introduction, ["The point, continued.", "The task."]);
+        assert_eq!(notes.narration, [(14, "Said here.".into())].into());
+        assert_eq!(notes.start, Some(14));
+        assert_eq!(notes.predictions[&14].wording.as_deref(), Some("Is it: needed?"));
+        assert_eq!(notes.goals[0].to_string(), "Fit in 1.5 KiB on gpu0");
+        assert_eq!(notes.errors, []);
+    }
+
+    #[test]
+    fn files_from_windows_and_slides_read_the_same() {
+        assert_eq!(Notes::parse(&format!("\u{feff}{}", LESSON.replace('\n', "\r\n"))), Notes::parse(LESSON));
+        assert_eq!(Notes::parse("//@ goal prints “a: b”").goals, Notes::parse("//@ goal prints \"a: b\"").goals);
+        assert_eq!(Notes::parse("//@\u{a0}goal time ≤ 2\u{a0}ms").goals[0].to_string(), "Finish within 2 ms");
+    }
+
+    #[test]
+    fn a_faulty_directive_gets_its_place_and_a_suggestion() {
+        for (directive, help) in [
+            ("//@ gaol no race", "did you mean `goal`?"),
+            ("//@ goal no raec", "did you mean `race`?"),
+            ("//@ goal time <= 2", "write it as in `time <= 2 ms`"),
+            ("//@ goal peak <= -1 MiB", "write it as in `peak <= 64 MiB`"),
+            ("//@ predict survivers", "did you mean `survivors`?"),
+            ("//@ predict copy", "move it above its statement"),
+        ] {
+            let errors = Notes::parse(&format!("run()\n  {directive}\n")).errors;
+            assert_eq!((errors.len(), errors[0].help.as_deref()), (1, Some(help)), "{directive}");
+            assert_eq!(errors[0].span, 8..8 + directive.len());
+        }
+    }
+}

@@ -39,3 +39,25 @@ fn mark_terms<'a>(text: &'a str, unmarked: &mut Vec<&'static Term>, pieces: &mut
     }
     pieces.extend((plain_from < text.len()).then(|| Piece::Text(&text[plain_from..])));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marked(prose: &str) -> String {
+        let mark = |piece| match piece {
+            Piece::Text(text) => text.to_owned(),
+            Piece::Code(code) => format!("<{code}>"),
+            Piece::Term(word, term) => format!("[{word}={}]", term.forms[0]),
+        };
+        pieces(prose).into_iter().map(mark).collect()
+    }
+
+    #[test]
+    fn the_longest_form_is_marked_once_and_never_inside_code_or_a_word() {
+        assert_eq!(
+            marked("Host accessors, `leaf` leaves, a leaf, leafy raw RAW é `"),
+            "[Host accessors=accessor], <leaf> [leaves=leaf], a leaf, leafy raw [RAW=RAW] é `"
+        );
+    }
+}

@@ -23,6 +23,34 @@ enum Stored<D> {
 }
 
 impl Draft {
+    /// A new draft, with the text as the editor holds it: no byte-order mark, and every line ended by LF.
+    pub fn of(text: &str) -> Draft {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Draft { text, ..Draft::default() }
+    }
+
+    pub fn has_contents_of(&self, other: &Draft) -> bool {
+        (&self.text, &self.settings, &self.original, &self.file_name)
+            == (&other.text, &other.settings, &other.original, &other.file_name)
+    }
+
+    /// Its `//!` title, else its file's name, else its first line.
+    pub fn title(&self) -> String {
+        let lines = || self.text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let titled = lines().find_map(|line| line.strip_prefix("//!").map(str::trim).filter(|words| !words.is_empty()));
+        let title = titled.or(self.file_name.as_deref()).or_else(|| lines().next()).unwrap_or("Empty program");
+        title.chars().take(80).collect()
+    }
+
+    pub fn name_to_save_as(&self) -> String {
+        self.file_name.clone().unwrap_or_else(|| {
+            let title = self.title().to_lowercase();
+            let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+            let stem = words.take(6).collect::<Vec<_>>().join("-");
+            format!("{}.dag", if stem.is_empty() { "program" } else { &stem })
+        })
+    }
+
     pub fn encode(&self) -> String {
         serde_json::to_string(&Stored::One(self)).expect("a draft is plain data")
     }
@@ -33,5 +61,42 @@ impl Draft {
             Ok(Stored::One(draft)) => draft,
             Err(_) => Draft { text: stored.into(), ..Draft::default() },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_still_opens() {
+        let draft = Draft::decode(include_str!("fixtures/draft-v1.json"));
+        let expected = Draft {
+            text: "//! Café\nprint(\"<b>\")\n".into(),
+            settings: [("cleanup".into(), "none".into())].into(),
+            original: Some("print(1)\n".into()),
+            file_name: Some("week 3.dag".into()),
+            saved_ms: 1_790_000_000_000,
+        };
+        assert_eq!(draft, expected);
+        assert_eq!(Draft::decode(&draft.encode()), expected);
+    }
+
+    #[test]
+    fn a_draft_of_an_unknown_version_shows_what_it_holds() {
+        let stored = r#"{"version":"9","source":"print(1)"}"#;
+        assert_eq!(Draft::decode(stored).text, stored);
+    }
+
+    #[test]
+    fn windows_and_old_mac_files_become_plain_text() {
+        assert_eq!(Draft::of("\u{feff}a\r\nb\rc\n").text, "a\nb\nc\n");
+    }
+
+    #[test]
+    fn the_file_name_is_made_of_the_titles_words() {
+        assert_eq!(Draft::of("\n//! One batch, two/../GPUs\n").name_to_save_as(), "one-batch-two-gpus.dag");
+        assert_eq!(Draft::of("{}").name_to_save_as(), "program.dag");
+        assert_eq!(Draft::of("").title(), "Empty program");
     }
 }

@@ -93,3 +93,82 @@ fn target(attributes: &Attributes) -> Result<Target, LinkError> {
     }
     Ok(target)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use oorandom::Rand32;
+
+    fn sample() -> Link {
+        let mut target = Target::default();
+        target.adopt(TargetKey::LocalMemSize, 32_768);
+        target.declare(TargetKey::MaxWorkGroupSize, 64);
+        let settings = [("cleanup".into(), "none".into())].into();
+        Link { text: "//! Café\nprint(\"<b>\")\n".into(), settings, targets: vec![target], step: 7 }
+    }
+
+    fn packed(contents: &[u8]) -> String {
+        PREFIX.to_owned() + &URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(contents, 1))
+    }
+
+    #[test]
+    fn version_1_still_opens() {
+        assert_eq!(Link::decode(include_str!("fixtures/link-v1.txt").trim()), Ok(sample()));
+        assert_eq!(Link::decode(&sample().encode().unwrap()), Ok(sample()));
+    }
+
+    #[test]
+    fn a_link_cut_off_anywhere_is_named_as_such() {
+        let fragment = sample().encode().unwrap();
+        for length in 1..fragment.len() {
+            assert!(Link::is_meant(&fragment[..length]));
+            assert_eq!(Link::decode(&fragment[..length]), Err(LinkError::Damaged), "cut at {length}");
+        }
+    }
+
+    #[test]
+    fn a_later_version_is_told_from_damage() {
+        assert_eq!(Link::decode("v2.AAAA"), Err(LinkError::Newer));
+        assert!(!Link::is_meant("view"));
+    }
+
+    #[test]
+    fn the_limit_holds_in_both_directions() {
+        assert_eq!(Link::decode(&packed(&vec![b' '; MOST_BYTES + 1])), Err(LinkError::TooLarge));
+        assert_eq!(Link { text: " ".repeat(MOST_BYTES), ..Link::default() }.encode(), Err(LinkError::TooLarge));
+    }
+
+    /// Damage to the fragment tries the unpacking; damage beneath the checksum tries what reads the contents.
+    #[test]
+    fn fuzzed_links_are_refused_or_are_sound() {
+        let fragment = sample().encode().unwrap();
+        let zlib = URL_SAFE_NO_PAD.decode(&fragment[PREFIX.len()..]).unwrap();
+        let json = decompress_to_vec_zlib_with_limit(&zlib, MOST_BYTES).unwrap();
+        let mut random = Rand32::new(1);
+        let mut damaged = |bytes: &[u8]| {
+            let mut bytes = bytes.to_vec();
+            for _ in 0..random.rand_range(1..4) {
+                let at = random.rand_range(0..bytes.len() as u32) as usize;
+                let alphabet = b"09-_e.\"\\[]{},:Az%\xff";
+                let byte = alphabet[random.rand_range(0..alphabet.len() as u32) as usize];
+                match random.rand_range(0..3) {
+                    0 => bytes[at] = byte,
+                    1 => bytes.insert(at, byte),
+                    _ => drop(bytes.remove(at)),
+                }
+            }
+            bytes
+        };
+        let mut opened = 0;
+        for _ in 0..2_000 {
+            if let Ok(link) = Link::decode(&String::from_utf8_lossy(&damaged(fragment.as_bytes()))) {
+                assert_eq!(link, sample());
+            }
+            if let Ok(link) = Link::decode(&packed(&damaged(&json))) {
+                assert!(link.targets.iter().flat_map(Target::values).all(|value| value > 0));
+                opened += 1;
+            }
+        }
+        assert!(opened > 0, "some damage leaves valid contents");
+    }
+}

@@ -2,9 +2,11 @@
 
 mod draft;
 mod link;
+mod shelf;
 
 pub use draft::Draft;
 pub use link::{Link, LinkError};
+pub use shelf::{SaveError, Shelf, Store};
 
 /// Values for settings by name, which override the program's own `set` lines.
 pub type Overrides = std::collections::BTreeMap<String, String>;
