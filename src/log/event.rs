@@ -199,6 +199,29 @@ pub enum Event {
     Memory(MemoryEvent),
 }
 
+impl Event {
+    /// The simulated time at which it happened, if it says.
+    pub fn time_ns(&self) -> Option<u64> {
+        match self {
+            Event::Statement { time_ns, .. }
+            | Event::ThreadStarted { time_ns, .. }
+            | Event::ThreadEnded { time_ns, .. }
+            | Event::LockContended { time_ns, .. }
+            | Event::Locked { time_ns, .. }
+            | Event::Unlocked { time_ns, .. }
+            | Event::WaitBegan { time_ns, .. }
+            | Event::WaitEnded { time_ns, .. }
+            | Event::Ready { time_ns, .. }
+            | Event::Started { time_ns, .. }
+            | Event::Chunk { time_ns, .. }
+            | Event::Finished { time_ns, .. } => Some(*time_ns),
+            Event::Submitted(info) => Some(info.submitted_ns),
+            Event::Ended(summary) => Some(summary.simulated_ns),
+            _ => None,
+        }
+    }
+}
+
 /// Something that takes its label from a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Object {

@@ -3,6 +3,7 @@
 mod command;
 mod dump;
 mod event;
+pub mod history;
 mod memory;
 
 pub use command::{
@@ -13,4 +14,5 @@ pub use event::{
     CleanupTrigger, DeviceSummary, Event, LeafExit, LeafList, Lock, Object, RunSummary, Step, Verdict, WaitKind,
     WaitLink, Waiter,
 };
+pub use history::{History, State};
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};

@@ -1,0 +1,252 @@
+//! For each command, the steps at which things happened to it.
+
+use super::{NEVER, Position, Series, SubIndex};
+use crate::log::{CommandInfo, CommandKind, Event, Step, Verdict};
+use crate::model::{CommandId, Place};
+use rustc_hash::FxHasher;
+use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
+/// Listing the live commands skips whole blocks of this many dead ones.
+const BLOCK: usize = 256;
+
+/// What can be known of a command without decoding it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CommandOutline {
+    pub id: CommandId,
+    pub line: u32,
+    pub place: Place,
+    pub is_allocation: bool,
+    /// Equal for the commands that one line makes again and again.
+    pub repeat_key: u32,
+}
+
+/// The first step that shows each stage of a command's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CommandSteps {
+    pub submitted: Step,
+    pub enqueued: Option<Step>,
+    pub started: Option<Step>,
+    pub finished: Option<Step>,
+    /// When its node left the graph.
+    pub removed: Option<Step>,
+}
+
+#[derive(Debug)]
+pub(super) struct Record {
+    pub outline: CommandOutline,
+    pub submitted: Position,
+    pub enqueued: Position,
+    pub ready: Position,
+    pub started: Position,
+    pub finished: Position,
+    pub measured: Position,
+    /// When its users' edges were re-linked.
+    pub unlinked: Position,
+    pub removed: Position,
+    /// Its `Visited` events. They are apart from the notes, as an allocation may have millions.
+    pub visits: SmallVec<[Position; 2]>,
+    /// Its leaf, chunk and accessor events.
+    pub notes: SmallVec<[Position; 4]>,
+}
+
+impl Record {
+    fn new(info: &CommandInfo, position: Position) -> Self {
+        Record {
+            outline: CommandOutline {
+                id: info.id,
+                line: info.site.line,
+                place: info.place,
+                is_allocation: matches!(info.kind, CommandKind::Alloc { .. }),
+                repeat_key: repeat_key(info),
+            },
+            submitted: position,
+            enqueued: if info.held.is_some() { NEVER } else { position },
+            ready: NEVER,
+            started: NEVER,
+            finished: NEVER,
+            measured: NEVER,
+            unlinked: NEVER,
+            removed: NEVER,
+            visits: SmallVec::new(),
+            notes: SmallVec::new(),
+        }
+    }
+
+    pub fn steps(&self) -> CommandSteps {
+        let known = |position| (position != NEVER).then_some(Step::from(position));
+        CommandSteps {
+            submitted: self.submitted.into(),
+            enqueued: known(self.enqueued),
+            started: known(self.started),
+            finished: known(self.finished),
+            removed: known(self.removed),
+        }
+    }
+}
+
+/// Digits are left out of a name, as a loop often numbers its commands.
+fn repeat_key(info: &CommandInfo) -> u32 {
+    let mut hasher = FxHasher::default();
+    (info.site, info.place, discriminant(&info.kind)).hash(&mut hasher);
+    let letters = info.name.iter().flat_map(|name| name.bytes()).filter(|byte| !byte.is_ascii_digit());
+    letters.for_each(|letter| hasher.write_u8(letter));
+    hasher.finish() as u32
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct BlockSummary {
+    live: u32,
+    last_removed: Position,
+}
+
+/// Commands are submitted in the order of their ids, so the records are sorted both ways.
+#[derive(Debug, Default)]
+pub(super) struct Commands {
+    records: Vec<Record>,
+    blocks: Vec<BlockSummary>,
+    pub live_counts: Series<u32>,
+    /// What the cleanup in progress has judged so.
+    deleted: Vec<CommandId>,
+    spilled_positions: usize,
+}
+
+impl Commands {
+    fn find(&self, command: CommandId) -> Option<usize> {
+        // Ids have no gaps except where the oldest part has gone, so counting from the end nearly always hits.
+        let from_end = self.records.last()?.outline.id.0.checked_sub(command.0)? as usize;
+        let guess = (self.records.len() - 1).checked_sub(from_end);
+        guess
+            .filter(|&index| self.records[index].outline.id == command)
+            .or_else(|| self.records.binary_search_by_key(&command, |record| record.outline.id).ok())
+    }
+
+    pub fn get(&self, command: CommandId) -> Option<&Record> {
+        self.find(command).map(|index| &self.records[index])
+    }
+
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn submitted_by(&self, position: Position) -> &[Record] {
+        &self.records[..self.records.partition_point(|record| record.submitted <= position)]
+    }
+
+    pub fn live_at(&self, position: Position) -> impl DoubleEndedIterator<Item = &Record> {
+        let blocks = self.submitted_by(position).chunks(BLOCK).zip(&self.blocks);
+        let blocks = blocks.filter(move |(_, summary)| summary.live > 0 || summary.last_removed > position);
+        blocks.flat_map(|(records, _)| records).filter(move |record| record.removed > position)
+    }
+
+    /// Every event that a record points at.
+    pub fn positions(&self) -> impl Iterator<Item = Position> {
+        self.records.iter().flat_map(|record| {
+            let stages = [record.submitted, record.ready, record.started, record.finished, record.measured];
+            stages.into_iter().chain(record.visits.iter().chain(&record.notes).copied())
+        })
+    }
+
+    fn update(&mut self, command: CommandId, change: impl FnOnce(&mut Record)) {
+        if let Some(index) = self.find(command) {
+            let record = &mut self.records[index];
+            let before = spilled(record);
+            change(record);
+            self.spilled_positions += spilled(record) - before;
+        }
+    }
+
+    fn live_count(&self) -> u32 {
+        self.live_counts.values().last().copied().unwrap_or(0)
+    }
+
+    fn submit(&mut self, info: &CommandInfo, position: Position) {
+        if self.records.last().is_some_and(|last| last.outline.id >= info.id) {
+            return;
+        }
+        self.blocks.resize(self.records.len() / BLOCK + 1, BlockSummary::default());
+        self.blocks[self.records.len() / BLOCK].live += 1;
+        self.records.push(Record::new(info, position));
+        self.live_counts.push(position.into(), self.live_count() + 1);
+    }
+
+    fn unlink_deleted(&mut self, position: Position) {
+        for index in 0..self.deleted.len() {
+            self.update(self.deleted[index], |record| record.unlinked = record.unlinked.min(position));
+        }
+    }
+
+    fn remove_deleted(&mut self, position: Position) {
+        self.unlink_deleted(position);
+        let mut live_count = self.live_count();
+        while let Some(command) = self.deleted.pop() {
+            let Some(index) = self.find(command).filter(|&index| self.records[index].removed == NEVER) else {
+                continue;
+            };
+            self.records[index].removed = position;
+            let summary = &mut self.blocks[index / BLOCK];
+            (summary.live, summary.last_removed) = (summary.live - 1, position);
+            live_count -= 1;
+        }
+        if live_count != self.live_count() {
+            self.live_counts.push(position.into(), live_count);
+        }
+    }
+}
+
+fn spilled(record: &Record) -> usize {
+    let visits = if record.visits.spilled() { record.visits.capacity() } else { 0 };
+    visits + if record.notes.spilled() { record.notes.capacity() } else { 0 }
+}
+
+impl SubIndex for Commands {
+    fn push(&mut self, step: Step, event: &Event) {
+        let position = step as Position;
+        match *event {
+            Event::Submitted(ref info) => self.submit(info, position),
+            Event::Enqueued { command } => self.update(command, |record| record.enqueued = position),
+            Event::Ready { command, .. } => self.update(command, |record| record.ready = position),
+            Event::Started { command, .. } => self.update(command, |record| record.started = position),
+            Event::Finished { command, .. } => self.update(command, |record| record.finished = position),
+            Event::Measured { command, .. } => self.update(command, |record| record.measured = position),
+            Event::LeafAdded { command, .. }
+            | Event::LeafRemoved { command, .. }
+            | Event::Chunk { command, .. }
+            | Event::AccessorEnded { command } => self.update(command, |record| record.notes.push(position)),
+            Event::Visited { command, verdict, .. } => {
+                self.update(command, |record| record.visits.push(position));
+                if verdict == Verdict::Deleted {
+                    self.deleted.push(command);
+                }
+            }
+            Event::Relinked => self.unlink_deleted(position),
+            Event::Settled => self.remove_deleted(position),
+            _ => {}
+        }
+    }
+
+    fn forget_before(&mut self, first_step: Step) {
+        let first = first_step as Position;
+        // A node may be deleted while its command still runs.
+        let runs_on = |record: &Record| record.finished > first && record.started != NEVER;
+        self.records.retain(|record| record.removed > first || runs_on(record));
+        for record in &mut self.records {
+            let stale = record.visits.partition_point(|&visit| visit <= first).saturating_sub(1);
+            record.visits.drain(..stale);
+            record.visits.shrink_to_fit();
+        }
+        let summarise = |records: &[Record]| {
+            let removals = || records.iter().map(|record| record.removed).filter(|&removed| removed != NEVER);
+            let live = (records.len() - removals().count()) as u32;
+            BlockSummary { live, last_removed: removals().max().unwrap_or(0) }
+        };
+        self.blocks = self.records.chunks(BLOCK).map(summarise).collect();
+        self.spilled_positions = self.records.iter().map(spilled).sum();
+        self.live_counts.forget_before(first_step);
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.records[..]) + self.spilled_positions * size_of::<Position>() + self.live_counts.bytes()
+    }
+}

@@ -1,0 +1,178 @@
+//! What things are called, and each memory's colour. Names look ahead, so a label never changes with the step.
+
+use super::{History, SubIndex};
+use crate::log::{
+    CommandInfo, CommandKind, CopyReason, Event, Lock, MemoryEvent, MemoryInfo, MemoryKind, Object, Step,
+};
+use crate::model::{CommandId, DeviceId, MemoryId, Name, Place, QueueId, ThreadId};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// The number of colours in the palette for memory.
+pub const COLOURS: u32 = 8;
+
+/// A command's label in two parts, so that the memory's name can take its colour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommandLabel {
+    /// Such as `scale` or `copy`.
+    pub text: String,
+    /// The memory whose name follows the text, and that name.
+    pub memory: Option<(MemoryId, String)>,
+}
+
+impl fmt::Display for CommandLabel {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.memory {
+            Some((_, name)) => write!(out, "{} {name}", self.text),
+            None => out.write_str(&self.text),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Labels {
+    names: FxHashMap<Object, Name>,
+    /// Each with the step at which it ended.
+    memories: FxHashMap<MemoryId, (MemoryInfo, Option<Step>)>,
+    /// By name, so that a buffer made anew in each turn of a loop keeps its colour.
+    colours: FxHashMap<Name, u32>,
+    /// Each queue's device and its number there.
+    queues: BTreeMap<QueueId, (DeviceId, u32)>,
+}
+
+impl SubIndex for Labels {
+    fn push(&mut self, step: Step, event: &Event) {
+        match event {
+            Event::Named { object, name } => {
+                if matches!(object, Object::Memory(_)) {
+                    let next = self.colours.len() as u32 % COLOURS + 1;
+                    self.colours.entry(name.clone()).or_insert(next);
+                }
+                self.names.insert(*object, name.clone());
+            }
+            Event::QueueCreated { queue, device, number, .. } => drop(self.queues.insert(*queue, (*device, *number))),
+            Event::Memory(MemoryEvent::Created(info)) => drop(self.memories.insert(info.id, (info.clone(), None))),
+            Event::Memory(MemoryEvent::Ended { memory }) => {
+                self.memories.entry(*memory).and_modify(|(_, ended)| *ended = Some(step));
+            }
+            _ => {}
+        }
+    }
+
+    fn forget_before(&mut self, first_step: Step) {
+        self.memories.retain(|_, (_, ended)| ended.is_none_or(|ended| ended > first_step));
+        self.names.retain(|object, _| !matches!(object, Object::Memory(memory) if !self.memories.contains_key(memory)));
+    }
+
+    fn bytes(&self) -> usize {
+        const ENTRY: usize = 80;
+        (self.names.len() + self.memories.len() + self.colours.len() + self.queues.len()) * ENTRY
+    }
+}
+
+impl History {
+    /// The name that the program gave an object.
+    pub fn name(&self, object: Object) -> Option<&Name> {
+        self.labels.names.get(&object)
+    }
+
+    pub fn memory_info(&self, memory: MemoryId) -> Option<&MemoryInfo> {
+        self.labels.memories.get(&memory).map(|(info, _)| info)
+    }
+
+    /// From 1 to [`COLOURS`].
+    pub fn memory_colour(&self, memory: MemoryId) -> u32 {
+        self.name(Object::Memory(memory)).and_then(|name| self.colour_of_name(name)).unwrap_or(memory.0 % COLOURS + 1)
+    }
+
+    /// The colour of all memory with this name, if any has it.
+    pub fn colour_of_name(&self, name: &str) -> Option<u32> {
+        self.labels.colours.get(name).copied()
+    }
+
+    /// An object's name, or else its kind and number.
+    pub fn object_label(&self, object: Object) -> String {
+        if let Some(name) = self.name(object) {
+            return name.to_string();
+        }
+        match object {
+            Object::Memory(memory) => match self.memory_info(memory).map(|info| info.kind) {
+                Some(MemoryKind::Array) => format!("array {}", memory.0),
+                Some(MemoryKind::Buffer) => format!("buffer {}", memory.0),
+                _ => format!("memory {}", memory.0),
+            },
+            Object::Queue(queue) => match self.labels.queues.get(&queue) {
+                Some(&(device, 0)) => format!("{}.default_stream", self.place_label(Place::Device(device))),
+                Some(&(device, number)) => format!("queue {}.{number}", device.0),
+                None => format!("queue {}", queue.0),
+            },
+            Object::Thread(ThreadId(1)) => "main".into(),
+            Object::Thread(thread) => format!("thread {}", thread.0),
+            Object::Mutex(mutex) => format!("mutex {}", mutex.0),
+            Object::Event(event) => format!("event {}", event.0),
+        }
+    }
+
+    pub fn memory_label(&self, memory: MemoryId) -> String {
+        self.object_label(Object::Memory(memory))
+    }
+
+    pub fn queue_label(&self, queue: QueueId) -> String {
+        self.object_label(Object::Queue(queue))
+    }
+
+    pub fn thread_label(&self, thread: ThreadId) -> String {
+        self.object_label(Object::Thread(thread))
+    }
+
+    /// `host`, or the device's name.
+    pub fn place_label(&self, place: Place) -> &str {
+        match place {
+            Place::Host => "host",
+            Place::Device(device) => self.devices.get(device.index()).map_or("unknown device", |spec| &spec.name),
+        }
+    }
+
+    pub fn lock_label(&self, lock: Lock) -> String {
+        match lock {
+            Lock::Context(device) => format!("context lock of {}", self.place_label(Place::Device(device))),
+            Lock::Stream(queue) => format!("stream lock of {}", self.queue_label(queue)),
+            Lock::Mutex(mutex) => self.object_label(Object::Mutex(mutex)),
+        }
+    }
+
+    /// Every queue so far, with its device.
+    pub fn queues(&self) -> impl Iterator<Item = (QueueId, DeviceId)> {
+        self.labels.queues.iter().map(|(&queue, &(device, _))| (queue, device))
+    }
+
+    /// What a command is called everywhere, such as `scale` or `copy x`.
+    pub fn label(&self, command: CommandId) -> String {
+        self.command(command).map_or_else(|| format!("command {}", command.0), |info| self.label_of(&info).to_string())
+    }
+
+    pub fn label_of(&self, info: &CommandInfo) -> CommandLabel {
+        let plain = |text: &str| CommandLabel { text: text.into(), memory: None };
+        let of =
+            |text: &str, memory| CommandLabel { text: text.into(), memory: Some((memory, self.memory_label(memory))) };
+        if let Some(name) = &info.name {
+            return plain(name);
+        }
+        match info.kind {
+            CommandKind::Copy(ref copy) => match copy.reason {
+                CopyReason::WriteBack => of("write back", copy.memory),
+                CopyReason::Migration => of("migrate", copy.memory),
+                CopyReason::Prefetch => of("prefetch", copy.memory),
+                _ => of("copy", copy.memory),
+            },
+            CommandKind::Fill { memory } => of("fill", memory),
+            CommandKind::Alloc { memory, .. } => of("alloc", memory),
+            CommandKind::Release { memory, .. } => of("release", memory),
+            CommandKind::HostAccess { memory } => of("access", memory),
+            CommandKind::Prefetch { memory } => of("prefetch", memory),
+            CommandKind::Record { event } => plain(&format!("record {}", self.object_label(Object::Event(event)))),
+            ref kind => plain(&kind.to_string().replace('_', " ")),
+        }
+    }
+}
