@@ -6,10 +6,14 @@ pub mod backend;
 #[doc(hidden)]
 pub mod kernel;
 #[doc(hidden)]
+pub mod lang;
+#[doc(hidden)]
 pub mod lesson;
 #[doc(hidden)]
 pub mod log;
 #[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod report;
 #[doc(hidden)]
 pub mod share;

@@ -1,0 +1,76 @@
+//! `set NAME = VALUE`, in a program or from outside it.
+
+use super::constant::integer_within;
+use super::parser::parse_expression;
+use super::source::{Parsed, Span, with_help};
+use super::suggest::choose_from;
+use crate::model::{Code, GIB, Settings, WORD};
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+use strum::VariantNames;
+
+pub const SETTING_NAMES: [&str; 9] = [
+    "cleanup",
+    "leaf_limit",
+    "tracking",
+    "coherence",
+    "allocator",
+    "launch_blocking",
+    "locking",
+    "staging_size",
+    "schedule",
+];
+
+/// Applies `NAME=VALUE`, or says what is wrong with it.
+pub fn apply_override(settings: &mut Settings, assignment: &str) -> Result<(), String> {
+    let (name, value) =
+        assignment.split_once('=').ok_or_else(|| format!("`{assignment}` is not of the form NAME=VALUE"))?;
+    apply(settings, (name.trim(), Span::default()), (value.trim(), Span::default()))
+        .map_err(|fault| with_help(&fault.message, fault.help.as_deref()))
+}
+
+/// A whole number, size or duration, as a program would write it.
+pub fn parse_quantity(text: &str) -> Result<u64, String> {
+    number(text, 0..=i64::MAX).map(|value| value as u64)
+}
+
+pub(super) fn apply(
+    settings: &mut Settings,
+    (name, name_span): (&str, Span),
+    (value, span): (&str, Span),
+) -> Parsed<()> {
+    let applied = match name {
+        "cleanup" => choice(value).map(|chosen| settings.cleanup = chosen),
+        "tracking" => choice(value).map(|chosen| settings.tracking = chosen),
+        "coherence" => choice(value).map(|chosen| settings.coherence = chosen),
+        "allocator" => choice(value).map(|chosen| settings.allocator = chosen),
+        "locking" => choice(value).map(|chosen| settings.locking = chosen),
+        "launch_blocking" => choice_from(value, &["false", "true"]).map(|chosen| settings.launch_blocking = chosen),
+        "leaf_limit" => number(value, 1..=u32::MAX.into()).map(|limit| settings.leaf_limit = limit as u32),
+        "staging_size" => staging_size(value).map(|size| settings.staging_size = size),
+        "schedule" => number(value, i64::MIN..=i64::MAX).map(|seed| settings.schedule = seed),
+        _ => {
+            let help = choose_from(name, &SETTING_NAMES);
+            return Err(name_span.fault(Code::Name, format!("there is no setting `{name}`"), Some(help)));
+        }
+    };
+    applied.map_err(|help| span.fault(Code::Type, format!("`{name}` cannot be `{value}`"), Some(help)))
+}
+
+fn choice<T: FromStr + VariantNames>(value: &str) -> Result<T, String> {
+    choice_from(value, T::VARIANTS)
+}
+
+fn choice_from<T: FromStr>(value: &str, choices: &[&str]) -> Result<T, String> {
+    value.trim_matches('"').parse().map_err(|_| choose_from(value, choices))
+}
+
+fn number(value: &str, allowed: RangeInclusive<i64>) -> Result<i64, String> {
+    let expression = parse_expression(value).map_err(|fault| fault.message)?;
+    integer_within(&expression, allowed).map_err(|wanted| format!("give {wanted}"))
+}
+
+fn staging_size(value: &str) -> Result<u64, String> {
+    let size = number(value, WORD as i64..=GIB as i64)? as u64;
+    if size.is_multiple_of(WORD) { Ok(size) } else { Err(format!("give a multiple of {WORD} bytes")) }
+}

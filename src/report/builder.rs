@@ -1,0 +1,205 @@
+//! Gathers a report from events as they come.
+
+use super::{Command, Dependency, Device, FORMAT, Forgotten, Graph, Report, Sync, Transfer};
+use crate::log::{CommandInfo, CommandKind, Event, Object, RunSummary, Verdict};
+use crate::model::{CommandId, DeviceSpec, MIB, MemoryId, Name, Place, TargetKey};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeSet, VecDeque};
+use std::fmt::Write;
+use strum::IntoEnumIterator;
+
+/// A wait lists the live nodes only while there are no more than this.
+const LISTED_NODES: usize = 1000;
+/// Past this, the oldest commands and waits go.
+const HISTORY_BYTES: usize = 512 * MIB as usize;
+
+#[derive(Debug)]
+pub struct Builder {
+    report: Report,
+    summary: bool,
+    devices: Vec<DeviceSpec>,
+    /// In order of id, each with its memory, whose name may come later.
+    commands: VecDeque<(Command, Option<MemoryId>)>,
+    syncs: VecDeque<Sync>,
+    live: BTreeSet<u32>,
+    memory_names: FxHashMap<MemoryId, Name>,
+    /// The few kinds and places, so that a million commands share them.
+    words: FxHashSet<Name>,
+    scratch: String,
+    history_bytes: usize,
+}
+
+impl Builder {
+    /// A summary leaves out the commands and the waits.
+    pub fn new(backend: impl ToString, summary: bool) -> Self {
+        let (output, findings, graph, devices) = Default::default();
+        let (format, backend, commands, syncs, forgotten) = (FORMAT, backend.to_string(), None, None, None);
+        let (finished, simulated_ns) = (false, 0);
+        let report = Report {
+            format,
+            backend,
+            finished,
+            simulated_ns,
+            output,
+            findings,
+            commands,
+            syncs,
+            forgotten,
+            graph,
+            devices,
+        };
+        let (devices, commands, syncs, live, memory_names, words, scratch) = Default::default();
+        Builder { report, summary, devices, commands, syncs, live, memory_names, words, scratch, history_bytes: 0 }
+    }
+
+    pub fn observe(&mut self, event: &Event) {
+        match event {
+            Event::Began { devices, .. } => self.begin(devices),
+            Event::Ended(summary) => self.end(summary),
+            Event::Printed { text, .. } => self.report.output.push(text.clone()),
+            Event::Found(finding) => self.report.findings.push((**finding).clone().into()),
+            _ if self.summary => {}
+            Event::Named { object: Object::Memory(memory), name } => {
+                self.memory_names.insert(*memory, name.clone());
+            }
+            Event::Submitted(info) => self.add_command(info),
+            Event::Started { command, time_ns, .. } => self.update(*command, |entry| entry.start_ns = Some(*time_ns)),
+            Event::Finished { command, time_ns, .. } => self.update(*command, |entry| entry.end_ns = Some(*time_ns)),
+            Event::Visited { command, verdict: Verdict::Deleted, .. } => {
+                self.live.remove(&command.0);
+            }
+            Event::WaitEnded { kind, site, .. } if kind.is_explicit() => self.add_sync(site.line),
+            _ => {}
+        }
+    }
+
+    pub fn finish(mut self) -> Report {
+        let commands = self.commands.into_iter().map(|(mut command, memory)| {
+            command.memory = memory.map(|memory| match self.memory_names.get(&memory) {
+                Some(name) => name.clone(),
+                None => format!("memory {}", memory.0).into(),
+            });
+            if command.label.is_empty() {
+                command.label = match &command.memory {
+                    Some(memory) => format!("{} {memory}", command.kind).into(),
+                    None => command.kind.clone(),
+                };
+            }
+            command
+        });
+        if !self.summary {
+            self.report.commands = Some(commands.collect());
+            self.report.syncs = Some(self.syncs.into());
+        }
+        self.report
+    }
+
+    fn begin(&mut self, devices: &[DeviceSpec]) {
+        let describe = |DeviceSpec { name, memory, target, .. }: &DeviceSpec| Device {
+            name: name.clone(),
+            capacity: *memory,
+            peak_bytes: 0,
+            final_bytes: 0,
+            target: TargetKey::iter().map(|key| (key.to_string(), target.get(key))).collect(),
+            target_origin: TargetKey::iter().map(|key| (key.to_string(), target.provenance(key).to_string())).collect(),
+        };
+        self.report.devices = devices.iter().map(describe).collect();
+        self.devices = devices.to_vec();
+    }
+
+    fn end(&mut self, summary: &RunSummary) {
+        let RunSummary { finished, simulated_ns, commands, peak_nodes, final_nodes, .. } = *summary;
+        (self.report.finished, self.report.simulated_ns) = (finished, simulated_ns);
+        self.report.graph = Graph { commands, peak_nodes, final_nodes };
+        for (device, used) in self.report.devices.iter_mut().zip(&summary.devices) {
+            (device.peak_bytes, device.final_bytes) = (used.peak_bytes, used.final_bytes);
+        }
+    }
+
+    fn word(&mut self, text: impl std::fmt::Display) -> Name {
+        self.scratch.clear();
+        write!(self.scratch, "{text}").expect("a string takes any text");
+        if let Some(word) = self.words.get(self.scratch.as_str()) {
+            return word.clone();
+        }
+        let word: Name = self.scratch.as_str().into();
+        self.words.insert(word.clone());
+        word
+    }
+
+    fn place(&mut self, place: Place) -> Name {
+        let device = place.device().and_then(|device| self.devices.get(device.index()));
+        device.map(|device| device.name.clone()).unwrap_or_else(|| self.word("host"))
+    }
+
+    fn add_command(&mut self, info: &CommandInfo) {
+        let (memory, bytes, transfer) = match info.kind {
+            CommandKind::Copy(ref copy) => {
+                let route = if copy.route.is_staged() { "staged" } else { "direct" };
+                let transfer = Transfer { from: self.place(copy.from), to: self.place(copy.to), route };
+                (Some(copy.memory), Some(copy.bytes), Some(Box::new(transfer)))
+            }
+            CommandKind::Alloc { memory, bytes } => (Some(memory), Some(bytes), None),
+            CommandKind::Fill { memory }
+            | CommandKind::Release { memory, .. }
+            | CommandKind::HostAccess { memory }
+            | CommandKind::Prefetch { memory } => (Some(memory), None, None),
+            _ => (None, None, None),
+        };
+        let command = Command {
+            id: info.id.0,
+            kind: self.word(&info.kind),
+            label: info.name.clone().unwrap_or_default(),
+            line: info.site.line,
+            library_line: info.site.library_line,
+            device: self.place(info.place),
+            start_ns: None,
+            end_ns: None,
+            deps: info.edges.iter().map(|edge| Dependency { on: edge.on.0, cause: edge.cause }).collect(),
+            memory: None,
+            bytes,
+            transfer,
+        };
+        self.live.insert(command.id);
+        self.history_bytes += command_bytes(&command);
+        let position = self.commands.iter().rposition(|(earlier, _)| earlier.id < command.id);
+        self.commands.insert(position.map_or(0, |before| before + 1), (command, memory));
+        while self.history_bytes > HISTORY_BYTES
+            && let Some((oldest, _)) = self.commands.pop_front()
+        {
+            self.history_bytes -= command_bytes(&oldest);
+            self.forgotten().commands += 1;
+        }
+    }
+
+    fn add_sync(&mut self, line: u32) {
+        let live = (self.live.len() <= LISTED_NODES).then(|| self.live.iter().copied().collect());
+        let sync = Sync { line, live_count: self.live.len(), live };
+        self.history_bytes += sync_bytes(&sync);
+        self.syncs.push_back(sync);
+        while self.history_bytes > HISTORY_BYTES
+            && let Some(oldest) = self.syncs.pop_front()
+        {
+            self.history_bytes -= sync_bytes(&oldest);
+            self.forgotten().syncs += 1;
+        }
+    }
+
+    fn forgotten(&mut self) -> &mut Forgotten {
+        self.report.forgotten.get_or_insert_default()
+    }
+
+    fn update(&mut self, command: CommandId, change: impl FnOnce(&mut Command)) {
+        if let Ok(position) = self.commands.binary_search_by_key(&command.0, |(entry, _)| entry.id) {
+            change(&mut self.commands[position].0);
+        }
+    }
+}
+
+fn command_bytes(command: &Command) -> usize {
+    size_of::<Command>() + size_of_val(command.deps.as_slice()) + command.label.len()
+}
+
+fn sync_bytes(sync: &Sync) -> usize {
+    size_of::<Sync>() + sync.live.as_deref().map_or(0, size_of_val)
+}

@@ -1,0 +1,1 @@
+//! The native integration tests. They are one binary, since each binary takes long to link.
