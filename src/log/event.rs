@@ -197,6 +197,8 @@ pub enum Event {
     Settled,
 
     Memory(MemoryEvent),
+    Workspace(super::WorkspaceEvent),
+    Network(super::NetworkEvent),
 }
 
 impl Event {

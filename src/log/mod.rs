@@ -5,6 +5,8 @@ mod dump;
 mod event;
 pub mod history;
 mod memory;
+mod network;
+mod workspace;
 
 pub use command::{
     Access, Cause, CommandInfo, CommandKind, CopyInfo, CopyReason, Edge, Engine, Hold, Route, StartReason,
@@ -16,3 +18,5 @@ pub use event::{
 };
 pub use history::{History, State};
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};
+pub use network::{Candidate, Cut, LoadId, NetworkEvent, Part, Partition, Placement};
+pub use workspace::{Borrow, Lender, WorkCall, WorkItem, WorkLayout, WorkOperation, WorkspaceEvent, WorkspaceId};
