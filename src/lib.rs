@@ -17,3 +17,6 @@ pub mod model;
 pub mod report;
 #[doc(hidden)]
 pub mod share;
+#[cfg(target_arch = "wasm32")]
+#[doc(hidden)]
+pub mod ui;

@@ -1,0 +1,104 @@
+//! One recorded run and the user's place in it. Every panel is a view of one of these.
+
+use crate::log::{History, State, Step};
+use crate::model::{BlockId, CommandId, DeviceId, MemoryId};
+use leptos::prelude::*;
+use std::sync::Arc;
+
+/// What the user has picked. Every panel highlights it in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Line(u32),
+    Command(CommandId),
+    /// A command, and the edge's position among its edges.
+    Edge(CommandId, usize),
+    Memory(MemoryId),
+    Block(BlockId),
+    Device(DeviceId),
+    /// Its position in [`History::findings`].
+    Finding(usize),
+    /// The event that leads to this step, such as a row of the trace.
+    Event(Step),
+}
+
+#[derive(Clone, Copy)]
+pub struct Playback {
+    /// It grows while the run is recorded, and is replaced when another begins.
+    pub history: RwSignal<History>,
+    /// Changes whenever `history` is replaced, so that what was derived from the old one can be dropped.
+    pub generation: RwSignal<u32>,
+    /// The text that `history` is a run of. The editor may be ahead of it.
+    pub source: RwSignal<Arc<str>>,
+    pub selection: RwSignal<Option<Selection>>,
+    /// Always a step that `history` has. Move it with [`Playback::seek`].
+    pub cursor: Memo<Step>,
+    /// The lines that the selection comes from, for the editor to mark.
+    pub selected_lines: Memo<Vec<u32>>,
+    wanted_step: RwSignal<Step>,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        let history = RwSignal::new(History::default());
+        let selection = RwSignal::new(None);
+        let wanted_step = RwSignal::new(0);
+        let cursor = Memo::new(move |_| history.read().at(wanted_step.get()).step());
+        Playback {
+            history,
+            generation: RwSignal::new(0),
+            source: RwSignal::new(Arc::from("")),
+            selection,
+            cursor,
+            selected_lines: Memo::new(move |_| {
+                selection.get().map_or_else(Vec::new, |selection| lines_of(selection, &history.read()))
+            }),
+            wanted_step,
+        }
+    }
+}
+
+impl Playback {
+    /// Reads the state at the cursor. The caller runs again when the cursor moves or another run begins, but not when
+    /// the log merely grows.
+    pub fn with_state<T>(self, read: impl FnOnce(State<'_>) -> T) -> T {
+        self.generation.track();
+        let step = self.cursor.get();
+        read(self.history.read_untracked().at(step))
+    }
+
+    pub fn seek(self, step: Step) {
+        let step = self.history.read_untracked().at(step).step();
+        self.wanted_step.set(step);
+    }
+
+    pub fn select(self, selection: Selection) {
+        self.selection.set(Some(selection));
+    }
+
+    /// Shows another run, from `step`.
+    pub fn replace(self, history: History, source: Arc<str>, step: Step) {
+        self.selection.set(None);
+        self.history.set(history);
+        self.source.set(source);
+        self.generation.update(|generation| *generation += 1);
+        self.seek(step);
+    }
+}
+
+fn lines_of(selection: Selection, history: &History) -> Vec<u32> {
+    let line_of = |command| history.command(command).map(|info| info.site.line);
+    match selection {
+        Selection::Line(line) => vec![line],
+        Selection::Command(command) => line_of(command).into_iter().collect(),
+        Selection::Edge(command, index) => {
+            let earlier = history.command(command).and_then(|info| Some(info.edges.get(index)?.on));
+            [Some(command), earlier].into_iter().flatten().filter_map(line_of).collect()
+        }
+        Selection::Memory(memory) => history.memory_info(memory).map(|info| info.site.line).into_iter().collect(),
+        Selection::Finding(index) => history.findings().get(index).map_or_else(Vec::new, |(_, finding)| {
+            std::iter::once(finding.line).chain(finding.related_lines.iter().copied()).collect()
+        }),
+        Selection::Event(step) => history.at(step).statement().map(|(_, site)| site.line).into_iter().collect(),
+        Selection::Block(_) | Selection::Device(_) => Vec::new(),
+    }
+}
