@@ -1,0 +1,132 @@
+//! One device's allocator: an address space, with or without a cache in front of it.
+
+use super::caching::{Cache, Request};
+use super::first_fit::AddressSpace;
+use crate::model::{AllocatorKind, QueueId};
+use std::ops::Range;
+
+/// Whom a block is for, as far as the cache cares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Client {
+    /// The driver's own needs pass the cache by.
+    Driver,
+    /// The program, in the order of this queue if it names one.
+    Program(Option<QueueId>),
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Grant {
+    pub addresses: Range<u64>,
+    /// Cached segments that were flushed to make room.
+    pub returned: Vec<Range<u64>>,
+    pub segment: Option<Range<u64>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Allocator {
+    space: AddressSpace,
+    cache: Option<Cache>,
+}
+
+impl Allocator {
+    pub fn new(kind: AllocatorKind, capacity: u64) -> Allocator {
+        Allocator { space: AddressSpace::new(capacity), cache: (kind == AllocatorKind::Caching).then(Cache::default) }
+    }
+
+    pub fn free(&self) -> u64 {
+        self.space.free()
+    }
+
+    pub fn largest_hole(&self) -> u64 {
+        self.space.largest_hole()
+    }
+
+    pub fn cached(&self) -> u64 {
+        self.cache.as_ref().map_or(0, Cache::cached)
+    }
+
+    fn cached_request(&self, bytes: u64, client: Client) -> Option<Request> {
+        match client {
+            Client::Program(stream) if self.cache.is_some() => Some(Request::new(bytes, stream)),
+            _ => None,
+        }
+    }
+
+    /// The hole that a request needs if no cached block serves it.
+    pub fn hole_needed(&self, bytes: u64, client: Client) -> u64 {
+        self.cached_request(bytes, client).map_or(bytes, Request::segment_bytes)
+    }
+
+    /// Takes at least `bytes`, which is not 0. A refusal changes nothing, not even the cache.
+    pub fn take(&mut self, bytes: u64, client: Client) -> Option<Grant> {
+        let Some(request) = self.cached_request(bytes, client) else { return self.take_from_device(bytes) };
+        if let Some(addresses) = self.cache.as_mut()?.take(request) {
+            return Some(Grant { addresses, ..Grant::default() });
+        }
+        let Grant { addresses: segment, returned, .. } = self.take_from_device(request.segment_bytes())?;
+        let cache = self.cache.as_mut()?;
+        cache.add_segment(request, segment.clone());
+        Some(Grant { addresses: cache.take(request)?, returned, segment: Some(segment) })
+    }
+
+    fn take_from_device(&mut self, bytes: u64) -> Option<Grant> {
+        if let Some(addresses) = self.space.take(bytes) {
+            return Some(Grant { addresses, ..Grant::default() });
+        }
+        let cache = self.cache.as_mut()?;
+        let (returned, mut flushed) = (cache.idle_segments(), self.space.clone());
+        returned.iter().for_each(|segment| flushed.give_back(segment.clone()));
+        let addresses = flushed.take(bytes)?;
+        returned.iter().for_each(|segment| cache.remove_idle_segment(segment.start));
+        self.space = flushed;
+        Some(Grant { addresses, returned, segment: None })
+    }
+
+    pub fn give_back(&mut self, addresses: Range<u64>, client: Client) {
+        match (&mut self.cache, client) {
+            (Some(cache), Client::Program(_)) => cache.give_back(addresses.start),
+            _ => self.space.give_back(addresses),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{GIB, MIB};
+
+    const PROGRAM: Client = Client::Program(None);
+
+    fn caching(capacity: u64) -> Allocator {
+        Allocator::new(AllocatorKind::Caching, capacity)
+    }
+
+    #[test]
+    fn a_first_request_is_rounded_and_reserved_as_in_pytorch() {
+        for (asked, block, segment) in [(1, 512, 2 * MIB), (3 * MIB / 2, 3 * MIB / 2, 20 * MIB), (11 * MIB, 12 * MIB, 12 * MIB)] {
+            let grant = caching(GIB).take(asked, PROGRAM).unwrap();
+            assert_eq!((grant.addresses, grant.segment), (0..block, Some(0..segment)));
+        }
+    }
+
+    #[test]
+    fn pools_and_streams_share_no_blocks() {
+        let mut allocator = caching(GIB);
+        let large = allocator.take(2 * MIB, PROGRAM).unwrap().addresses;
+        allocator.give_back(large, PROGRAM);
+        assert!(allocator.take(MIB, PROGRAM).unwrap().segment.is_some());
+        assert!(allocator.take(2 * MIB, Client::Program(Some(QueueId(1)))).unwrap().segment.is_some());
+        assert_eq!(allocator.take(20 * MIB, PROGRAM).unwrap(), Grant { addresses: 0..20 * MIB, ..Grant::default() });
+    }
+
+    #[test]
+    fn idle_segments_are_flushed_only_if_that_helps() {
+        let mut allocator = caching(64 * MIB);
+        let [idle, _pinned] = [30, 20].map(|size| allocator.take(size * MIB, PROGRAM).unwrap().addresses);
+        allocator.give_back(idle, PROGRAM);
+        assert_eq!(allocator.take(40 * MIB, PROGRAM), None);
+        assert_eq!(allocator.cached(), 30 * MIB);
+        let grant = allocator.take(16 * MIB, Client::Program(Some(QueueId(1)))).unwrap();
+        assert_eq!((grant.returned.len(), grant.addresses, allocator.cached()), (1, 0..16 * MIB, 0));
+    }
+}

@@ -1,0 +1,223 @@
+//! Explicit memory: device, pinned and shared allocations, and the three ways to free them.
+
+use super::{Backing, BlockRequest, Client, Memory, Plain, Reservation, Slice, Storage};
+use crate::log::{BlockPurpose, CommandKind, Event, MemoryEvent, MemoryKind, WaitKind};
+use crate::model::{Bytes, Code, DeviceId, Element, Finding, Place, ThreadId, WORD};
+use crate::runtime::command::{Dependency, Draft};
+use crate::runtime::execution::Effect;
+use crate::runtime::graph::Pin;
+use crate::runtime::race::{Touch, TouchKind};
+use crate::runtime::state::State;
+use crate::runtime::{Command, Host, Options, Queue, Result};
+
+fn home(kind: MemoryKind) -> Place {
+    match kind {
+        MemoryKind::Device(device) | MemoryKind::Shared(device) => Place::Device(device),
+        _ => Place::Host,
+    }
+}
+
+impl Host {
+    /// Memory on a device, which only kernels and copies can reach.
+    pub async fn malloc_device(&self, device: DeviceId, element: Element, len: u64) -> Result<Memory> {
+        self.malloc(MemoryKind::Device(device), element, len, BlockPurpose::Explicit).await
+    }
+
+    /// Pinned host memory, which every device can reach.
+    pub async fn malloc_host(&self, element: Element, len: u64) -> Result<Memory> {
+        self.malloc(MemoryKind::Pinned, element, len, BlockPurpose::Explicit).await
+    }
+
+    /// Memory that migrates, whole, to wherever it is touched.
+    pub async fn malloc_shared(&self, device: DeviceId, element: Element, len: u64) -> Result<Memory> {
+        self.malloc(MemoryKind::Shared(device), element, len, BlockPurpose::Explicit).await
+    }
+
+    /// Memory of any other `purpose` than `Explicit` is the runtime's own: it is no leak, and needs no initialising.
+    pub(crate) async fn malloc(&self, kind: MemoryKind, element: Element, len: u64, purpose: BlockPurpose) -> Result<Memory> {
+        let memory = self.state().allocate(self.thread, kind, element, len, purpose, None)?;
+        self.spend(0).await;
+        Ok(memory)
+    }
+
+    /// Device memory that may be used once the queue has come this far.
+    pub async fn malloc_async(&self, queue: &Queue, element: Element, len: u64) -> Result<Memory> {
+        let kind = MemoryKind::Device(queue.device());
+        self.submit_to(queue, |state| state.allocate(self.thread, kind, element, len, BlockPurpose::Explicit, Some(queue))).await
+    }
+
+    /// Frees at once, whatever still uses the memory.
+    pub async fn free(&self, slice: &Slice) -> Result<()> {
+        self.check_can_free(slice)?;
+        let memory = slice.memory();
+        let nodes = self.observing().free_now(self.thread, memory);
+        self.spend(0).await;
+        self.state().clean_up_freed(memory.id(), &nodes);
+        Ok(())
+    }
+
+    /// Waits for the whole device, then frees.
+    pub async fn free_sync(&self, device: DeviceId, slice: &Slice) -> Result<()> {
+        self.check_can_free(slice)?;
+        self.wait_for_device(device, WaitKind::FreeSync(device)).await?;
+        self.free(slice).await
+    }
+
+    /// Frees once the queue has come this far.
+    pub async fn free_async(&self, queue: &Queue, slice: &Slice, options: &Options) -> Result<Command> {
+        self.check_can_free(slice)?;
+        if slice.memory().kind() == MemoryKind::Array {
+            return self.fail(Code::Type, format!("{} is a host array, so no queue can free it. Use `free`", slice.memory().label()));
+        }
+        self.submit_to(queue, |state| state.free_in_order(self.thread, queue, slice.memory(), options)).await
+    }
+
+    fn check_can_free(&self, slice: &Slice) -> Result<()> {
+        let memory = slice.memory();
+        if memory.kind() == MemoryKind::Buffer {
+            return self.fail(Code::Type, format!("{} is a buffer, which frees itself when it dies. Use `drop`", memory.label()));
+        }
+        check_not_freed(memory, self.line())?;
+        let is_runtimes = memory.kind() != MemoryKind::Array && !self.state().unfreed.contains_key(&memory.id());
+        if is_runtimes || slice.range().start != 0 {
+            let message = format!("{} is not the start of an allocation of the program's own, so it cannot be freed", memory.describe(&slice.range()));
+            return self.fail(Code::InvalidValue, message);
+        }
+        Ok(())
+    }
+
+    /// Frees memory that the runtime took for itself.
+    pub(crate) async fn free_own(&self, memory: &Memory) {
+        let nodes = self.state().free_now(self.thread, memory);
+        self.spend(0).await;
+        self.state().clean_up_freed(memory.id(), &nodes);
+    }
+}
+
+fn check_not_freed(memory: &Memory, line: u32) -> Result<()> {
+    let Some(first) = memory.plain().freed_on_line else { return Ok(()) };
+    let message = format!("line {line} frees {}, which line {first} has already freed. Remove one of the two", memory.label());
+    Err(Box::new(Finding::new(Code::DoubleFree, line, message).related(first)))
+}
+
+impl State {
+    fn allocate(
+        &mut self,
+        thread: ThreadId,
+        kind: MemoryKind,
+        element: Element,
+        len: u64,
+        purpose: BlockPurpose,
+        queue: Option<&Queue>,
+    ) -> Result<Memory> {
+        let site = self.threads[thread].site;
+        let info = self.plan_memory(kind, element, len, site)?;
+        let client = Client::Program(queue.filter(|queue| !queue.is_default_stream()).map(Queue::id));
+        let request = BlockRequest { bytes: len * WORD, purpose, memory: Some(info.id), client };
+        self.check_command_limit(site.line)?;
+        let device = home(kind).device();
+        if let Some(device) = device {
+            queue.inspect(|queue| self.reuse_pending_frees(queue, request));
+            self.ensure_room(device, &[request], site)?;
+        }
+        let plain = Plain::new(Storage::new(&self.store, len, 0));
+        let memory = self.add_memory(info, Backing::Plain(plain), purpose != BlockPurpose::Explicit);
+        let mut draft = Draft::new(CommandKind::Alloc { memory: memory.id(), bytes: request.bytes }, home(kind));
+        draft.pin = Some(Pin::Allocation);
+        let command = self.new_command(thread, &draft);
+        if let Some(queue) = queue {
+            draft.touches.push(Touch::new(&memory.all(), TouchKind::Allocate));
+            self.order_in_queue(queue, &Options::default(), &mut draft);
+        }
+        self.commit(thread, &command, draft);
+        memory.plain().allocation = Some(command);
+        if let Some(device) = device {
+            memory.plain().block = self.take_block(device, request, site)?;
+        }
+        if purpose == BlockPurpose::Explicit {
+            self.unfreed.insert(memory.id(), memory.clone());
+        }
+        Ok(memory)
+    }
+
+    /// An in-order queue runs its pending frees before this allocation, so their addresses can serve it already.
+    fn reuse_pending_frees(&mut self, queue: &Queue, request: BlockRequest) {
+        let mut pending = std::mem::take(&mut queue.state().pending_frees);
+        pending.retain(|memory| memory.plain().block.is_some());
+        let is_large_enough = |memory: &Memory| memory.plain().block.as_ref().is_some_and(|block| block.bytes() >= request.bytes);
+        let reused = match pending.iter().rposition(is_large_enough) {
+            Some(index) => vec![pending.remove(index)],
+            None if self.first_refused(queue.device(), &[request], &[]).is_some() => std::mem::take(&mut pending),
+            None => Vec::new(),
+        };
+        let blocks: Vec<Reservation> = reused.iter().filter_map(|memory| memory.plain().block.take()).collect();
+        if self.first_refused(queue.device(), &[request], &blocks.iter().collect::<Vec<_>>()).is_none() {
+            blocks.into_iter().for_each(|block| self.free_block(Some(block)));
+        } else {
+            reused.iter().zip(blocks).for_each(|(memory, block)| memory.plain().block = Some(block));
+            pending.extend(reused);
+        }
+        queue.state().pending_frees = pending;
+    }
+
+    fn draft_release(&mut self, memory: &Memory, line: u32) -> Option<Draft> {
+        self.unfreed.remove(&memory.id());
+        let mut plain = memory.plain();
+        plain.freed_on_line = Some(line);
+        let allocation = plain.allocation.as_ref()?;
+        let kind = CommandKind::Release { memory: memory.id(), allocation: allocation.id() };
+        let mut draft = Draft::new(kind, home(memory.kind()));
+        draft.dependencies.push(Dependency::on_allocation(allocation, memory.id()));
+        Some(draft)
+    }
+
+    /// Returns the nodes that can go with the memory.
+    fn free_now(&mut self, thread: ThreadId, memory: &Memory) -> Vec<Command> {
+        let release = self.draft_release(memory, self.threads[thread].site.line).map(|draft| self.submit(thread, draft));
+        self.check_host_access(thread, &Touch::new(&memory.all(), TouchKind::Free));
+        self.end_plain_memory(memory);
+        memory.plain().allocation.iter().cloned().chain(release).collect()
+    }
+
+    fn free_in_order(&mut self, thread: ThreadId, queue: &Queue, memory: &Memory, options: &Options) -> Result<Command> {
+        let line = self.threads[thread].site.line;
+        // Another thread may have freed it while this one waited for the queue's lock.
+        check_not_freed(memory, line)?;
+        self.check_command_limit(line)?;
+        let mut draft = self.draft_release(memory, line).expect("explicit memory has an allocation");
+        draft.touches.push(Touch::new(&memory.all(), TouchKind::Free));
+        draft.effect = Effect::Free(memory.clone());
+        self.order_in_queue(queue, options, &mut draft);
+        let command = self.submit(thread, draft);
+        if let Some(block) = &memory.plain().block {
+            self.recorder.note(|| Event::Memory(MemoryEvent::BlockAwaitsFree { block: block.id }));
+        }
+        if queue.is_in_order() && home(memory.kind()) == Place::Device(queue.device()) {
+            let pending = &mut queue.state().pending_frees;
+            while pending.last().is_some_and(|memory| memory.plain().block.is_none()) {
+                pending.pop();
+            }
+            pending.push(memory.clone());
+        }
+        Ok(command)
+    }
+
+    /// Commands that still use the memory keep its storage; any later use finds zeros.
+    pub(crate) fn end_plain_memory(&mut self, memory: &Memory) {
+        self.probe_before_event();
+        let mut plain = memory.plain();
+        plain.storage = Storage::new(&self.store, memory.len(), 0);
+        self.free_block(plain.block.take());
+        self.recorder.note(|| Event::Memory(MemoryEvent::Ended { memory: memory.id() }));
+        plain.allocation.iter().for_each(|allocation| self.graph.unpin(allocation));
+    }
+
+    pub(crate) fn report_leaks(&mut self) {
+        for memory in std::mem::take(&mut self.unfreed).into_values() {
+            self.recorder.find(Code::Leak, memory.line(), None, || {
+                let (label, bytes, line) = (memory.label(), Bytes(memory.bytes()), memory.line());
+                format!("{label}, {bytes} allocated on line {line}, is never freed. Pass it to `free` after its last use")
+            });
+        }
+    }
+}

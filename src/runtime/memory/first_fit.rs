@@ -1,0 +1,93 @@
+//! A device's simulated address space, handed out from the lowest hole that fits.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+const ALIGNMENT: u64 = 256;
+
+#[derive(Clone, Debug)]
+pub struct AddressSpace {
+    /// Start to end.
+    holes: BTreeMap<u64, u64>,
+    /// The holes' starts by the bit length of their size, so that a search passes over those that are far too small.
+    classes: BTreeMap<u32, BTreeSet<u64>>,
+    free: u64,
+}
+
+impl AddressSpace {
+    pub fn new(capacity: u64) -> AddressSpace {
+        let mut space = AddressSpace { holes: BTreeMap::new(), classes: BTreeMap::new(), free: 0 };
+        space.add_hole(0..capacity);
+        space
+    }
+
+    pub fn free(&self) -> u64 {
+        self.free
+    }
+
+    pub fn largest_hole(&self) -> u64 {
+        let largest_class = self.classes.values().rev().find(|starts| !starts.is_empty());
+        largest_class.into_iter().flatten().map(|start| self.holes[start] - start).max().unwrap_or(0)
+    }
+
+    /// Takes at least `bytes`, which is not 0.
+    pub fn take(&mut self, bytes: u64) -> Option<Range<u64>> {
+        let fits = |start: &&u64| self.holes[start] - **start >= bytes;
+        let start = *self.classes.range(bytes.ilog2()..).filter_map(|(_, starts)| starts.iter().find(fits)).min()?;
+        let hole = self.remove_hole(start);
+        // The last block of an unaligned capacity needs no padding.
+        let end = (start + bytes).checked_next_multiple_of(ALIGNMENT).unwrap_or(u64::MAX).min(hole.end);
+        self.add_hole(end..hole.end);
+        Some(start..end)
+    }
+
+    pub fn give_back(&mut self, mut addresses: Range<u64>) {
+        if self.holes.contains_key(&addresses.end) {
+            addresses.end = self.remove_hole(addresses.end).end;
+        }
+        if let Some((&start, _)) = self.holes.range(..addresses.start).next_back().filter(|hole| *hole.1 == addresses.start) {
+            addresses.start = self.remove_hole(start).start;
+        }
+        self.add_hole(addresses);
+    }
+
+    fn add_hole(&mut self, hole: Range<u64>) {
+        if let Some(class) = (hole.end - hole.start).checked_ilog2() {
+            self.free += hole.end - hole.start;
+            self.holes.insert(hole.start, hole.end);
+            self.classes.entry(class).or_default().insert(hole.start);
+        }
+    }
+
+    fn remove_hole(&mut self, start: u64) -> Range<u64> {
+        let end = self.holes.remove(&start).expect("a hole starts here");
+        self.free -= end - start;
+        self.classes.entry((end - start).ilog2()).or_default().remove(&start);
+        start..end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lowest_hole_that_fits_wins_and_neighbours_merge() {
+        let mut space = AddressSpace::new(8192);
+        let blocks = [1000, 1, 2048, 1, 256].map(|bytes| space.take(bytes).unwrap());
+        assert_eq!(blocks, [0..1024, 1024..1280, 1280..3328, 3328..3584, 3584..3840]);
+        space.give_back(blocks[0].clone());
+        space.give_back(blocks[2].clone());
+        assert_eq!(space.take(1025), Some(1280..2560));
+        assert_eq!(space.take(256), Some(0..256));
+        space.give_back(blocks[1].clone());
+        assert_eq!(space.take(1024), Some(256..1280));
+        assert_eq!((space.free(), space.largest_hole()), (5120, 4352));
+        assert_eq!(space.take(4353), None);
+    }
+
+    #[test]
+    fn an_unaligned_capacity_can_be_filled() {
+        assert_eq!(AddressSpace::new(1000).take(1000), Some(0..1000));
+    }
+}

@@ -1,0 +1,222 @@
+//! Handles to memory objects and to slices of them.
+
+use super::{Reservation, Storage, View};
+use crate::log::{Event, MemoryEvent, MemoryInfo, MemoryKind};
+use crate::model::{Code, Element, Finding, MemoryId, Mode, Name, Place, Site, WORD};
+use crate::runtime::buffer::Record;
+use crate::runtime::race::Watch;
+use crate::runtime::state::State;
+use crate::runtime::{Command, Result};
+use std::cell::{OnceCell, RefCell, RefMut};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A buffer, host array or piece of explicit memory. Clones are the same memory.
+#[derive(Clone)]
+pub struct Memory(Rc<Object>);
+
+struct Object {
+    info: MemoryInfo,
+    name: OnceCell<Name>,
+    watch: RefCell<Watch>,
+    backing: RefCell<Backing>,
+}
+
+pub enum Backing {
+    Buffer(Box<Record>),
+    Plain(Plain),
+}
+
+/// Memory with one storage and no inferred dependencies.
+pub struct Plain {
+    pub storage: Storage,
+    /// Its `alloc` command; host arrays have none.
+    pub allocation: Option<Command>,
+    pub block: Option<Reservation>,
+    /// Set when the free is called, which in queue order is before it happens.
+    pub freed_on_line: Option<u32>,
+    pub loans: Vec<Loan>,
+    /// Where shared memory is once the submitted commands have run, and the copy that takes it there.
+    pub residence: (Place, Option<Command>),
+    /// An upload that nothing has read yet, and its line.
+    pub unread_upload: Option<(Range<u64>, u32)>,
+}
+
+/// Part of a host array that a buffer has borrowed.
+pub struct Loan {
+    pub buffer: MemoryId,
+    pub range: Range<u64>,
+    pub line: u32,
+}
+
+impl Plain {
+    pub fn new(storage: Storage) -> Plain {
+        Plain {
+            storage,
+            allocation: None,
+            block: None,
+            freed_on_line: None,
+            loans: Vec::new(),
+            residence: (Place::Host, None),
+            unread_upload: None,
+        }
+    }
+}
+
+impl Memory {
+    /// Its id in the log.
+    pub fn id(&self) -> MemoryId {
+        self.0.info.id
+    }
+
+    /// What kind of memory it is, and on which device.
+    pub fn kind(&self) -> MemoryKind {
+        self.0.info.kind
+    }
+
+    /// All of it.
+    pub fn all(&self) -> Slice {
+        Slice { memory: self.clone(), start: 0, len: self.len(), element: self.0.info.element, accessor: None }
+    }
+
+    /// Its name in backquotes, or what it is, for a message.
+    pub fn label(&self) -> String {
+        let kind = match self.kind() {
+            MemoryKind::Array => "array",
+            MemoryKind::Buffer => "buffer",
+            _ => "memory",
+        };
+        self.0.name.get().map_or_else(|| format!("the {kind} made on line {}", self.line()), |name| format!("`{name}`"))
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        self.0.info.len
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.len() * WORD
+    }
+
+    pub(crate) fn line(&self) -> u32 {
+        self.0.info.site.line
+    }
+
+    pub(crate) fn name(&self) -> &OnceCell<Name> {
+        &self.0.name
+    }
+
+    pub(crate) fn describe(&self, range: &Range<u64>) -> String {
+        match self.0.name.get() {
+            Some(name) if *range != (0..self.len()) => format!("`{name}[{}..{}]`", range.start, range.end),
+            _ => self.label(),
+        }
+    }
+
+    pub(crate) fn watch(&self) -> RefMut<'_, Watch> {
+        self.0.watch.borrow_mut()
+    }
+
+    pub(crate) fn record(&self) -> RefMut<'_, Record> {
+        RefMut::map(self.0.backing.borrow_mut(), |backing| match backing {
+            Backing::Buffer(record) => &mut **record,
+            Backing::Plain(_) => unreachable!("only a buffer has a record"),
+        })
+    }
+
+    pub(crate) fn plain(&self) -> RefMut<'_, Plain> {
+        RefMut::map(self.0.backing.borrow_mut(), |backing| match backing {
+            Backing::Plain(plain) => plain,
+            Backing::Buffer(_) => unreachable!("a buffer has a storage for each place"),
+        })
+    }
+
+    /// The storage that a command at `place` uses; for a buffer, only once it has an allocation there.
+    pub(crate) fn storage_at(&self, place: Place) -> Option<Storage> {
+        match &*self.0.backing.borrow() {
+            Backing::Plain(plain) => Some(plain.storage.clone()),
+            Backing::Buffer(record) => record.storage_at(place),
+        }
+    }
+}
+
+/// Consecutive elements of a memory.
+#[derive(Clone)]
+pub struct Slice {
+    memory: Memory,
+    start: u64,
+    len: u64,
+    element: Element,
+    /// Set if it is seen through a host accessor.
+    accessor: Option<Mode>,
+}
+
+impl Slice {
+    /// What it is a slice of.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The elements' type.
+    pub fn element(&self) -> Element {
+        self.element
+    }
+
+    /// A slice of this slice, if `range` lies inside it.
+    pub fn slice(&self, range: Range<u64>) -> Option<Slice> {
+        let inside = range.start <= range.end && range.end <= self.len;
+        inside.then(|| Slice { start: self.start + range.start, len: range.end - range.start, ..self.clone() })
+    }
+
+    /// The same words as elements of another type.
+    #[must_use]
+    pub fn cast(self, element: Element) -> Slice {
+        Slice { element, ..self }
+    }
+
+    /// The elements' positions in the whole memory.
+    pub fn range(&self) -> Range<u64> {
+        self.start..self.start + self.len
+    }
+
+    pub(crate) fn accessor_mode(&self) -> Option<Mode> {
+        self.accessor
+    }
+
+    pub(crate) fn through_accessor(&self, mode: Mode) -> Slice {
+        Slice { accessor: Some(mode), ..self.clone() }
+    }
+
+    pub(crate) fn view_at(&self, place: Place) -> View {
+        self.memory.storage_at(place).expect("a buffer is allocated where it is used").view(self.range())
+    }
+}
+
+impl State {
+    /// Describes the next memory, which [`State::add_memory`] then makes.
+    pub(crate) fn plan_memory(&self, kind: MemoryKind, element: Element, len: u64, site: Site) -> Result<MemoryInfo> {
+        if len > i64::MAX as u64 / WORD {
+            let message = format!("{len} elements are more than a 64-bit size can count in bytes");
+            return Err(Box::new(Finding::new(Code::InvalidValue, site.line, message)));
+        }
+        Ok(MemoryInfo { id: self.next_memory, kind, element, len, site })
+    }
+
+    pub(crate) fn add_memory(&mut self, info: MemoryInfo, backing: Backing, initialised: bool) -> Memory {
+        self.next_memory.0 += 1;
+        self.recorder.note(|| Event::Memory(MemoryEvent::Created(info.clone())));
+        let watch = RefCell::new(Watch::new(initialised));
+        let memory = Memory(Rc::new(Object { info, name: OnceCell::new(), watch, backing: RefCell::new(backing) }));
+        self.offer_to_probe(&memory);
+        memory
+    }
+}

@@ -1,0 +1,79 @@
+//! Shared memory, which migrates whole to wherever it is touched.
+//!
+//! It has one storage, so a migration takes simulated time and moves no real bytes. Two copies would lose the writes
+//! of a race-free program that uses disjoint parts from two places at once.
+
+use super::{Memory, Slice};
+use crate::log::{Cause, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, MemoryKind, Route, WaitKind};
+use crate::model::{Code, Place, ThreadId};
+use crate::runtime::command::{Dependency, Draft, Order};
+use crate::runtime::state::State;
+use crate::runtime::{Command, Host, Options, Queue, Result};
+
+impl Host {
+    /// Moves shared memory to the queue's device ahead of its use.
+    pub async fn prefetch(&self, queue: &Queue, slice: &Slice, options: &Options) -> Result<Command> {
+        let memory = slice.memory();
+        if !matches!(memory.kind(), MemoryKind::Shared(_)) {
+            return self.fail(Code::InvalidValue, format!("only shared memory migrates, and {} is not from `malloc_shared`", memory.label()));
+        }
+        self.submit_to(queue, |state| {
+            state.check_command_limit(state.threads[self.thread].site.line)?;
+            let place = Place::Device(queue.device());
+            let moving = state.draft_migration(memory, place, CopyReason::Prefetch);
+            let moves = moving.is_some();
+            let mut draft = moving.unwrap_or_else(|| Draft::new(CommandKind::Prefetch { memory: memory.id() }, place));
+            draft.dependencies.extend(last_migration(memory));
+            state.order_in_queue(queue, options, &mut draft);
+            Ok(if moves { state.migrate(self.thread, memory, draft) } else { state.submit(self.thread, draft) })
+        })
+        .await
+    }
+
+    pub(super) async fn migrate_to_host(&self, memory: &Memory) -> Result<()> {
+        let draft = self.state().draft_migration(memory, Place::Host, CopyReason::Migration);
+        if let Some(draft) = draft {
+            let copy = self.state().migrate(self.thread, memory, draft);
+            self.wait_for_command(&copy, WaitKind::Migration(copy.id())).await?;
+        }
+        Ok(())
+    }
+}
+
+fn last_migration(memory: &Memory) -> Option<Dependency> {
+    let plain = memory.plain();
+    let edge = Dependency::new(plain.residence.1.as_ref()?, Cause::Migration);
+    Some(Dependency { memory: Some(memory.id()), order: Order::None, ..edge })
+}
+
+impl State {
+    /// Brings shared memory to a command's place, once what the command itself waits for is done.
+    pub(crate) fn migrate_for(&mut self, thread: ThreadId, memory: &Memory, user: &mut Draft) {
+        if let Some(mut draft) = self.draft_migration(memory, user.place, CopyReason::Migration) {
+            draft.dependencies.extend(user.dependencies.iter().filter(|edge| edge.memory.is_none()).cloned());
+            draft.dependencies.extend(last_migration(memory));
+            self.migrate(thread, memory, draft);
+        }
+        user.dependencies.extend(last_migration(memory));
+    }
+
+    fn draft_migration(&self, memory: &Memory, to: Place, reason: CopyReason) -> Option<Draft> {
+        let plain = memory.plain();
+        let from = plain.residence.0;
+        if from == to || plain.freed_on_line.is_some() {
+            return None;
+        }
+        let mut draft = self.draft_copy(CopyInfo { memory: memory.id(), bytes: memory.bytes(), from, to, route: Route::Direct, reason }, to);
+        draft.dependencies.extend(plain.allocation.as_ref().map(|node| Dependency::on_allocation(node, memory.id())));
+        Some(draft)
+    }
+
+    fn migrate(&mut self, thread: ThreadId, memory: &Memory, draft: Draft) -> Command {
+        let place = draft.place;
+        let copy = self.submit(thread, draft);
+        memory.plain().residence = (place, Some(copy.clone()));
+        let (memory, range) = (memory.id(), 0..memory.len());
+        self.recorder.note(|| Event::Memory(MemoryEvent::Current { memory, range, places: vec![place] }));
+        copy
+    }
+}

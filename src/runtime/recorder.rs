@@ -1,0 +1,68 @@
+//! Collects the run's events, and keeps each finding to one mention.
+
+use crate::log::Event;
+use crate::model::{Code, Finding};
+use rustc_hash::FxHashSet;
+
+pub struct Recorder {
+    /// If false, only output, findings and the first and last event are kept.
+    pub recording: bool,
+    /// Events so far, including those already taken.
+    pub steps: u64,
+    pub events: Vec<Event>,
+    found: FxHashSet<(Code, u32, Option<u32>)>,
+    finding_limit: u64,
+    /// The line of the first finding past the limit.
+    pub overflowed_on: Option<u32>,
+}
+
+/// A race is the same race from either side.
+fn key(code: Code, line: u32, other: Option<u32>) -> (Code, u32, Option<u32>) {
+    match other {
+        Some(other) if code == Code::Race => (code, line.max(other), Some(line.min(other))),
+        _ => (code, line, other),
+    }
+}
+
+impl Recorder {
+    pub fn new(recording: bool, finding_limit: u64) -> Recorder {
+        Recorder { recording, steps: 0, events: Vec::new(), found: FxHashSet::default(), finding_limit, overflowed_on: None }
+    }
+
+    /// Logs an event that only a recording needs.
+    #[inline]
+    pub fn note(&mut self, event: impl FnOnce() -> Event) {
+        if self.recording {
+            self.push(event());
+        }
+    }
+
+    pub fn push(&mut self, event: Event) {
+        self.steps += 1;
+        self.events.push(event);
+    }
+
+    pub fn has_found(&self, code: Code, line: u32, other: Option<u32>) -> bool {
+        self.found.contains(&key(code, line, other))
+    }
+
+    /// Records a finding that lets the run go on, wording it only if it is new.
+    pub fn find(&mut self, code: Code, line: u32, other: Option<u32>, message: impl FnOnce() -> String) {
+        if !self.has_found(code, line, other) {
+            self.record(Finding { related_lines: other.into_iter().collect(), ..Finding::new(code, line, message()) });
+        }
+    }
+
+    pub fn record(&mut self, finding: Finding) {
+        let key = key(finding.code, finding.line, finding.related_lines.first().copied());
+        if self.found.contains(&key) {
+            return;
+        }
+        if self.found.len() as u64 >= self.finding_limit {
+            self.overflowed_on.get_or_insert(finding.line);
+            return;
+        }
+        self.found.insert(key);
+        self.push(Event::Found(Box::new(finding)));
+    }
+}
