@@ -1,0 +1,56 @@
+// Trunk's last step: bundles the TypeScript and the style sheets into the site, and writes its service worker.
+// Given a folder, it redoes a finished site, which shows a change of style without building any Rust.
+
+import { createHash } from "node:crypto";
+import { execSync } from "node:child_process";
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+
+if (!existsSync("node_modules/esbuild")) execSync("npm ci --no-audit --no-fund", { stdio: "inherit" });
+const { build } = await import("esbuild");
+
+const site = process.argv[2] ?? process.env.TRUNK_STAGING_DIR;
+const SERVICE_WORKER = "offline.js";
+
+/** Gives the name of the file that `entry` became. */
+async function bundle(entry, options = {}) {
+  const { metafile } = await build({
+    entryPoints: [entry],
+    outdir: site,
+    entryNames: "[name]-[hash]",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: ["chrome123", "firefox128", "safari17.5"],
+    loader: { ".woff2": "file" },
+    metafile: true,
+    ...options,
+  });
+  return basename(Object.keys(metafile.outputs).find((name) => metafile.outputs[name].entryPoint));
+}
+
+function siteFiles() {
+  const entries = readdirSync(site, { withFileTypes: true });
+  return entries.filter((entry) => entry.isFile() && entry.name !== SERVICE_WORKER).map((entry) => entry.name);
+}
+
+for (const name of siteFiles()) if (/^(app|boot)-/.test(name)) rmSync(join(site, name));
+
+const worker = await bundle("src/worker/boot.ts");
+const bindings = siteFiles().find((name) => /^dagscope.*\.js$/.test(name));
+const define = { WORKER_FILE: JSON.stringify(worker), BINDINGS_FILE: JSON.stringify(bindings) };
+const [script, styles] = await Promise.all([bundle("src/ui/app.ts", { define }), bundle("src/ui/app.css")]);
+
+const index = join(site, "index.html");
+const page = readFileSync(index, "utf8")
+  .replace(/(?<=id="app-script" src=")[^"]*/, script)
+  .replace(/(?<=id="app-styles" href=")[^"]*/, styles);
+writeFileSync(index, page);
+
+const files = siteFiles().sort();
+const release = createHash("sha256").update(page).update(files.join()).digest("hex").slice(0, 16);
+await bundle("src/ui/offline/offline.ts", {
+  entryNames: "[name]",
+  format: "iife",
+  define: { RELEASE: JSON.stringify(release), FILES: JSON.stringify(files) },
+});

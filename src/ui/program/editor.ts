@@ -1,0 +1,152 @@
+// CodeMirror as the app drives it: one editor for the program, and read-only listings for the other tabs.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, foldKeymap, indentOnInput } from "@codemirror/language";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, type StateEffect, type Text } from "@codemirror/state";
+import { EditorView, type ViewUpdate, highlightSpecialChars, keymap, tooltips } from "@codemirror/view";
+import { foldKernels, folding, hideNotes, unfoldAt } from "./folding";
+import { breakpointLines, margin, setBreakpoints } from "./gutter";
+import { type HelpEntry, help } from "./help";
+import { type Dialect, language } from "./language";
+import { type BufferColours, type Marks, bufferColours, hasLine, marks, runMarks } from "./marks";
+import { type Problem, problemNotes, showProblems } from "./problems";
+
+/** Text that cannot be edited, with the run's marks on it. */
+export class Listing {
+  protected readonly view: EditorView;
+  private readonly extensions: Extension;
+
+  constructor(parent: HTMLElement, label: string, dialect: Dialect, features?: Extension) {
+    this.extensions = [
+      language(dialect),
+      runMarks,
+      features ?? [EditorState.readOnly.of(true), margin(false)],
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f]/ }),
+      search({ top: true }),
+      keymap.of(searchKeymap),
+    ];
+    this.view = new EditorView({ parent, extensions: this.extensions });
+  }
+
+  /** Replaces the text, and forgets its undo history. */
+  load(text: string): void {
+    const { state } = this.view;
+    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+    this.apply(marks.set.of(state.field(marks.field)), bufferColours.set.of(state.field(bufferColours.field)));
+    this.view.scrollDOM.scrollTop = 0;
+  }
+
+  mark(next: Marks): void {
+    this.apply(marks.set.of(next));
+  }
+
+  colour(buffers: BufferColours): void {
+    this.apply(bufferColours.set.of(new Map(buffers)));
+  }
+
+  /** Scrolls no further than it takes to see the line and its neighbours. */
+  reveal(line: number): void {
+    const { state, defaultLineHeight } = this.view;
+    if (!hasLine(state, line)) return;
+    const { from } = state.doc.line(line);
+    this.apply(...unfoldAt(state, from), EditorView.scrollIntoView(from, { yMargin: 2 * defaultLineHeight }));
+  }
+
+  destroy(): void {
+    this.view.destroy();
+  }
+
+  protected apply(...effects: StateEffect<unknown>[]): void {
+    this.view.dispatch({ effects });
+  }
+}
+
+export interface EditorListener {
+  edited(text: string): void;
+  selected(line: number): void;
+  breakpointsChanged(lines: Uint32Array): void;
+}
+
+function report(listener: EditorListener, { docChanged, startState, state, transactions }: ViewUpdate): void {
+  if (docChanged) listener.edited(state.doc.toString());
+  else if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
+    const { empty, head } = state.selection.main;
+    if (empty) listener.selected(state.doc.lineAt(head).number);
+  }
+  const lines = breakpointLines(state);
+  if (String(lines) !== String(breakpointLines(startState))) listener.breakpointsChanged(Uint32Array.from(lines));
+}
+
+/** Columns count characters, as the compiler's do, where CodeMirror counts UTF-16 units. */
+function offset(doc: Text, line: number, column: number): number {
+  const { from, text } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+  return from + Array.from(text.slice(0, 2 * column)).slice(0, column - 1).join("").length;
+}
+
+function underline(doc: Text, { line, columns, severity, message }: Problem): Diagnostic {
+  const { text } = doc.line(line);
+  const [first, last] = columns ?? [text.length - text.trimStart().length + 1, text.length + 1];
+  return { from: offset(doc, line, first), to: offset(doc, line, last), severity, message };
+}
+
+// Page Up and Page Down are what a presenter's remote sends, so they step the run even from here.
+const EDITING_KEYS = defaultKeymap.filter(({ key }) => key !== "PageUp" && key !== "PageDown");
+
+export class Editor extends Listing {
+  constructor(parent: HTMLElement, entries: HelpEntry[], listener: EditorListener) {
+    super(parent, "Program", "dag", [
+      margin(true),
+      folding,
+      problemNotes,
+      help(entries),
+      history(),
+      indentOnInput(),
+      bracketMatching(),
+      tooltips({ position: "fixed" }),
+      keymap.of([...EDITING_KEYS, ...historyKeymap, ...foldKeymap]),
+      EditorView.updateListener.of((update) => report(listener, update)),
+    ]);
+  }
+
+  /** Makes the text equal `text` by the smallest single change, which the user can undo. */
+  change(text: string): void {
+    const old = this.view.state.doc.toString();
+    if (old === text) return;
+    const most = Math.min(old.length, text.length);
+    let [head, tail] = [0, 0];
+    while (head < most && old[head] === text[head]) head++;
+    while (head + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    this.view.dispatch({ changes: { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) } });
+  }
+
+  foldKernels(): void {
+    this.apply(...foldKernels(this.view.state));
+  }
+
+  hideNotes(hidden: boolean): void {
+    this.apply(hideNotes.of(hidden));
+  }
+
+  setBreakpoints(lines: Uint32Array): void {
+    this.apply(setBreakpoints.of([...lines]));
+  }
+
+  showProblems(problems: Problem[]): void {
+    const { state } = this.view;
+    const placed = problems.filter(({ line }) => hasLine(state, line));
+    const underlines = placed.map((problem) => underline(state.doc, problem));
+    const unfolded = underlines.flatMap(({ from }) => unfoldAt(state, from));
+    this.view.dispatch(setDiagnostics(state, underlines), { effects: [...unfolded, showProblems.of(placed)] });
+  }
+
+  /** Puts the caret there, ready for typing. */
+  goTo(line: number, column: number): void {
+    this.view.dispatch({ selection: { anchor: offset(this.view.state.doc, line, column) } });
+    this.reveal(line);
+    this.view.focus();
+  }
+}
