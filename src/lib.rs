@@ -2,6 +2,8 @@
 
 // The layers are public only to this package's binary, tests and benchmarks.
 #[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
 pub mod kernel;

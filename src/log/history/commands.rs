@@ -1,15 +1,13 @@
 //! For each command, the steps at which things happened to it.
 
+use super::lifetimes::{Life, Lifetimes};
 use super::{NEVER, Position, Series, SubIndex};
 use crate::log::{CommandInfo, CommandKind, Event, Step, Verdict};
 use crate::model::{CommandId, Place};
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
-
-/// Listing the live commands skips whole blocks of this many dead ones.
-const BLOCK: usize = 256;
 
 /// What can be known of a command without decoding it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +31,10 @@ pub struct CommandSteps {
     pub removed: Option<Step>,
 }
 
+/// Its life runs from its submission until its node leaves the graph.
 #[derive(Debug)]
 pub(super) struct Record {
     pub outline: CommandOutline,
-    pub submitted: Position,
     pub enqueued: Position,
     pub ready: Position,
     pub started: Position,
@@ -44,7 +42,6 @@ pub(super) struct Record {
     pub measured: Position,
     /// When its users' edges were re-linked.
     pub unlinked: Position,
-    pub removed: Position,
     /// Its `Visited` events. They are apart from the notes, as an allocation may have millions.
     pub visits: SmallVec<[Position; 2]>,
     /// Its leaf, chunk and accessor events.
@@ -61,28 +58,26 @@ impl Record {
                 is_allocation: matches!(info.kind, CommandKind::Alloc { .. }),
                 repeat_key: repeat_key(info),
             },
-            submitted: position,
             enqueued: if info.held.is_some() { NEVER } else { position },
             ready: NEVER,
             started: NEVER,
             finished: NEVER,
             measured: NEVER,
             unlinked: NEVER,
-            removed: NEVER,
             visits: SmallVec::new(),
             notes: SmallVec::new(),
         }
     }
+}
 
-    pub fn steps(&self) -> CommandSteps {
-        let known = |position| (position != NEVER).then_some(Step::from(position));
-        CommandSteps {
-            submitted: self.submitted.into(),
-            enqueued: known(self.enqueued),
-            started: known(self.started),
-            finished: known(self.finished),
-            removed: known(self.removed),
-        }
+pub(super) fn steps(life: &Life<Record>) -> CommandSteps {
+    let known = |position| (position != NEVER).then_some(Step::from(position));
+    CommandSteps {
+        submitted: life.began.into(),
+        enqueued: known(life.value.enqueued),
+        started: known(life.value.started),
+        finished: known(life.value.finished),
+        removed: known(life.ended),
     }
 }
 
@@ -96,17 +91,20 @@ fn repeat_key(info: &CommandInfo) -> u32 {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct BlockSummary {
-    live: u32,
-    last_removed: Position,
+pub(super) struct Tally {
+    now: u32,
+    pub peak: u32,
 }
 
 /// Commands are submitted in the order of their ids, so the records are sorted both ways.
 #[derive(Debug, Default)]
 pub(super) struct Commands {
-    records: Vec<Record>,
-    blocks: Vec<BlockSummary>,
+    pub lives: Lifetimes<Record>,
     pub live_counts: Series<u32>,
+    pub peak: u32,
+    pub allocations: FxHashMap<Place, Tally>,
+    /// The steps at which nodes left the graph.
+    pub removals: Series<()>,
     /// What the cleanup in progress has judged so.
     deleted: Vec<CommandId>,
     spilled_positions: usize,
@@ -114,43 +112,30 @@ pub(super) struct Commands {
 
 impl Commands {
     fn find(&self, command: CommandId) -> Option<usize> {
+        let lives = self.lives.all();
         // Ids have no gaps except where the oldest part has gone, so counting from the end nearly always hits.
-        let from_end = self.records.last()?.outline.id.0.checked_sub(command.0)? as usize;
-        let guess = (self.records.len() - 1).checked_sub(from_end);
+        let from_end = lives.last()?.value.outline.id.0.checked_sub(command.0)? as usize;
+        let guess = (lives.len() - 1).checked_sub(from_end);
         guess
-            .filter(|&index| self.records[index].outline.id == command)
-            .or_else(|| self.records.binary_search_by_key(&command, |record| record.outline.id).ok())
+            .filter(|&index| lives[index].value.outline.id == command)
+            .or_else(|| lives.binary_search_by_key(&command, |life| life.value.outline.id).ok())
     }
 
-    pub fn get(&self, command: CommandId) -> Option<&Record> {
-        self.find(command).map(|index| &self.records[index])
-    }
-
-    pub fn records(&self) -> &[Record] {
-        &self.records
-    }
-
-    pub fn submitted_by(&self, position: Position) -> &[Record] {
-        &self.records[..self.records.partition_point(|record| record.submitted <= position)]
-    }
-
-    pub fn live_at(&self, position: Position) -> impl DoubleEndedIterator<Item = &Record> {
-        let blocks = self.submitted_by(position).chunks(BLOCK).zip(&self.blocks);
-        let blocks = blocks.filter(move |(_, summary)| summary.live > 0 || summary.last_removed > position);
-        blocks.flat_map(|(records, _)| records).filter(move |record| record.removed > position)
+    pub fn get(&self, command: CommandId) -> Option<&Life<Record>> {
+        self.find(command).map(|index| &self.lives.all()[index])
     }
 
     /// Every event that a record points at.
     pub fn positions(&self) -> impl Iterator<Item = Position> {
-        self.records.iter().flat_map(|record| {
-            let stages = [record.submitted, record.ready, record.started, record.finished, record.measured];
+        self.lives.all().iter().flat_map(|Life { began, value: record, .. }| {
+            let stages = [*began, record.ready, record.started, record.finished, record.measured];
             stages.into_iter().chain(record.visits.iter().chain(&record.notes).copied())
         })
     }
 
     fn update(&mut self, command: CommandId, change: impl FnOnce(&mut Record)) {
         if let Some(index) = self.find(command) {
-            let record = &mut self.records[index];
+            let record = self.lives.value_mut(index);
             let before = spilled(record);
             change(record);
             self.spilled_positions += spilled(record) - before;
@@ -162,13 +147,17 @@ impl Commands {
     }
 
     fn submit(&mut self, info: &CommandInfo, position: Position) {
-        if self.records.last().is_some_and(|last| last.outline.id >= info.id) {
+        if self.lives.all().last().is_some_and(|last| last.value.outline.id >= info.id) {
             return;
         }
-        self.blocks.resize(self.records.len() / BLOCK + 1, BlockSummary::default());
-        self.blocks[self.records.len() / BLOCK].live += 1;
-        self.records.push(Record::new(info, position));
+        let record = Record::new(info, position);
+        if record.outline.is_allocation {
+            let tally = self.allocations.entry(info.place).or_default();
+            *tally = Tally { now: tally.now + 1, peak: tally.peak.max(tally.now + 1) };
+        }
+        self.lives.begin(position, record);
         self.live_counts.push(position.into(), self.live_count() + 1);
+        self.peak = self.peak.max(self.live_count());
     }
 
     fn unlink_deleted(&mut self, position: Position) {
@@ -181,16 +170,16 @@ impl Commands {
         self.unlink_deleted(position);
         let mut live_count = self.live_count();
         while let Some(command) = self.deleted.pop() {
-            let Some(index) = self.find(command).filter(|&index| self.records[index].removed == NEVER) else {
-                continue;
-            };
-            self.records[index].removed = position;
-            let summary = &mut self.blocks[index / BLOCK];
-            (summary.live, summary.last_removed) = (summary.live - 1, position);
+            let Some(index) = self.find(command).filter(|&index| self.lives.end(index, position)) else { continue };
+            let outline = self.lives.all()[index].value.outline;
+            if outline.is_allocation {
+                self.allocations.entry(outline.place).and_modify(|tally| tally.now -= 1);
+            }
             live_count -= 1;
         }
         if live_count != self.live_count() {
             self.live_counts.push(position.into(), live_count);
+            self.removals.push(position.into(), ());
         }
     }
 }
@@ -230,23 +219,21 @@ impl SubIndex for Commands {
         let first = first_step as Position;
         // A node may be deleted while its command still runs.
         let runs_on = |record: &Record| record.finished > first && record.started != NEVER;
-        self.records.retain(|record| record.removed > first || runs_on(record));
-        for record in &mut self.records {
+        self.lives.retain(|Life { ended, value: record, .. }| {
             let stale = record.visits.partition_point(|&visit| visit <= first).saturating_sub(1);
             record.visits.drain(..stale);
             record.visits.shrink_to_fit();
-        }
-        let summarise = |records: &[Record]| {
-            let removals = || records.iter().map(|record| record.removed).filter(|&removed| removed != NEVER);
-            let live = (records.len() - removals().count()) as u32;
-            BlockSummary { live, last_removed: removals().max().unwrap_or(0) }
-        };
-        self.blocks = self.records.chunks(BLOCK).map(summarise).collect();
-        self.spilled_positions = self.records.iter().map(spilled).sum();
+            *ended > first || runs_on(record)
+        });
+        self.spilled_positions = self.lives.all().iter().map(|life| spilled(&life.value)).sum();
         self.live_counts.forget_before(first_step);
+        self.removals.forget_before(first_step);
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(&self.records[..]) + self.spilled_positions * size_of::<Position>() + self.live_counts.bytes()
+        self.lives.bytes()
+            + self.spilled_positions * size_of::<Position>()
+            + self.live_counts.bytes()
+            + self.removals.bytes()
     }
 }

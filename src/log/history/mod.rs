@@ -6,7 +6,10 @@
 mod cleanups;
 mod commands;
 mod curve;
+mod decisions;
 mod labels;
+mod ledger;
+mod lifetimes;
 mod series;
 mod state;
 mod stops;
@@ -17,6 +20,7 @@ pub use cleanups::{Cleanup, CleanupPhase};
 pub use commands::{CommandOutline, CommandSteps};
 pub use curve::{Curve, SyncPoint};
 pub use labels::{COLOURS, CommandLabel};
+pub use ledger::{HeapUse, LiveBlock};
 pub use series::Series;
 pub use state::{CommandState, CommandTimes, Leaf, LiveEdge, Staging, State, Visit};
 pub use stops::{Direction, Stride};
@@ -24,7 +28,7 @@ pub use store::{BadChunk, ChunkWriter};
 pub use threads::{ThreadState, Wait};
 
 use super::{CommandInfo, Event, RunSummary, Step, WaitLink};
-use crate::model::{CommandId, DeviceSpec, Finding, MIB, Settings};
+use crate::model::{CommandId, DeviceSpec, Finding, MIB, Place, Settings};
 use std::ops::Range;
 
 /// The bytes that a history may hold before its oldest part goes.
@@ -54,6 +58,8 @@ pub struct History {
     cleanups: cleanups::Cleanups,
     threads: threads::Threads,
     labels: labels::Labels,
+    ledger: ledger::Ledger,
+    decisions: decisions::Decisions,
     settings: Settings,
     devices: Vec<DeviceSpec>,
     imported: bool,
@@ -86,6 +92,8 @@ impl History {
             cleanups: Default::default(),
             threads: Default::default(),
             labels: Default::default(),
+            ledger: Default::default(),
+            decisions: Default::default(),
             settings: Settings::default(),
             devices: Vec::new(),
             imported: false,
@@ -102,6 +110,8 @@ impl History {
             &mut self.cleanups, // One index a line, so that adding one is a one-line change.
             &mut self.threads,
             &mut self.labels,
+            &mut self.ledger,
+            &mut self.decisions,
         ]
     }
 
@@ -155,7 +165,7 @@ impl History {
         }
         self.output.retain(|&position| Step::from(position) > first_step);
         let needed = self.commands.positions().chain(self.threads.positions()).chain(self.cleanups.positions());
-        self.store.forget_before(first_step, needed);
+        self.store.forget_before(first_step, needed.chain(self.ledger.positions()).chain(self.decisions.positions()));
     }
 
     /// Whether it has taken its four billion events, and ignores any more.
@@ -218,7 +228,7 @@ impl History {
 
     /// A command as it was submitted, at whichever step that was.
     pub fn command(&self, command: CommandId) -> Option<CommandInfo> {
-        match self.event(self.commands.get(command)?.submitted.into())? {
+        match self.event(self.commands.get(command)?.began.into())? {
             Event::Submitted(info) => Some(*info),
             _ => None,
         }
@@ -226,17 +236,31 @@ impl History {
 
     /// The steps at which things happen to a command, over the whole log.
     pub fn command_steps(&self, command: CommandId) -> Option<CommandSteps> {
-        self.commands.get(command).map(|record| record.steps())
+        self.commands.get(command).map(commands::steps)
+    }
+
+    pub fn command_outline(&self, command: CommandId) -> Option<CommandOutline> {
+        self.commands.get(command).map(|life| life.value.outline)
+    }
+
+    /// The most nodes that the graph has held at once so far.
+    pub fn peak_nodes(&self) -> u32 {
+        self.commands.peak
+    }
+
+    /// The most allocations that a place has held at once so far.
+    pub fn peak_allocations(&self, place: Place) -> u32 {
+        self.commands.allocations.get(&place).map_or(0, |count| count.peak)
     }
 
     /// Every command that is still on record, in order of submission.
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = CommandOutline> + ExactSizeIterator + '_ {
-        self.commands.records().iter().map(|record| record.outline)
+        self.commands.lives.all().iter().map(|life| life.value.outline)
     }
 
     /// Real time on the adapter. It is logged late, so it is not tied to a step.
     pub fn measured_ns(&self, command: CommandId) -> Option<u64> {
-        match self.event(self.commands.get(command)?.measured.into())? {
+        match self.event(self.commands.get(command)?.value.measured.into())? {
             Event::Measured { nanoseconds, .. } => Some(nanoseconds),
             _ => None,
         }

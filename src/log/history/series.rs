@@ -66,6 +66,10 @@ impl<T> Series<T> {
         size_of_val(&self.positions[..]) + size_of_val(&self.values[..])
     }
 
+    pub(super) fn positions(&self) -> impl Iterator<Item = Position> {
+        self.positions.iter().copied()
+    }
+
     /// The oldest entry's position, which is the only one that can lie before the first step.
     pub(super) fn first_position(&self) -> Option<Position> {
         self.positions.first().copied()

@@ -105,7 +105,7 @@ impl<'a> State<'a> {
     }
 
     fn record(self, command: CommandId) -> Option<&'a Record> {
-        self.history.commands.get(command).filter(|record| record.submitted <= self.position)
+        self.history.commands.get(command).filter(|life| life.began <= self.position).map(|life| &life.value)
     }
 
     fn past_event(self, position: Position) -> Option<Event> {
@@ -119,12 +119,24 @@ impl<'a> State<'a> {
 
     /// The nodes of the graph, in order of submission. A deleted node stays until its cleanup settles.
     pub fn live_commands(self) -> impl DoubleEndedIterator<Item = CommandOutline> {
-        self.history.commands.live_at(self.position).map(|record| record.outline)
+        self.live_commands_from(CommandId(0))
+    }
+
+    /// The nodes whose ids are `first` or later.
+    pub fn live_commands_from(self, first: CommandId) -> impl DoubleEndedIterator<Item = CommandOutline> {
+        let lives = &self.history.commands.lives;
+        let skipped = lives.all().partition_point(|life| life.value.outline.id < first);
+        lives.living_at(self.position, skipped).map(|(_, life)| life.value.outline)
+    }
+
+    /// The latest step at which nodes left the graph, or 0. Since then it has only grown.
+    pub fn last_removal(self) -> Step {
+        self.history.commands.removals.at(self.step()).map_or(0, |(step, ())| step)
     }
 
     /// The commands so far, deleted ones included.
     pub fn submitted_commands(self) -> impl DoubleEndedIterator<Item = CommandOutline> + ExactSizeIterator {
-        self.history.commands.submitted_by(self.position).iter().map(|record| record.outline)
+        self.history.commands.lives.begun_by(self.position).iter().map(|life| life.value.outline)
     }
 
     pub fn live_count(self) -> u32 {
@@ -132,7 +144,7 @@ impl<'a> State<'a> {
     }
 
     pub fn is_live(self, command: CommandId) -> bool {
-        self.record(command).is_some_and(|record| record.removed > self.position)
+        self.history.commands.get(command).is_some_and(|life| (life.began..life.ended).contains(&self.position))
     }
 
     /// Whether edges still point at it.

@@ -91,31 +91,33 @@ impl History {
     fn event_stop(&self, from: Step, direction: Direction) -> Option<Step> {
         match direction {
             Direction::Forward => {
-                self.events(from..self.last_step()).find(|(_, event)| is_stop(event)).map(|found| found.0)
+                self.events(from..self.last_step()).find(|(_, event)| event.is_stop()).map(|found| found.0)
             }
             Direction::Back => (self.first_step() + 1..from.min(self.last_step() + 1))
                 .rev()
-                .find(|&step| self.event(step).is_some_and(|event| is_stop(&event))),
+                .find(|&step| self.event(step).is_some_and(|event| event.is_stop())),
         }
     }
 }
 
-/// Whether an event deserves a step of its own. The rest show only in the trace, or as part of the next stop.
-fn is_stop(event: &Event) -> bool {
-    match event {
-        Event::Named { .. }
-        | Event::Called { .. }
-        | Event::Returned { .. }
-        | Event::KernelLoaded { .. }
-        | Event::PeersRead { .. }
-        | Event::Measured { .. }
-        | Event::Memory(MemoryEvent::Current { .. }) => false,
-        Event::Locked { lock, .. } | Event::Unlocked { lock, .. } => matches!(lock, Lock::Mutex(_)),
-        Event::ThreadStarted { parent, task, .. } => parent.is_some() || task.is_some(),
-        // What takes no engine is shown when it finishes.
-        Event::Started { engine, .. } => engine.is_some(),
-        // The file's `DumpOpened` follows.
-        Event::Statement { site, .. } => site.line > 0,
-        _ => true,
+impl Event {
+    /// Whether it deserves a step of its own. The rest show only in the trace, or as part of the next stop.
+    pub fn is_stop(&self) -> bool {
+        match self {
+            Event::Named { .. }
+            | Event::Called { .. }
+            | Event::Returned { .. }
+            | Event::KernelLoaded { .. }
+            | Event::PeersRead { .. }
+            | Event::Measured { .. }
+            | Event::Memory(MemoryEvent::Current { .. }) => false,
+            Event::Locked { lock, .. } | Event::Unlocked { lock, .. } => matches!(lock, Lock::Mutex(_)),
+            Event::ThreadStarted { parent, task, .. } => parent.is_some() || task.is_some(),
+            // What takes no engine is shown when it finishes.
+            Event::Started { engine, .. } => engine.is_some(),
+            // The file's `DumpOpened` follows.
+            Event::Statement { site, .. } => site.line > 0,
+            _ => true,
+        }
     }
 }

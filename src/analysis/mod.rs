@@ -1,0 +1,14 @@
+//! What the app and the command line say about a run. Everything here is a function of the log.
+
+mod managers;
+mod narration;
+mod phrases;
+mod reasons;
+mod sentence;
+
+pub use managers::{why_cut, why_placed, why_refused};
+pub use narration::{describe, narrate};
+pub use phrases::{Words, count};
+pub use reasons::{why_copy, why_edge, why_held, why_leaf, why_route, why_start, why_verdict};
+pub(crate) use sentence::say;
+pub use sentence::{Sentence, Span, Style};

@@ -1,0 +1,339 @@
+//! One sentence on what just happened, and why.
+
+use super::phrases::{Words, count, hidden_wait_cause, strong};
+use super::reasons::{copy_cause, edge_cause, start_cause};
+use super::{Sentence, managers, say, why_held, why_leaf, why_verdict};
+use crate::log::history::{Leaf, State};
+use crate::log::{
+    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, MemoryEvent, NetworkEvent, Route, RunSummary,
+    Step, WaitKind, WaitLink, Waiter, WorkspaceEvent,
+};
+use crate::model::{Bytes, CommandId, Nanoseconds, Severity, ThreadId};
+
+/// How many of the latest events compete to be told.
+const CANDIDATES: Step = 4096;
+
+/// The sentence for whatever mattered most on the way from step `since` to `state`.
+pub fn narrate(state: State, since: Step) -> Sentence {
+    let (history, step) = (state.history(), state.step());
+    let since = since.clamp(step.saturating_sub(CANDIDATES), step.saturating_sub(1));
+    let Some((chosen, event)) = history.events(since..step).max_by_key(|(_, event)| weight(event)) else {
+        return describe(state);
+    };
+    let sentence = describe(history.at(chosen));
+    match event {
+        Event::Submitted(info) if info.queue.is_some() => sentence.then(inserted_work(state, since, &info)),
+        _ => sentence,
+    }
+}
+
+/// Of events that weigh the same, the latest is told.
+fn weight(event: &Event) -> u8 {
+    match event {
+        Event::Deadlocked { .. } => 12,
+        Event::Found(finding) if finding.code.severity() == Severity::Error => 11,
+        Event::Ended(_) | Event::Caught(_) => 10,
+        Event::Network(NetworkEvent::Loaded { .. } | NetworkEvent::Dispatched { .. }) | Event::DumpOpened(_) => 9,
+        Event::Workspace(WorkspaceEvent::Growing { .. } | WorkspaceEvent::Sized { .. }) => 9,
+        Event::Submitted(info) if info.queue.is_some() => 8,
+        Event::WaitEnded { kind, .. } if kind.is_explicit() => 8,
+        Event::Printed { .. } | Event::Memory(MemoryEvent::Ended { .. }) | Event::Network(_) => 7,
+        Event::Workspace(WorkspaceEvent::Borrowed(_) | WorkspaceEvent::Fixed { .. }) => 7,
+        Event::Memory(MemoryEvent::BlockTaken(_)) | Event::LockContended { .. } | Event::AccessorEnded { .. } => 6,
+        Event::Memory(MemoryEvent::Created(_)) | Event::QueueCreated { .. } | Event::PeerAccess { .. } => 5,
+        Event::Submitted(_) | Event::WaitBegan { .. } | Event::WaitEnded { .. } | Event::Began { .. } => 4,
+        _ if event.is_stop() && !matches!(event, Event::Statement { .. }) => 3,
+        Event::Statement { .. } => 2,
+        _ => 1,
+    }
+}
+
+/// What the runtime added on a command's behalf since step `since`.
+fn inserted_work(state: State, since: Step, user: &CommandInfo) -> Option<Sentence> {
+    let (mut allocations, mut copies) = (0, 0);
+    for (_, event) in state.history().events(since..state.step()) {
+        let Event::Submitted(info) = event else { continue };
+        match info.kind {
+            _ if info.queue.is_some() || info.site != user.site => {}
+            CommandKind::Alloc { .. } => allocations += 1,
+            CommandKind::Copy(_) => copies += 1,
+            _ => {}
+        }
+    }
+    let added = [(allocations, "allocation"), (copies, "copy")].into_iter().filter(|&(number, _)| number > 0_u32);
+    let added = Sentence::list(added.map(|(number, noun)| count(number, noun)));
+    (!added.is_empty()).then(|| say!("The runtime added {}.", added))
+}
+
+/// The sentence for the very event that led to `state`.
+pub fn describe(state: State) -> Sentence {
+    match state.event() {
+        Some(event) => event_sentence(state, event).capitalised(),
+        None if state.step() > 0 => say!("This is the oldest step that is still on record."),
+        None => say!("Nothing has run yet. Step forward to begin."),
+    }
+}
+
+fn event_sentence(state: State, event: Event) -> Sentence {
+    let history = state.history();
+    let words = Words(history);
+    match event {
+        Event::Began { devices, .. } => {
+            let names = Sentence::list(devices.iter().map(|device| strong(&device.name)));
+            say!("The run begins, with {}: {}.", count(devices.len(), "device"), names)
+        }
+        Event::Ended(summary) => ending(state, &summary),
+        Event::Statement { .. } if history.is_imported() => say!("The next dump is opened."),
+        Event::Statement { thread, site, .. } => match site.library_line {
+            Some(line) => {
+                say!("{} runs line {} of `linalg`, called from line {}.", words.thread(thread), line, site.line)
+            }
+            None => say!("{} runs line {}.", words.thread(thread), site.line),
+        },
+        Event::DumpOpened(dump) => {
+            let now = count(state.live_count(), "node");
+            say!("Dump {} of {} is {}. The graph before it has {}.", dump.number, dump.files, strong(&dump.file), now)
+        }
+        Event::TearingDown => say!("The program is past its last line, so its variables die, the newest first."),
+        Event::Printed { thread, text } => say!("{} prints “{}”.", words.thread(thread), strong(&text)),
+        Event::Found(finding) => {
+            let code = Sentence::styled(format!("{}:", finding.code).replace('_', " "), super::Style::Highlight);
+            say!("{} {}", code, first_sentence(&finding.message))
+        }
+        Event::Caught(finding) => {
+            say!("`try` [catches] {}: {}", strong(&finding.code.to_string()), first_sentence(&finding.message))
+        }
+        Event::Named { name, .. } => say!("It is called {} from now on.", strong(&name)),
+        Event::Called { thread, function, .. } => say!("{} calls {}.", words.thread(thread), strong(&function)),
+        Event::Returned { result, failed: true, .. } => say!("The call [fails] with {}.", strong(&result)),
+        Event::Returned { thread, .. } => say!("The call returns to {}.", words.thread(thread)),
+        Event::KernelLoaded { kernel, device, compiled, .. } => {
+            let how = if compiled { "compiled for its target" } else { "already compiled for an equal target" };
+            say!("{} is loaded on {} for the first time, {}.", strong(&kernel), words.device(device), how)
+        }
+        Event::PeersRead { owner, peers, .. } if peers.is_empty() => {
+            say!("No other device may reach the memory of {}.", words.device(owner))
+        }
+        Event::PeersRead { owner, peers, .. } => {
+            let peers = Sentence::list(peers.into_iter().map(|peer| words.device(peer)));
+            say!("{} may reach the memory of {}.", peers, words.device(owner))
+        }
+        Event::PeerAccess { device, peer, enabled } => {
+            let can = if enabled { "can now" } else { "can no longer" };
+            say!(
+                "{} {} reach the memory of {}: <peer access> is one way.",
+                words.device(device),
+                can,
+                words.device(peer)
+            )
+        }
+        Event::QueueCreated { queue, device, number, in_order, stream, non_blocking } => {
+            let kind = match (stream, in_order) {
+                _ if number == 0 => say!("the <default stream>"),
+                (true, _) if non_blocking => say!("a <stream> that ignores the default stream"),
+                (true, _) => say!("a <stream>, which runs its commands in order"),
+                (false, true) => say!("a <queue> that runs its commands in order"),
+                (false, false) => say!("a <queue> whose commands wait only for what they depend on"),
+            };
+            say!("On {}, {} is {}.", words.device(device), words.queue(queue), kind)
+        }
+        Event::ThreadStarted { task: Some(task), .. } => {
+            say!("The <host task> {} begins, on a thread of its own.", words.command(task))
+        }
+        Event::ThreadStarted { thread, .. } => say!("{} starts.", words.thread(thread)),
+        Event::ThreadEnded { thread, .. } => say!("{} ends.", words.thread(thread)),
+        Event::LockContended { thread, lock, holder, .. } => {
+            say!(
+                "{} is [blocked:] it needs {}, which {} holds.",
+                words.thread(thread),
+                words.lock(lock),
+                words.thread(holder)
+            )
+        }
+        Event::Locked { thread, lock, .. } => say!("{} takes {}.", words.thread(thread), words.lock(lock)),
+        Event::Unlocked { thread, lock, .. } => say!("{} lets go of {}.", words.thread(thread), words.lock(lock)),
+        Event::WaitBegan { thread, kind, .. } => {
+            say!("{} [waits] for {}{}.", words.thread(thread), words.awaited(kind), hidden_wait_cause(kind))
+        }
+        Event::WaitEnded { thread, kind, time_ns, .. } => wait_end(state, thread, kind, time_ns),
+        Event::Deadlocked { cycle } => deadlock(words, &cycle),
+        Event::Submitted(info) => submission(words, &info).then(why_held(history, &info)),
+        Event::Enqueued { command } => say!("{} is no longer held back, and is enqueued.", words.command(command)),
+        Event::Ready { command, .. } => {
+            say!(
+                "{} is [ready:] all that it depends on has finished, but its turn has not come.",
+                words.command(command)
+            )
+        }
+        Event::Started { command, engine, reason, .. } => {
+            let cause = history.command(command).map(|info| say!(", {}", start_cause(words, &info, reason, engine)));
+            say!("{} [starts]{}.", words.command(command), cause)
+        }
+        Event::Chunk { command, index, .. } => chunk(words, command, index),
+        Event::Finished { command, failed: true, .. } => {
+            say!("{} [fails.] The host learns of it only at the next wait that covers it.", words.command(command))
+        }
+        Event::Finished { command, time_ns, .. } => finish(state, command, time_ns),
+        Event::Measured { command, nanoseconds } => {
+            say!("{} took {} on the real adapter, as measured.", words.command(command), Nanoseconds(nanoseconds))
+        }
+        Event::AccessorEnded { command } => say!("{} dies, so it holds nothing back now.", words.accessor(command)),
+        Event::LeafAdded { command, memory, list } => why_leaf(history, command, Leaf { memory, list, exit: None }),
+        Event::LeafRemoved { command, memory, list, exit } => {
+            why_leaf(history, command, Leaf { memory, list, exit: Some(exit) })
+        }
+        Event::CleanupBegan { trigger } => cleanup_start(words, trigger),
+        Event::Visited { command, .. } => why_verdict(state, command).unwrap_or_default(),
+        Event::Relinked => {
+            say!(
+                "Edges are [re-linked:] one that led to a deleted node now leads to its <allocation>, or goes if it has none."
+            )
+        }
+        Event::Settled => say!("<Cleanup> is over: {}.", cleanup_result(state)),
+        Event::Memory(event) => managers::memory_sentence(state, &event),
+        Event::Workspace(event) => managers::workspace_sentence(state, &event),
+        Event::Network(event) => managers::network_sentence(state, &event),
+    }
+}
+
+/// A finding's message goes on to say how to fix it, which the findings list shows.
+fn first_sentence(message: &str) -> String {
+    format!("{}.", message.split_once(". ").map_or(message, |(first, _)| first).trim_end_matches('.'))
+}
+
+fn ending(state: State, summary: &RunSummary) -> Sentence {
+    let (commands, peak) = (count(summary.commands, "command"), count(summary.peak_nodes, "node"));
+    let time = Nanoseconds(summary.simulated_ns);
+    if state.history().is_imported() {
+        say!("The dumps end. They hold {}, and the graph peaked at {}.", commands, peak)
+    } else if summary.finished {
+        say!(
+            "The program [ends] after {} of simulated time. It made {}, and the graph peaked at {}.",
+            time,
+            commands,
+            peak
+        )
+    } else {
+        let error = state.findings().iter().rev().find(|(_, finding)| finding.code.severity() == Severity::Error);
+        let cause = error.map(|(_, finding)| say!(": {}", first_sentence(&finding.message)));
+        say!("The run [stops] early{}", cause.unwrap_or_else(|| ".".into()))
+    }
+}
+
+fn submission(words: Words, info: &CommandInfo) -> Sentence {
+    let (name, place) = (words.command_of(info), words.place(info.place));
+    match &info.kind {
+        _ if words.0.is_imported() => say!("{} joins the graph{}.", name, dependencies(words, info)),
+        CommandKind::Copy(copy) if !matches!(copy.reason, CopyReason::Requested | CopyReason::Prefetch) => {
+            let (memory, from, to) = (words.memory(copy.memory), words.place(copy.from), words.place(copy.to));
+            say!("The runtime [copies] {} from {} to {}{}.", memory, from, to, copy_cause(words, copy))
+        }
+        &CommandKind::Alloc { memory, bytes } => {
+            say!("{} gets an <allocation> of {} on {}.", words.memory(memory), Bytes(bytes), place)
+        }
+        &CommandKind::Release { memory, .. } if info.queue.is_none() => {
+            say!("The runtime will release {} on {}, once nothing uses it.", words.memory(memory), place)
+        }
+        &CommandKind::HostAccess { memory } => {
+            say!("The host asks for {} through a <host accessor>{}.", words.memory(memory), dependencies(words, info))
+        }
+        CommandKind::Horizon => say!("The runtime adds a <horizon>, which will stand in for all the work before it."),
+        _ => {
+            let queue = info.queue.map(|queue| say!(" to {}", words.queue(queue)));
+            say!("{} is submitted{}{}.", name, queue, dependencies(words, info))
+        }
+    }
+}
+
+/// Such as `, and waits for scale: it reads y …`. Allocations are left out, as every command waits for its own.
+fn dependencies(words: Words, info: &CommandInfo) -> Sentence {
+    let is_work = |on| words.0.command_outline(on).is_none_or(|outline| !outline.is_allocation);
+    let mut edges: Vec<_> =
+        info.edges.iter().filter(|edge| edge.cause != Cause::Allocation && is_work(edge.on)).collect();
+    edges.sort_by_key(|edge| edge.on);
+    edges.dedup_by_key(|edge| edge.on);
+    match edges[..] {
+        [] => ", and waits for no other work".into(),
+        [edge] => say!(", and follows {}: {}", words.command_before(edge.on, info.id), edge_cause(words, info, edge)),
+        [first, second] if words.command(first.on) != words.command(second.on) => {
+            say!(
+                ", and follows {} and {}",
+                words.command_before(first.on, info.id),
+                words.command_before(second.on, info.id)
+            )
+        }
+        _ => say!(", and follows {}", count(edges.len(), "earlier command")),
+    }
+}
+
+fn chunk(words: Words, command: CommandId, index: u64) -> Sentence {
+    let total = words.0.command(command).and_then(|info| match info.kind {
+        CommandKind::Copy(copy) => match copy.route {
+            Route::StagedPageable { chunks } | Route::StagedPeer { chunks, .. } => Some(say!(" of {}", chunks)),
+            Route::Direct | Route::Peer => None,
+        },
+        _ => None,
+    });
+    let buffer = |index: u64| strong(["A", "B"][index as usize % 2]);
+    let leaving = (index > 0).then(|| say!(", while chunk {} leaves {}", index, buffer(index - 1)));
+    say!("Chunk {}{} enters <staging buffer> {}{}.", index + 1, total, buffer(index), leaving)
+}
+
+fn finish(state: State, command: CommandId, time_ns: u64) -> Sentence {
+    let name = Words(state.history()).command(command);
+    match state.times(command).start_ns.map(|start_ns| time_ns.saturating_sub(start_ns)) {
+        None | Some(0) => say!("{} is done.", name),
+        Some(duration) => say!("{} [finishes,] after {} of simulated time.", name, Nanoseconds(duration)),
+    }
+}
+
+fn wait_end(state: State, thread: ThreadId, kind: WaitKind, time_ns: u64) -> Sentence {
+    let words = Words(state.history());
+    let began = state.history().at(state.step() - 1).threads().find(|other| other.thread == thread);
+    let began = began.and_then(|thread| thread.wait).map_or(state.step(), |wait| wait.began);
+    let cleaned = state
+        .latest_cleanup()
+        .is_some_and(|cleanup| cleanup.began > began && cleanup.trigger == CleanupTrigger::Wait(kind));
+    let cleanup = cleaned.then(|| say!(": {}", cleanup_result(state)));
+    say!("The wait for {} [ends] at {}{}.", words.awaited(kind), Nanoseconds(time_ns), cleanup)
+}
+
+fn cleanup_result(state: State) -> Sentence {
+    let left = state.live_count();
+    let remain = if left == 1 { "remains" } else { "remain" };
+    match state.latest_cleanup().map_or(0, |cleanup| cleanup.deleted) {
+        0 => say!("nothing could be deleted, and {} {}", count(left, "node"), remain),
+        1 => say!("1 node was deleted, and {} {}", left, remain),
+        deleted => say!("{} nodes were deleted, and {} {}", deleted, left, remain),
+    }
+}
+
+fn cleanup_start(words: Words, trigger: CleanupTrigger) -> Sentence {
+    match trigger {
+        CleanupTrigger::Wait(_) => {
+            say!("The awaited work has finished, and so has all before it. <Cleanup> [walks back] from there.")
+        }
+        CleanupTrigger::Enqueue => say!("<Cleanup> runs now, as `cleanup = enqueue` does not wait for a wait."),
+        CleanupTrigger::Horizon(_) => say!("A <horizon> has run, so <cleanup> deletes the oldest nodes in bulk."),
+        CleanupTrigger::MemoryEnded(memory) => {
+            say!("{} is gone, so <cleanup> removes its nodes.", words.memory(memory))
+        }
+        CleanupTrigger::Imported => say!("This dump lacks some nodes of the one before: DPC++ has cleaned them up."),
+    }
+}
+
+fn deadlock(words: Words, cycle: &[WaitLink]) -> Sentence {
+    const LONGEST: usize = 4;
+    let Some(first) = cycle.first() else { return say!("[Deadlock:] nothing can run.") };
+    let mut sentence = say!("[Deadlock:] {}", words.waiter(first.waiter));
+    if cycle.len() > LONGEST {
+        return say!("{} is in a ring of {}, each of which waits for the next.", sentence, cycle.len());
+    }
+    for (index, link) in cycle.iter().enumerate() {
+        let joint = if index == 0 { " " } else { ", which " };
+        let verb =
+            if matches!(link.waiter, Waiter::Lock(_) | Waiter::Accessor(_)) { "is held by" } else { "waits for" };
+        sentence.append(say!("{}{} {}", joint, verb, words.waiter(cycle[(index + 1) % cycle.len()].waiter)));
+    }
+    say!("{}.", sentence)
+}

@@ -1,0 +1,220 @@
+//! Each device's blocks, segments and use of memory over the run.
+
+use super::lifetimes::Lifetimes;
+use super::{History, NEVER, Position, Series, State, SubIndex};
+use crate::log::{Block, Event, MemoryEvent, Step};
+use crate::model::{BlockId, DeviceId, MemoryId, Place};
+use rangemap::RangeMap;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LiveBlock {
+    pub block: Block,
+    pub awaits_free: bool,
+}
+
+/// Which of a kernel heap's pages are in use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HeapUse {
+    pub pages: u32,
+    pub used: Vec<Range<u32>>,
+}
+
+#[derive(Debug)]
+struct Taken {
+    id: BlockId,
+    device: DeviceId,
+    bytes: u64,
+    in_segment: bool,
+    awaits_free: Position,
+}
+
+#[derive(Debug, Default)]
+struct Device {
+    segments: Lifetimes<Range<u64>>,
+    /// What the device has handed out: segments, and the blocks outside them.
+    used: Series<u64>,
+    heap: Series<()>,
+    refusals: Series<()>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Ledger {
+    /// Block ids count up, so these are sorted by id too.
+    blocks: Lifetimes<Taken>,
+    devices: FxHashMap<DeviceId, Device>,
+    /// Each memory's `Current` events.
+    currents: FxHashMap<MemoryId, Series<()>>,
+    current_count: usize,
+}
+
+impl Ledger {
+    fn find(&self, block: BlockId) -> Option<usize> {
+        self.blocks.all().binary_search_by_key(&block, |life| life.value.id).ok()
+    }
+
+    fn change_use(&mut self, device: DeviceId, step: Step, change: impl FnOnce(u64) -> u64) {
+        let used = &mut self.devices.entry(device).or_default().used;
+        used.push(step, change(used.values().last().copied().unwrap_or(0)));
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = Position> {
+        let latest = self.devices.values().flat_map(|device| [&device.heap, &device.refusals]);
+        let blocks = self.blocks.all().iter().map(|life| life.began);
+        latest.chain(self.currents.values()).flat_map(Series::positions).chain(blocks)
+    }
+}
+
+impl SubIndex for Ledger {
+    fn push(&mut self, step: Step, event: &Event) {
+        let Event::Memory(event) = event else { return };
+        let position = step as Position;
+        match *event {
+            MemoryEvent::BlockTaken(Block { id, device, address, bytes, .. }) => {
+                let mut segments = self.devices.entry(device).or_default().segments.living_at(position, 0);
+                let in_segment = segments.any(|(_, segment)| segment.value.contains(&address));
+                drop(segments);
+                self.blocks.begin(position, Taken { id, device, bytes, in_segment, awaits_free: NEVER });
+                self.change_use(device, step, |used| used.saturating_add(if in_segment { 0 } else { bytes }));
+            }
+            MemoryEvent::BlockAwaitsFree { block } => {
+                if let Some(index) = self.find(block) {
+                    self.blocks.value_mut(index).awaits_free = position;
+                }
+            }
+            MemoryEvent::BlockFreed { block } => {
+                let Some(index) = self.find(block).filter(|&index| self.blocks.end(index, position)) else { return };
+                let Taken { device, bytes, in_segment, .. } = self.blocks.all()[index].value;
+                self.change_use(device, step, |used| used.saturating_sub(if in_segment { 0 } else { bytes }));
+            }
+            MemoryEvent::SegmentTaken { device, ref addresses } => {
+                self.devices.entry(device).or_default().segments.begin(position, addresses.clone());
+                self.change_use(device, step, |used| {
+                    used.saturating_add(addresses.end.saturating_sub(addresses.start))
+                });
+            }
+            MemoryEvent::SegmentReturned { device, ref addresses } => {
+                let segments = &mut self.devices.entry(device).or_default().segments;
+                let found = segments.living_at(position, 0).find(|(_, segment)| segment.value == *addresses);
+                if let Some(index) = found.map(|(index, _)| index) {
+                    segments.end(index, position);
+                    self.change_use(device, step, |used| {
+                        used.saturating_sub(addresses.end.saturating_sub(addresses.start))
+                    });
+                }
+            }
+            MemoryEvent::HeapPages { device, .. } => self.devices.entry(device).or_default().heap.push(step, ()),
+            MemoryEvent::Refused { device, .. } => self.devices.entry(device).or_default().refusals.push(step, ()),
+            MemoryEvent::Current { memory, .. } => {
+                self.currents.entry(memory).or_default().push(step, ());
+                self.current_count += 1;
+            }
+            MemoryEvent::Created(_) | MemoryEvent::Ended { .. } => {}
+        }
+    }
+
+    fn forget_before(&mut self, first_step: Step) {
+        self.blocks.retain(|life| Step::from(life.ended) > first_step);
+        for device in self.devices.values_mut() {
+            device.segments.retain(|life| Step::from(life.ended) > first_step);
+            device.used.forget_before(first_step);
+            device.heap.forget_before(first_step);
+            device.refusals.forget_before(first_step);
+        }
+        self.currents.values_mut().for_each(|currents| currents.forget_before(first_step));
+        self.current_count = self.currents.values().map(|currents| currents.values().len()).sum();
+    }
+
+    fn bytes(&self) -> usize {
+        let devices: usize = self.devices.values().map(|device| device.segments.bytes() + device.used.bytes()).sum();
+        let currents = self.currents.len() * 2 * size_of::<Series<()>>() + self.current_count * size_of::<Position>();
+        self.blocks.bytes() + devices + currents
+    }
+}
+
+impl History {
+    /// A block as it was taken, at whichever step that was.
+    pub fn block(&self, block: BlockId) -> Option<Block> {
+        match self.event(self.block_steps(block)?.0)? {
+            Event::Memory(MemoryEvent::BlockTaken(block)) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// The steps at which a block is taken and freed.
+    pub fn block_steps(&self, block: BlockId) -> Option<(Step, Option<Step>)> {
+        let life = &self.ledger.blocks.all()[self.ledger.find(block)?];
+        Some((life.began.into(), (life.ended != NEVER).then_some(life.ended.into())))
+    }
+
+    /// The bytes that a device has handed out, cached ones included, with an entry for each change of its blocks.
+    pub fn use_over_time(&self, device: DeviceId) -> Option<&Series<u64>> {
+        self.ledger.devices.get(&device).map(|device| &device.used)
+    }
+}
+
+impl<'a> State<'a> {
+    fn device_ledger(self, device: DeviceId) -> Option<&'a Device> {
+        self.history().ledger.devices.get(&device)
+    }
+
+    /// A device's blocks, oldest first.
+    pub fn blocks(self, device: DeviceId) -> impl Iterator<Item = LiveBlock> {
+        let position = self.step() as Position;
+        let lives = self.history().ledger.blocks.living_at(position, 0).map(|(_, life)| life);
+        lives.filter(move |life| life.value.device == device).filter_map(move |life| {
+            let Event::Memory(MemoryEvent::BlockTaken(block)) = self.history().event(life.began.into())? else {
+                return None;
+            };
+            Some(LiveBlock { block, awaits_free: life.value.awaits_free <= position })
+        })
+    }
+
+    /// The addresses that the caching allocator holds.
+    pub fn segments(self, device: DeviceId) -> impl Iterator<Item = Range<u64>> {
+        let lives = self.device_ledger(device).into_iter();
+        lives
+            .flat_map(move |device| device.segments.living_at(self.step() as Position, 0))
+            .map(|(_, life)| life.value.clone())
+    }
+
+    /// The bytes that a device has handed out, cached ones included.
+    pub fn used_bytes(self, device: DeviceId) -> u64 {
+        self.device_ledger(device).and_then(|device| device.used.at(self.step())).map_or(0, |(_, &used)| used)
+    }
+
+    /// None until a kernel has used the heap.
+    pub fn heap(self, device: DeviceId) -> Option<HeapUse> {
+        match self.history().event(self.device_ledger(device)?.heap.at(self.step())?.0)? {
+            Event::Memory(MemoryEvent::HeapPages { pages, used, .. }) => Some(HeapUse { pages, used }),
+            _ => None,
+        }
+    }
+
+    /// The step of a device's latest refusal, for as long as its blocks are as they were then.
+    pub fn refusal(self, device: DeviceId) -> Option<Step> {
+        let device = self.device_ledger(device)?;
+        let (step, ()) = device.refusals.at(self.step())?;
+        (device.used.count_at(step) == device.used.count_at(self.step())).then_some(step)
+    }
+
+    /// Where each range of a buffer or of shared memory is current, once the commands so far have run.
+    pub fn current_places(self, memory: MemoryId) -> RangeMap<u64, Vec<Place>> {
+        let history = self.history();
+        let whole = 0..history.memory_info(memory).map_or(0, |info| info.len);
+        let mut known = RangeMap::new();
+        let latest_first =
+            history.ledger.currents.get(&memory).into_iter().flat_map(|series| series.back_from(self.step()));
+        for (step, ()) in latest_first {
+            let Some(Event::Memory(MemoryEvent::Current { range, places, .. })) = history.event(step) else { continue };
+            for gap in known.gaps(&range).collect::<Vec<_>>() {
+                known.insert(gap, places.clone());
+            }
+            if known.gaps(&whole).next().is_none() {
+                break;
+            }
+        }
+        known
+    }
+}
