@@ -25,6 +25,22 @@ pub struct CommandInfo {
     pub held: Option<Hold>,
 }
 
+impl CommandInfo {
+    /// The memory that it uses, makes or frees. One may come twice.
+    pub fn memories(&self) -> impl Iterator<Item = MemoryId> {
+        let own = match self.kind {
+            CommandKind::Copy(CopyInfo { memory, .. })
+            | CommandKind::Fill { memory }
+            | CommandKind::Alloc { memory, .. }
+            | CommandKind::Release { memory, .. }
+            | CommandKind::HostAccess { memory }
+            | CommandKind::Prefetch { memory } => Some(memory),
+            _ => None,
+        };
+        own.into_iter().chain(self.accesses.iter().map(|access| access.memory))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum CommandKind {

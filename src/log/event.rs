@@ -202,6 +202,24 @@ pub enum Event {
 }
 
 impl Event {
+    /// The command that it happens to.
+    pub fn command(&self) -> Option<CommandId> {
+        match *self {
+            Event::Submitted(ref info) => Some(info.id),
+            Event::Enqueued { command }
+            | Event::Ready { command, .. }
+            | Event::Started { command, .. }
+            | Event::Chunk { command, .. }
+            | Event::Finished { command, .. }
+            | Event::Measured { command, .. }
+            | Event::AccessorEnded { command }
+            | Event::LeafAdded { command, .. }
+            | Event::LeafRemoved { command, .. }
+            | Event::Visited { command, .. } => Some(command),
+            _ => None,
+        }
+    }
+
     /// The simulated time at which it happened, if it says.
     pub fn time_ns(&self) -> Option<u64> {
         match self {

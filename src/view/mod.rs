@@ -1,0 +1,5 @@
+//! What the panels show, as data and as SVG. It knows nothing of the DOM, so it is tested natively.
+
+mod selection;
+
+pub use selection::Selection;
