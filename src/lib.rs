@@ -22,3 +22,5 @@ pub mod share;
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
 pub mod ui;
+#[doc(hidden)]
+pub mod view;

@@ -30,13 +30,17 @@ impl Selection {
         let history = state.history();
         let line_of = |command| history.command_outline(command).map(|outline| outline.line);
         let mut lines: Vec<u32> = match self {
-            Selection::Command(_) | Selection::Edge { .. } => self.commands(state).into_iter().filter_map(line_of).collect(),
+            Selection::Command(_) | Selection::Edge { .. } => {
+                self.commands(state).into_iter().filter_map(line_of).collect()
+            }
             Selection::Memory(memory) => history.memory_info(memory).map(|info| info.site.line).into_iter().collect(),
             Selection::Block(block) => history.block(block).map(|block| block.site.line).into_iter().collect(),
             Selection::Line(line) => vec![line],
             Selection::Finding(index) => {
                 let finding = history.findings().get(index).into_iter();
-                finding.flat_map(|(_, finding)| [finding.line].into_iter().chain(finding.related_lines.clone())).collect()
+                finding
+                    .flat_map(|(_, finding)| [finding.line].into_iter().chain(finding.related_lines.clone()))
+                    .collect()
             }
             Selection::Device(_) => Vec::new(),
             Selection::Event(step) => event_line(history.at(step)).into_iter().collect(),
@@ -84,7 +88,8 @@ impl Selection {
             Selection::Line(line) => info.site.line == line,
             Selection::Memory(memory) => info.memories().any(|used| used == memory),
             Selection::Block(block) => state.history().block(block).is_some_and(|block| {
-                let is_its_allocation = matches!(info.kind, CommandKind::Alloc { memory, .. } if Some(memory) == block.memory);
+                let is_its_allocation =
+                    matches!(info.kind, CommandKind::Alloc { memory, .. } if Some(memory) == block.memory);
                 is_its_allocation && info.place.device() == Some(block.device)
             }),
             _ => self.commands(state).contains(&info.id),
