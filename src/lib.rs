@@ -6,6 +6,10 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
+pub mod export;
+#[doc(hidden)]
+pub mod import;
+#[doc(hidden)]
 pub mod kernel;
 #[doc(hidden)]
 pub mod lang;
