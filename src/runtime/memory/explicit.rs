@@ -43,7 +43,10 @@ impl Host {
     /// Device memory that may be used once the queue has come this far.
     pub async fn malloc_async(&self, queue: &Queue, element: Element, len: u64) -> Result<Memory> {
         let kind = MemoryKind::Device(queue.device());
-        self.submit_to(queue, |state| state.allocate(self.thread, kind, element, len, BlockPurpose::Explicit, Some(queue))).await
+        if self.is_sizing() {
+            return self.malloc_device(queue.device(), element, len).await;
+        }
+        self.in_queue(queue, |state| state.allocate(self.thread, kind, element, len, BlockPurpose::Explicit, Some(queue))).await
     }
 
     /// Frees at once, whatever still uses the memory.
@@ -68,6 +71,9 @@ impl Host {
         self.check_can_free(slice)?;
         if slice.memory().kind() == MemoryKind::Array {
             return self.fail(Code::Type, format!("{} is a host array, so no queue can free it. Use `free`", slice.memory().label()));
+        }
+        if self.is_sizing() {
+            return self.free(slice).await.map(|()| Command::nothing());
         }
         self.submit_to(queue, |state| state.free_in_order(self.thread, queue, slice.memory(), options)).await
     }
@@ -124,13 +130,11 @@ impl State {
         let memory = self.add_memory(info, Backing::Plain(plain), purpose != BlockPurpose::Explicit);
         let mut draft = Draft::new(CommandKind::Alloc { memory: memory.id(), bytes: request.bytes }, home(kind));
         draft.pin = Some(Pin::Allocation);
-        let command = self.new_command(thread, &draft);
         if let Some(queue) = queue {
             draft.touches.push(Touch::new(&memory.all(), TouchKind::Allocate));
             self.order_in_queue(queue, &Options::default(), &mut draft);
         }
-        self.commit(thread, &command, draft);
-        memory.plain().allocation = Some(command);
+        memory.plain().allocation = Some(self.submit(thread, draft));
         if let Some(device) = device {
             memory.plain().block = self.take_block(device, request, site)?;
         }
@@ -204,7 +208,7 @@ impl State {
 
     /// Commands that still use the memory keep its storage; any later use finds zeros.
     pub(crate) fn end_plain_memory(&mut self, memory: &Memory) {
-        self.probe_before_event();
+        self.probe_before_change();
         let mut plain = memory.plain();
         plain.storage = Storage::new(&self.store, memory.len(), 0);
         self.free_block(plain.block.take());

@@ -53,7 +53,7 @@ impl Host {
     /// Sets the bits of one element; None, from the `dry` back end, makes it unknown.
     pub async fn store(&self, slice: &Slice, index: u64, word: Option<u32>) -> Result<()> {
         let view = self.reach(&self.element_of(slice, index)?, TouchKind::Write).await?;
-        self.state().probe_before_host_write();
+        self.state().probe_before_change();
         match word {
             Some(word) => view.write_with(self.line(), |_| word),
             None => view.fill(0, self.line()),

@@ -17,4 +17,5 @@ pub use handle::{Memory, Slice};
 pub(crate) use heap::KernelHeap;
 pub use ledger::MemoryReport;
 pub(crate) use ledger::{BlockRequest, Ledger, Reservation};
+pub(crate) use shared::last_migration;
 pub(crate) use storage::{PageFetch, Storage, Store, View};

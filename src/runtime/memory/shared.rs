@@ -6,7 +6,7 @@
 use super::{Memory, Slice};
 use crate::log::{Cause, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, MemoryKind, Route, WaitKind};
 use crate::model::{Code, Place, ThreadId};
-use crate::runtime::command::{Dependency, Draft, Order};
+use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Options, Queue, Result};
 
@@ -40,10 +40,10 @@ impl Host {
     }
 }
 
-fn last_migration(memory: &Memory) -> Option<Dependency> {
+pub fn last_migration(memory: &Memory) -> Option<Dependency> {
     let plain = memory.plain();
     let edge = Dependency::new(plain.residence.1.as_ref()?, Cause::Migration);
-    Some(Dependency { memory: Some(memory.id()), order: Order::None, ..edge })
+    Some(Dependency { memory: Some(memory.id()), ..edge })
 }
 
 impl State {

@@ -168,6 +168,15 @@ impl View {
         self.range.end - self.range.start
     }
 
+    pub fn into_storage(self) -> Storage {
+        self.storage
+    }
+
+    /// Whether both view one storage, and this starts further on.
+    pub fn is_later_part_of(&self, other: &View) -> bool {
+        Rc::ptr_eq(&self.storage.0, &other.storage.0) && self.range.start > other.range.start
+    }
+
     pub fn part(&self, range: Range<u64>) -> View {
         self.storage.view(self.range.start + range.start..self.range.start + range.end)
     }

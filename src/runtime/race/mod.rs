@@ -5,13 +5,12 @@
 mod clock;
 mod shadow;
 
-pub use clock::{Chains, Stamp};
+pub use clock::{Chains, Epoch, Stamp};
 
 use super::memory::{Memory, Slice};
 use super::state::State;
 use crate::log::MemoryKind;
 use crate::model::{Code, CommandId, Finding, ThreadId};
-use clock::Epoch;
 use rangemap::RangeSet;
 use shadow::{Actor, Mark, Shadow, Unordered};
 use std::ops::Range;
@@ -48,12 +47,15 @@ impl Touch {
     }
 
     /// Buffers need no race check, as their order is inferred.
-    fn can_race(&self) -> bool {
+    pub fn can_race(&self) -> bool {
         self.memory.kind() != MemoryKind::Buffer
     }
+}
 
-    pub fn needs_check(&self) -> bool {
-        self.can_race() || self.memory.watch().written.is_some()
+impl Memory {
+    /// A buffer is watched only until all of it has been written.
+    pub(super) fn needs_check(&self) -> bool {
+        self.kind() != MemoryKind::Buffer || self.watch().written.is_some()
     }
 }
 
@@ -116,7 +118,7 @@ impl State {
     }
 
     pub(super) fn check_host_access(&mut self, thread: ThreadId, touch: &Touch) {
-        if !touch.needs_check() {
+        if !touch.memory.needs_check() {
             return;
         }
         let alone = self.threads.alive() == 1 && self.execution.is_idle();

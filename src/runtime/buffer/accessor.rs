@@ -1,0 +1,97 @@
+//! Host accessors: the host's way into a buffer, which holds back conflicting commands while it lives.
+
+use super::leaves::{Claim, Role};
+use super::region::Region;
+use super::{Record, Use};
+use crate::log::{Access, CommandKind, Event, StartReason, WaitKind};
+use crate::model::{Mode, Place, ThreadId};
+use crate::runtime::command::Draft;
+use crate::runtime::graph::Pin;
+use crate::runtime::state::State;
+use crate::runtime::{Command, Host, Memory, Result, Slice};
+
+/// A live host accessor. Give it to [`Host::end_accessor`] to let conflicting commands go on.
+#[must_use]
+pub struct Accessor {
+    slice: Slice,
+    command: Command,
+}
+
+impl Accessor {
+    /// The elements, for [`Host::read`], [`Host::load`] and [`Host::store`].
+    pub fn slice(&self) -> &Slice {
+        &self.slice
+    }
+}
+
+/// Locks are kept apart from the leaves, so that no limit pushes one out.
+pub struct AccessorLock {
+    pub command: Command,
+    pub thread: ThreadId,
+    pub line: u32,
+    pub held: Vec<Command>,
+    reads: Region,
+    writes: Region,
+}
+
+impl Record {
+    pub(super) fn hold_back(&mut self, claim: &Claim, command: &Command, draft: &mut Draft) {
+        for lock in self.locks.iter_mut().filter(|_| claim.role != Role::Allocation) {
+            if lock.writes.overlaps(&claim.reads) || lock.writes.overlaps(&claim.writes) || lock.reads.overlaps(&claim.writes) {
+                lock.held.push(command.clone());
+                draft.held_by.push(lock.command.clone());
+            }
+        }
+    }
+}
+
+impl Host {
+    /// Waits until a slice of a buffer is current on the host, and opens it to the host in `mode`.
+    pub async fn host_accessor(&self, slice: &Slice, mode: Mode) -> Result<Accessor> {
+        self.check_is_live_buffer(slice.memory())?;
+        let command = self.state().submit_host_access(self.thread, slice, mode)?;
+        let accessor = Accessor { slice: slice.through_accessor(mode), command };
+        match self.wait_for_command(&accessor.command, WaitKind::HostAccessor(accessor.command.id())).await {
+            Ok(()) => Ok(accessor),
+            Err(error) => {
+                self.end_accessor(accessor).await;
+                Err(error)
+            }
+        }
+    }
+
+    /// Ends an accessor.
+    pub async fn end_accessor(&self, accessor: Accessor) {
+        self.state().unlock_buffer(self.thread, accessor.slice.memory(), &accessor.command);
+        self.spend(0).await;
+    }
+}
+
+impl State {
+    fn submit_host_access(&mut self, thread: ThreadId, slice: &Slice, mode: Mode) -> Result<Command> {
+        let claims = self.require(thread, Place::Host, &[Use::of(slice, mode)], None)?;
+        self.judge_wait(thread, None, &[]);
+        let memory = slice.memory().id();
+        let mut draft = Draft::new(CommandKind::HostAccess { memory }, Place::Host);
+        draft.pin = Some(Pin::Accessor);
+        draft.accesses.push(Access { memory, range: slice.range(), mode });
+        let command = self.submit_with_claims(thread, draft, &claims);
+        let (line, reads, writes) = (self.threads[thread].site.line, claims[0].reads.clone(), claims[0].writes.clone());
+        slice.memory().record().locks.push(AccessorLock { command: command.clone(), thread, line, held: Vec::new(), reads, writes });
+        self.clean_up_enqueued();
+        Ok(command)
+    }
+
+    pub(super) fn unlock_buffer(&mut self, thread: ThreadId, buffer: &Memory, accessor: &Command) {
+        let lock = buffer.record().locks.extract_if(.., |lock| lock.command == *accessor).next();
+        let Some(AccessorLock { held, .. }) = lock else { return };
+        accessor.stamp_mut().absorb(&self.threads[thread].order.publish());
+        self.recorder.note(|| Event::AccessorEnded { command: accessor.id() });
+        self.graph.unpin(accessor);
+        self.age_again(accessor);
+        for slot in held.iter().filter_map(Command::job) {
+            self.release_job(slot, true, StartReason::AccessorEnded(accessor.id()));
+        }
+        self.clean_up_enqueued();
+    }
+}

@@ -1,0 +1,135 @@
+//! Knows where a buffer is current, and inserts the allocations and copies that a command needs.
+
+use super::Allocation;
+use super::leaves::{Claim, Role};
+use super::region::Region;
+use super::requirement::{Requirement, block_for};
+use crate::log::{Access, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, Route};
+use crate::model::{Coherence, DeviceId, Mode, Place, ThreadId, WORD};
+use crate::runtime::command::Draft;
+use crate::runtime::execution::Effect;
+use crate::runtime::graph::Pin;
+use crate::runtime::memory::Storage;
+use crate::runtime::state::State;
+use crate::runtime::{Command, Memory, Result};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// A set of places: bit 0 is the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Places(u128);
+
+impl Places {
+    pub fn only(place: Place) -> Places {
+        Places(1 << place.device().map_or(0, |device| device.0 + 1))
+    }
+
+    fn has(self, place: Place) -> bool {
+        self.0 & Places::only(place).0 != 0
+    }
+
+    /// The host if it is one of them, since that saves a copy.
+    pub fn first(self) -> Place {
+        self.0.trailing_zeros().checked_sub(1).map_or(Place::Host, |device| Place::Device(DeviceId(device)))
+    }
+
+    fn all(self) -> Vec<Place> {
+        let rest = |places: &Places| Some(Places(places.0 & (places.0 - 1))).filter(|rest| rest.0 != 0);
+        std::iter::successors(Some(self), rest).map(Places::first).collect()
+    }
+}
+
+/// An empty buffer is tracked as one element, so that its commands are ordered like any other's.
+pub fn whole(buffer: &Memory) -> Range<u64> {
+    0..buffer.len().max(1)
+}
+
+/// The real elements of a tracked range.
+pub fn elements(buffer: &Memory, range: &Range<u64>) -> Range<u64> {
+    range.start..range.end.min(buffer.len())
+}
+
+impl State {
+    /// Gives the buffer's allocation at `place`, and whether anything had to be copied there.
+    pub(super) fn make_available(&mut self, thread: ThreadId, need: &Requirement, place: Place) -> Result<(Command, bool)> {
+        let buffer = need.buffer;
+        let mut stale: SmallVec<[(Range<u64>, Places); 1]> = SmallVec::new();
+        for wanted in need.needs.ranges() {
+            let record = buffer.record();
+            for (range, &places) in record.current.overlapping(wanted).filter(|(_, places)| !places.has(place)) {
+                stale.push((range.start.max(wanted.start)..range.end.min(wanted.end), places));
+            }
+        }
+        if stale.iter().any(|(_, places)| places.has(Place::Host)) {
+            self.allocation_at(thread, buffer, Place::Host)?;
+        }
+        let allocation = self.allocation_at(thread, buffer, place)?;
+        for (range, places) in &stale {
+            let (mut source, mut now_at) = (places.first(), Places(places.0 | Places::only(place).0));
+            // There is no route between devices: each is its own context.
+            if source != Place::Host && place != Place::Host {
+                self.insert_move(thread, need, place, range, [source, Place::Host])?;
+                (source, now_at) = (Place::Host, Places(now_at.0 | Places::only(Place::Host).0));
+            }
+            self.insert_move(thread, need, place, range, [source, place])?;
+            let keeps_replicas = self.settings.coherence == Coherence::Replicas;
+            self.make_current(buffer, range.clone(), if keeps_replicas { now_at } else { Places::only(place) });
+        }
+        for range in need.writes.ranges() {
+            self.make_current(buffer, range.clone(), Places::only(place));
+            let modified = &mut buffer.record().modified;
+            if modified.get(&range.start).is_none_or(|known| known.end < range.end) {
+                modified.insert(range.clone());
+            }
+        }
+        Ok((allocation, !stale.is_empty()))
+    }
+
+    pub(super) fn make_current(&mut self, buffer: &Memory, range: Range<u64>, places: Places) {
+        let current = &mut buffer.record().current;
+        if current.get_key_value(&range.start).is_none_or(|(known, &at)| at != places || known.end < range.end) {
+            let event = || MemoryEvent::Current { memory: buffer.id(), range: elements(buffer, &range), places: places.all() };
+            self.recorder.note(|| Event::Memory(event()));
+            current.insert(range, places);
+        }
+    }
+
+    pub(super) fn allocation_at(&mut self, thread: ThreadId, buffer: &Memory, place: Place) -> Result<Command> {
+        if let Some(allocation) = buffer.record().allocation(place) {
+            return Ok(allocation.command.clone());
+        }
+        let command = self.new_command();
+        let mut draft = Draft::new(CommandKind::Alloc { memory: buffer.id(), bytes: buffer.bytes() }, place);
+        draft.pin = Some(Pin::Allocation);
+        let (reads, writes) = (Region::default(), Region::from(whole(buffer)));
+        let claim = Claim { buffer: buffer.clone(), allocation: command.clone(), place, reads, writes, role: Role::Allocation };
+        self.commit_with_claims(thread, &command, draft, &[claim]);
+        let (storage, block) = match place {
+            Place::Host => (buffer.storage_at(place).expect("a live buffer has host storage"), None),
+            Place::Device(device) => {
+                let block = self.take_block(device, block_for(buffer), self.threads[thread].site)?;
+                (Storage::new(&self.store, buffer.len(), 0), block)
+            }
+        };
+        buffer.record().allocations.push(Allocation { place, command: command.clone(), storage, block });
+        Ok(command)
+    }
+
+    fn insert_move(&mut self, thread: ThreadId, need: &Requirement, needed_at: Place, range: &Range<u64>, [from, to]: [Place; 2]) -> Result<()> {
+        let buffer = need.buffer;
+        let allocation = self.allocation_at(thread, buffer, to)?;
+        let moved = elements(buffer, range);
+        let (memory, bytes) = (buffer.id(), (moved.end - moved.start) * WORD);
+        let reason = CopyReason::Stale { needed_at, mode: need.mode };
+        let mut draft = self.draft_copy(CopyInfo { memory, bytes, from, to, route: Route::Direct, reason }, to);
+        let view = |place| buffer.storage_at(place).expect("both ends are allocated").view(moved.clone());
+        draft.effect = Effect::copy(view(to), view(from), 0);
+        draft.accesses.push(Access { memory, range: moved, mode: Mode::Read });
+        let reads = Region::from(range.clone());
+        let is_replica = self.settings.coherence == Coherence::Replicas;
+        let writes = if !is_replica && need.writes.overlaps(&reads) { reads.clone() } else { Region::default() };
+        let role = if is_replica { Role::Replica { from } } else { Role::Move };
+        self.submit_with_claims(thread, draft, &[Claim { buffer: buffer.clone(), allocation, place: to, reads, writes, role }]);
+        Ok(())
+    }
+}

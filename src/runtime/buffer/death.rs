@@ -1,0 +1,114 @@
+//! A buffer's end: write back, wait for its leaves, release its allocations, and delete the nodes that go with them.
+
+use super::coherence::{elements, whole};
+use super::leaves::{Claim, Role};
+use super::region::Region;
+use crate::log::{Access, Cause, CommandKind, CopyInfo, CopyReason, Event, LeafExit, MemoryEvent, Route, WaitKind};
+use crate::model::{Mode, Place, ThreadId, WORD};
+use crate::runtime::command::{Dependency, Draft};
+use crate::runtime::execution::Effect;
+use crate::runtime::race::{Touch, TouchKind};
+use crate::runtime::state::State;
+use crate::runtime::{Command, Host, Memory, Result, Slice};
+use std::ops::Range;
+
+impl Host {
+    /// Destroys a buffer, which waits for the commands that use it. A deferred failure is left to the next wait.
+    pub async fn destroy(&self, buffer: &Memory) -> Result<()> {
+        if !self.state().buffers.contains_key(&buffer.id()) {
+            return Ok(());
+        }
+        let destination = self.state().write_back(self.thread, buffer)?;
+        let releases = self.state().submit_releases(self.thread, buffer);
+        let kind = WaitKind::BufferDeath(buffer.id());
+        if !releases.is_empty() {
+            self.state().begin_wait(self.thread, kind);
+        }
+        let mut last = None;
+        for release in &releases {
+            last = self.block_on(release).await.then(|| release.id()).or(last);
+        }
+        let mut state = self.observing();
+        state.bury(self.thread, buffer, &releases);
+        if let Some(array) = destination {
+            state.check_host_access(self.thread, &Touch::new(&array, TouchKind::Write));
+        }
+        if !releases.is_empty() {
+            state.end_wait(self.thread, kind, last);
+        }
+        Ok(())
+    }
+
+    /// Ends the accessors and buffers that the program left alive, newest first.
+    pub(crate) async fn destroy_leftover_buffers(&self) -> Result<()> {
+        let buffers: Vec<Memory> = self.state().buffers.values().rev().cloned().collect();
+        for buffer in &buffers {
+            let accessors: Vec<Command> = buffer.record().locks.iter().map(|lock| lock.command.clone()).collect();
+            accessors.iter().for_each(|accessor| self.state().unlock_buffer(self.thread, buffer, accessor));
+        }
+        for buffer in &buffers {
+            self.destroy(buffer).await?;
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    /// Gives the array that is written to, if any is.
+    fn write_back(&mut self, thread: ThreadId, buffer: &Memory) -> Result<Option<Slice>> {
+        let record = buffer.record();
+        let destination = record.final_data.clone().or_else(|| record.borrowed.clone());
+        let Some(array) = destination.filter(|_| record.writes_back && !record.modified.is_empty()) else { return Ok(None) };
+        // The borrowed array has what was never modified; another array needs everything.
+        let wanted: Vec<Range<u64>> = if record.final_data.is_some() { vec![whole(buffer)] } else { record.modified.iter().cloned().collect() };
+        let mut pieces = Vec::new();
+        for wanted in &wanted {
+            let current = record.current.overlapping(wanted);
+            pieces.extend(current.map(|(range, places)| (range.start.max(wanted.start)..range.end.min(wanted.end), places.first())));
+        }
+        drop(record);
+        for (range, from) in pieces {
+            let allocation = self.allocation_at(thread, buffer, from)?;
+            let (memory, moved) = (buffer.id(), elements(buffer, &range));
+            let bytes = (moved.end - moved.start) * WORD;
+            let copy = CopyInfo { memory, bytes, from, to: Place::Host, route: Route::Direct, reason: CopyReason::WriteBack };
+            let mut draft = self.draft_copy(copy, Place::Host);
+            draft.effect = Effect::copy(array.view_at(Place::Host).part(moved.clone()), buffer.all().view_at(from).part(moved.clone()), 0);
+            draft.accesses.push(Access { memory, range: moved, mode: Mode::Read });
+            let (reads, writes, role) = (Region::from(range), Region::default(), Role::User { overstated: false });
+            self.submit_with_claims(thread, draft, &[Claim { buffer: buffer.clone(), allocation, place: from, reads, writes, role }]);
+        }
+        Ok(Some(array))
+    }
+
+    fn submit_releases(&mut self, thread: ThreadId, buffer: &Memory) -> Vec<Command> {
+        let (record, memory) = (buffer.record(), buffer.id());
+        let horizon = self.horizons.applied.clone().filter(|_| record.leaves.is_behind_horizon());
+        let release = |allocation: &super::Allocation| {
+            let mut draft = Draft::new(CommandKind::Release { memory, allocation: allocation.command.id() }, allocation.place);
+            let own = Dependency::on_allocation(&allocation.command, memory);
+            let leaves = record.leaves.commands().chain(&horizon).filter(|&leaf| *leaf != allocation.command);
+            draft.dependencies.extend(leaves.map(|leaf| Dependency { on: leaf.clone(), cause: Cause::Lifetime, ..own.clone() }));
+            draft.dependencies.push(own);
+            self.submit(thread, draft)
+        };
+        record.allocations.iter().map(release).collect()
+    }
+
+    fn bury(&mut self, thread: ThreadId, buffer: &Memory, releases: &[Command]) {
+        self.remove_leaves(buffer, self.next_command, LeafExit::BufferDied);
+        self.walk(WaitKind::BufferDeath(buffer.id()), releases);
+        self.probe_before_change();
+        let mut record = std::mem::take(&mut *buffer.record());
+        self.buffers.remove(&buffer.id());
+        self.threads[thread].order.acquire(&record.order.all());
+        if let Some(array) = &record.borrowed {
+            array.memory().plain().loans.retain(|loan| loan.buffer != buffer.id());
+        }
+        record.allocations.iter_mut().for_each(|allocation| self.free_block(allocation.block.take()));
+        self.recorder.note(|| Event::Memory(MemoryEvent::Ended { memory: buffer.id() }));
+        let allocations: Vec<Command> = record.allocations.into_iter().map(|allocation| allocation.command).collect();
+        record.users.extend_from_slice(releases);
+        self.clean_up_dead_buffer(buffer.id(), &allocations, &record.users);
+    }
+}

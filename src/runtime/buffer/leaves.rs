@@ -1,0 +1,304 @@
+//! A buffer's read and write leaves, and the edges that they give a new command.
+
+use super::region::Region;
+use crate::log::{Cause, Event, LeafExit, LeafList};
+use crate::model::{CleanupPolicy, CommandId, MemoryId, Place, ThreadId, Tracking};
+use crate::runtime::command::{Dependency, Draft};
+use crate::runtime::state::State;
+use crate::runtime::{Command, Memory};
+use rangemap::RangeSet;
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+
+/// A command's business with one buffer.
+pub struct Claim {
+    pub buffer: Memory,
+    /// What its edges name.
+    pub allocation: Command,
+    pub place: Place,
+    pub reads: Region,
+    /// For a move: what the command behind it will write, whose readers it then waits for too.
+    pub writes: Region,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Allocation,
+    /// A copy of the one current version, which takes the place of the leaves that it follows.
+    Move,
+    /// A copy that adds a valid version. Only readers at its destination wait for it.
+    Replica { from: Place },
+    /// `overstated`: it asks to write, but never does.
+    User { overstated: bool },
+}
+
+struct Leaf {
+    command: Command,
+    role: Role,
+    place: Place,
+    line: u32,
+    own: Region,
+    /// The elements of the leaves that it pushed off a full list, for which it now stands in.
+    inherited: Option<Box<RangeSet<u64>>>,
+}
+
+impl Leaf {
+    fn inherits(&self, region: &Region) -> bool {
+        self.inherited.as_ref().is_some_and(|set| region.ranges().iter().any(|range| set.overlaps(range)))
+    }
+
+    /// Why `claim` must wait for this write leaf, if it must.
+    fn as_writer_for(&self, claim: &Claim) -> Option<Cause> {
+        let reads_at = if let Role::Replica { from } = claim.role { from } else { claim.place };
+        let is_elsewhere = matches!(self.role, Role::Replica { .. }) && self.place != reads_at;
+        if self.role == Role::Allocation {
+            Some(Cause::Allocation)
+        } else if !is_elsewhere && self.own.overlaps(&claim.reads) {
+            Some(Cause::Raw)
+        } else if self.own.overlaps(&claim.writes) {
+            Some(Cause::Waw)
+        } else {
+            (self.inherits(&claim.reads) || self.inherits(&claim.writes)).then_some(Cause::LeafLimit)
+        }
+    }
+
+    fn as_reader_for(&self, claim: &Claim) -> Option<Cause> {
+        if self.own.overlaps(&claim.writes) { Some(Cause::War) } else { self.inherits(&claim.writes).then_some(Cause::LeafLimit) }
+    }
+
+    /// True if nothing of it is left.
+    fn yield_to(&mut self, region: &Region) -> bool {
+        self.own.remove(region);
+        if let Some(set) = &mut self.inherited {
+            region.ranges().iter().for_each(|range| set.remove(range.clone()));
+        }
+        self.role == Role::Allocation || (self.own.is_empty() && self.inherited.as_ref().is_none_or(|set| set.is_empty()))
+    }
+}
+
+#[derive(Default)]
+pub struct Leaves {
+    /// Oldest first.
+    reads: VecDeque<Leaf>,
+    writes: VecDeque<Leaf>,
+    /// Whether the applied horizon stands in for leaves that are gone.
+    behind_horizon: bool,
+    is_known_to_horizons: bool,
+}
+
+impl Leaves {
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.writes.iter().chain(&self.reads).map(|leaf| &leaf.command)
+    }
+
+    pub fn is_behind_horizon(&self) -> bool {
+        self.behind_horizon
+    }
+
+    fn list(&mut self, list: LeafList) -> &mut VecDeque<Leaf> {
+        match list {
+            LeafList::Read => &mut self.reads,
+            LeafList::Write => &mut self.writes,
+        }
+    }
+}
+
+/// An entry that came, or with `exit` went. It takes effect once the newcomer is in the graph.
+struct Change {
+    command: Command,
+    memory: MemoryId,
+    list: LeafList,
+    exit: Option<LeafExit>,
+}
+
+/// One claim, on its way into a buffer's leaves.
+struct Arrival<'a> {
+    claim: &'a Claim,
+    command: &'a Command,
+    line: u32,
+    draft: &'a mut Draft,
+    /// Where this buffer's edges begin among the draft's.
+    first_edge: usize,
+    changes: &'a mut SmallVec<[Change; 8]>,
+}
+
+impl Arrival<'_> {
+    fn add_edge(&mut self, on: &Command, cause: Cause) {
+        let (memory, allocation) = (Some(self.claim.buffer.id()), Some(self.claim.allocation.clone()));
+        self.draft.dependencies.push(Dependency { on: on.clone(), cause, memory, allocation });
+    }
+
+    fn add_edge_once(&mut self, on: &Command, cause: Cause) {
+        if on != self.command && self.draft.dependencies[self.first_edge..].iter().all(|edge| edge.on != *on) {
+            self.add_edge(on, cause);
+        }
+    }
+
+    fn note(&mut self, command: &Command, list: LeafList, exit: Option<LeafExit>) {
+        self.changes.push(Change { command: command.clone(), memory: self.claim.buffer.id(), list, exit });
+    }
+
+    fn displace(&mut self, leaves: &mut Leaves, list: LeafList, region: &Region) {
+        leaves.list(list).retain_mut(|leaf| {
+            let is_gone = leaf.yield_to(region);
+            if is_gone {
+                self.note(&leaf.command, list, Some(LeafExit::Replaced(self.command.id())));
+            }
+            !is_gone
+        });
+    }
+
+    fn enter(&mut self, leaves: &mut Leaves, list: LeafList, own: Region, limit: usize, tracking: Tracking) {
+        let Claim { role, place, .. } = *self.claim;
+        let mut leaf = Leaf { command: self.command.clone(), role, place, line: self.line, own, inherited: None };
+        let entries = leaves.list(list);
+        if entries.len() >= limit
+            && let Some(oldest) = entries.pop_front()
+        {
+            self.add_edge_once(&oldest.command, Cause::LeafLimit);
+            self.note(&oldest.command, list, Some(LeafExit::Overflow(self.command.id())));
+            let covers_it = tracking == Tracking::Whole && matches!(role, Role::User { .. } | Role::Move);
+            if !covers_it && (oldest.role != Role::Allocation || oldest.inherited.is_some()) {
+                let mut inherited = oldest.inherited.unwrap_or_default();
+                inherited.extend(oldest.own.ranges().iter().filter(|_| oldest.role != Role::Allocation).cloned());
+                leaf.inherited = Some(inherited);
+            }
+        }
+        // An allocation that stands in for real work must stay a leaf as long as that work would have.
+        if role == Role::Allocation && leaf.inherited.is_some() {
+            (leaf.role, leaf.own) = (Role::Move, Region::default());
+        }
+        self.note(self.command, list, None);
+        entries.push_back(leaf);
+    }
+}
+
+impl State {
+    pub(crate) fn submit_with_claims(&mut self, thread: ThreadId, draft: Draft, claims: &[Claim]) -> Command {
+        let command = self.new_command();
+        self.commit_with_claims(thread, &command, draft, claims);
+        command
+    }
+
+    pub(super) fn commit_with_claims(&mut self, thread: ThreadId, command: &Command, mut draft: Draft, claims: &[Claim]) {
+        let (line, mut changes) = (self.threads[thread].site.line, SmallVec::new());
+        for claim in claims {
+            let first_edge = draft.dependencies.len();
+            self.arrive(Arrival { claim, command, line, draft: &mut draft, first_edge, changes: &mut changes });
+            let record = &mut *claim.buffer.record();
+            record.hold_back(claim, command, &mut draft);
+            record.order.add_predecessors(claim, record.locks.is_empty(), &mut draft);
+            record.add_user(command);
+        }
+        self.commit(thread, command, draft);
+        changes.drain(..).for_each(|change| self.apply(change));
+        for claim in claims.iter().filter(|_| command.carries_order()) {
+            let record = &mut *claim.buffer.record();
+            record.order.add(claim, record.locks.is_empty(), command);
+        }
+        self.start_if_ready(command);
+    }
+
+    fn arrive(&mut self, mut arrival: Arrival) {
+        let claim = arrival.claim;
+        let leaves = &mut claim.buffer.record().leaves;
+        if claim.role != Role::Allocation {
+            self.add_edges(&mut arrival, leaves);
+        }
+        let (limit, tracking) = (self.settings.leaf_limit.max(1) as usize, self.settings.tracking);
+        let (replaces, stays) = match claim.role {
+            Role::Allocation => (None, &claim.writes),
+            Role::Move => (Some(&claim.reads), &claim.reads),
+            Role::Replica { .. } => (Some(&claim.writes), &claim.reads),
+            Role::User { .. } => (Some(&claim.writes).filter(|writes| !writes.is_empty()), &claim.writes),
+        };
+        if let Some(region) = replaces {
+            arrival.displace(leaves, LeafList::Write, region);
+            if !claim.writes.is_empty() {
+                arrival.displace(leaves, LeafList::Read, &claim.writes);
+                leaves.behind_horizon &= tracking == Tracking::Ranges;
+            }
+        }
+        if !stays.is_empty() {
+            arrival.enter(leaves, LeafList::Write, stays.clone(), limit, tracking);
+        }
+        if let Role::User { .. } = claim.role {
+            let mut only_reads = claim.reads.clone();
+            only_reads.remove(&claim.writes);
+            // Even a command with an empty slice is a leaf, for the buffer's death to wait for.
+            if !only_reads.is_empty() || stays.is_empty() {
+                arrival.enter(leaves, LeafList::Read, only_reads, limit, tracking);
+            }
+        }
+        if self.settings.cleanup == CleanupPolicy::Horizon && !std::mem::replace(&mut leaves.is_known_to_horizons, true) {
+            self.horizons.buffers.push(claim.buffer.clone());
+        }
+    }
+
+    fn add_edges(&mut self, arrival: &mut Arrival, leaves: &Leaves) {
+        let claim = arrival.claim;
+        let is_overstated = claim.role == Role::User { overstated: true };
+        let only_reads = is_overstated || (claim.role == Role::User { overstated: false } && claim.writes.is_empty());
+        for leaf in &leaves.writes {
+            let Some(cause) = leaf.as_writer_for(claim) else { continue };
+            arrival.add_edge(&leaf.command, cause);
+            if only_reads && leaf.role == (Role::User { overstated: true }) && cause != Cause::LeafLimit {
+                self.hint_false_dependency(&claim.buffer, leaf.line, arrival.line);
+            }
+        }
+        for leaf in leaves.reads.iter().filter(|_| !claim.writes.is_empty()) {
+            // An empty slice conflicts with nothing, but its leaf must not be dropped unfinished.
+            let Some(cause) = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit)) else { continue };
+            // Only with ranges can one command be in both lists.
+            match self.settings.tracking {
+                Tracking::Whole => arrival.add_edge(&leaf.command, cause),
+                Tracking::Ranges => arrival.add_edge_once(&leaf.command, cause),
+            }
+            if is_overstated && cause == Cause::War {
+                self.hint_false_dependency(&claim.buffer, arrival.line, leaf.line);
+            }
+        }
+        if let Some(horizon) = self.horizons.applied.as_ref().filter(|_| leaves.behind_horizon) {
+            arrival.add_edge(horizon, Cause::Horizon);
+        }
+        if arrival.draft.dependencies.len() == arrival.first_edge || !matches!(claim.role, Role::User { .. }) {
+            arrival.add_edge_once(&claim.allocation, Cause::Allocation);
+        }
+    }
+
+    fn apply(&mut self, Change { command, memory, list, exit }: Change) {
+        let id = command.id();
+        match exit {
+            None => {
+                self.graph.add_leaf(&command);
+                self.recorder.note(|| Event::LeafAdded { command: id, memory, list });
+            }
+            Some(exit) => {
+                self.graph.remove_leaf(&command);
+                self.recorder.note(|| Event::LeafRemoved { command: id, memory, list, exit });
+            }
+        }
+    }
+
+    /// Removes the leaves older than `below`. True if any went.
+    pub(super) fn remove_leaves(&mut self, buffer: &Memory, below: CommandId, exit: LeafExit) -> bool {
+        let (leaves, mut any) = (&mut buffer.record().leaves, false);
+        for list in [LeafList::Read, LeafList::Write] {
+            while let Some(Leaf { command, .. }) = leaves.list(list).pop_front_if(|leaf| leaf.command.id() < below) {
+                self.apply(Change { command, memory: buffer.id(), list, exit: Some(exit) });
+                any = true;
+            }
+        }
+        any
+    }
+
+    /// True if the buffer still has leaves.
+    pub(crate) fn replace_leaves_by_horizon(&mut self, buffer: &Memory, horizon: CommandId) -> bool {
+        let replaced = self.remove_leaves(buffer, horizon, LeafExit::Horizon(horizon));
+        let leaves = &mut buffer.record().leaves;
+        leaves.behind_horizon |= replaced;
+        leaves.is_known_to_horizons = leaves.commands().next().is_some();
+        leaves.is_known_to_horizons
+    }
+}

@@ -1,0 +1,131 @@
+//! Managed buffers: one record each, from which dependencies, allocations and copies are inferred.
+
+mod accessor;
+mod coherence;
+mod death;
+mod leaves;
+mod order;
+mod region;
+mod requirement;
+
+pub use accessor::Accessor;
+pub use requirement::{Claims, Use};
+
+use super::memory::{Backing, Loan, Reservation, Storage};
+use super::race::TouchKind;
+use super::state::State;
+use super::{Command, Host, Memory, Result, Slice};
+use crate::log::{MemoryInfo, MemoryKind};
+use crate::model::{Code, Element, Place};
+use accessor::AccessorLock;
+use coherence::Places;
+use leaves::Leaves;
+use order::BufferOrder;
+use rangemap::{RangeMap, RangeSet};
+
+struct Allocation {
+    place: Place,
+    command: Command,
+    storage: Storage,
+    block: Option<Reservation>,
+}
+
+#[derive(Default)]
+pub struct Record {
+    /// The host's copy, which exists before the host has an allocation. None once the buffer is dead.
+    host: Option<Storage>,
+    allocations: Vec<Allocation>,
+    /// Where each element is current. Elements with no contents yet are absent.
+    current: RangeMap<u64, Places>,
+    modified: RangeSet<u64>,
+    leaves: Leaves,
+    order: BufferOrder,
+    pub(super) locks: Vec<AccessorLock>,
+    /// The commands with an edge that names this buffer, and some that are deleted already.
+    users: Vec<Command>,
+    borrowed: Option<Slice>,
+    final_data: Option<Slice>,
+    writes_back: bool,
+}
+
+impl Record {
+    pub fn storage_at(&self, place: Place) -> Option<Storage> {
+        match place {
+            Place::Host => self.host.clone(),
+            _ => self.allocation(place).map(|allocation| allocation.storage.clone()),
+        }
+    }
+
+    fn allocation(&self, place: Place) -> Option<&Allocation> {
+        self.allocations.iter().find(|allocation| allocation.place == place)
+    }
+
+    fn add_user(&mut self, command: &Command) {
+        if self.users.len() == self.users.capacity() {
+            self.users.retain(Command::is_live);
+            self.users.reserve(self.users.len() + 16);
+        }
+        self.users.push(command.clone());
+    }
+}
+
+impl Host {
+    /// A buffer whose elements all have the bits `fill`, or with None one that has no contents yet.
+    /// It lives until [`Host::destroy`] or the program's end.
+    pub fn buffer(&self, element: Element, len: u64, fill: Option<u32>) -> Result<Memory> {
+        let mut state = self.state();
+        let info = state.plan_memory(MemoryKind::Buffer, element, len, state.threads[self.thread].site)?;
+        let host = Some(Storage::new(&state.store, len, fill.unwrap_or(0)));
+        Ok(state.add_buffer(info, Record { host, writes_back: true, ..Record::default() }, fill.is_some()))
+    }
+
+    /// A buffer that borrows a host array. With `write_back`, the array gets the buffer's contents when that dies.
+    pub fn buffer_from(&self, array: &Slice, write_back: bool) -> Result<Memory> {
+        self.check_is_host_data(array)?;
+        let mut state = self.state();
+        let site = state.threads[self.thread].site;
+        let info = state.plan_memory(MemoryKind::Buffer, array.element(), array.len(), site)?;
+        let host = Some(array.view_at(Place::Host).snapshot(site.line)?.into_storage());
+        state.touch_from_host(self.thread, array, TouchKind::Read);
+        array.memory().plain().loans.push(Loan { buffer: info.id, range: array.range(), line: site.line });
+        let record = Record { host, borrowed: Some(array.clone()), writes_back: write_back, ..Record::default() };
+        Ok(state.add_buffer(info, record, true))
+    }
+
+    /// Sends a buffer's write-back to another host array.
+    pub fn set_final_data(&self, buffer: &Memory, array: &Slice) -> Result<()> {
+        self.check_is_live_buffer(buffer)?;
+        self.check_is_host_data(array)?;
+        self.check_same_shape(array, &buffer.all())?;
+        buffer.record().final_data = Some(array.clone());
+        Ok(())
+    }
+
+    fn check_is_host_data(&self, array: &Slice) -> Result<()> {
+        match array.memory().kind() {
+            MemoryKind::Array | MemoryKind::Pinned => Ok(()),
+            _ => self.fail(Code::Type, format!("a buffer needs a host array here, and {} is not one", array.memory().label())),
+        }
+    }
+
+    pub(super) fn check_is_live_buffer(&self, memory: &Memory) -> Result<()> {
+        if memory.kind() != MemoryKind::Buffer {
+            return self.fail(Code::Type, format!("{} is not a buffer", memory.label()));
+        }
+        if memory.record().host.is_none() {
+            return self.fail(Code::InvalidValue, format!("{} has died", memory.label()));
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    fn add_buffer(&mut self, info: MemoryInfo, record: Record, has_contents: bool) -> Memory {
+        let buffer = self.add_memory(info, Backing::Buffer(Box::new(record)), has_contents);
+        self.buffers.insert(buffer.id(), buffer.clone());
+        if has_contents {
+            self.make_current(&buffer, coherence::whole(&buffer), Places::only(Place::Host));
+        }
+        buffer
+    }
+}

@@ -1,0 +1,149 @@
+//! Polls the host threads in simulated time, and carries work to a back end. Nothing else awaits the outside.
+
+use super::probe::Probing;
+use super::state::State;
+use super::threads::{Body, MAIN};
+use super::{Host, Probe, ProbedCopy, Result};
+use crate::backend::{AnyBackend, Backend, BackendKind};
+use crate::log::Event;
+use crate::model::{Code, DeviceSpec, Finding, Limits, Settings, ThreadId};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+/// The machine and the policies of a run.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The policies.
+    pub settings: Settings,
+    /// One to 64 devices. A [`crate::model::DeviceId`] is a position here.
+    pub devices: Vec<DeviceSpec>,
+    /// The limits met at run time.
+    pub limits: Limits,
+    /// If false, the log has only output, findings, and its first and last event.
+    pub record: bool,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        let devices = vec![DeviceSpec::named("gpu0")];
+        Config { settings: Settings::default(), devices, limits: Limits::default(), record: true }
+    }
+}
+
+/// One run of a host program.
+pub struct Runtime {
+    shared: Rc<RefCell<State>>,
+    bodies: FxHashMap<ThreadId, Body>,
+    ended: bool,
+}
+
+impl Runtime {
+    /// Resets the back end, and readies `main` to run on it as thread 1.
+    pub fn new(config: Config, backend: &mut AnyBackend, main: impl AsyncFnOnce(Host) -> Result<()> + 'static) -> Runtime {
+        backend.reset();
+        let mut state = State::new(config, backend.kind() != BackendKind::Dry);
+        let program = |host: Host| -> Body {
+            Box::pin(async move {
+                main(host.clone()).await?;
+                host.finish().await
+            })
+        };
+        state.start_main_thread(Box::new(program));
+        Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), ended: false }
+    }
+
+    /// Runs to the end, and gives the log.
+    pub async fn run(mut self, backend: &mut AnyBackend) -> Vec<Event> {
+        let mut events = Vec::new();
+        while !self.advance(backend, &mut events).await {}
+        events
+    }
+
+    /// Runs a few thousand statements or commands, and appends their events. True once the run has ended.
+    pub async fn advance(&mut self, backend: &mut AnyBackend, events: &mut Vec<Event>) -> bool {
+        if self.ended {
+            return true;
+        }
+        self.shared.borrow_mut().exchange.refuel();
+        self.ended = self.poll_threads();
+        let must_settle = {
+            let state = self.shared.borrow();
+            state.store.borrow_mut().work.drain(..).for_each(|work| backend.submit(work));
+            self.ended || state.exchange.wants_outcome() || backend.is_saturated()
+        };
+        if must_settle {
+            let outcome = backend.settle().await;
+            self.shared.borrow_mut().handle_outcome(outcome);
+        }
+        let state = &mut *self.shared.borrow_mut();
+        self.ended |= state.fatal.is_some();
+        if self.ended {
+            state.log_end();
+        }
+        events.append(&mut state.recorder.events);
+        self.ended
+    }
+
+    /// Runs up to the probe's step, and gives each copy of its memory as it is there.
+    #[doc(hidden)]
+    pub async fn probe(mut self, probe: Probe, backend: &mut AnyBackend) -> Vec<ProbedCopy> {
+        self.shared.borrow_mut().probing = Some(Probing::new(probe));
+        let mut events = Vec::new();
+        while !self.advance(backend, &mut events).await && !self.shared.borrow().probe_is_due() {
+            events.clear();
+        }
+        let copies = self.shared.borrow_mut().take_probed_copies();
+        let fetches: Vec<_> = copies.iter().flat_map(|(_, view)| view.fetch(0).unwrap_or_default()).collect();
+        self.shared.borrow().store.borrow_mut().work.drain(..).for_each(|work| backend.submit(work));
+        let reads = backend.settle().await.reads;
+        // Reads that the run itself asked for come first, and after a fault the probe's own may be missing.
+        let Some(earlier) = reads.len().checked_sub(fetches.len()) else { return Vec::new() };
+        fetches.into_iter().zip(reads.into_iter().skip(earlier)).for_each(|(fetch, words)| fetch.arrive(words));
+        copies.into_iter().map(|(place, view)| ProbedCopy::of(place, &view)).collect()
+    }
+
+    /// True if the run is over; false if it only needs the driver.
+    fn poll_threads(&mut self) -> bool {
+        loop {
+            let mut state = self.shared.borrow_mut();
+            if let Some(line) = state.recorder.overflowed_on {
+                let message = format!("the limit is {} distinct findings. Mend the first ones", state.limits.findings);
+                state.abort(Box::new(Finding::new(Code::Limit, line, message)));
+            }
+            if state.must_pause() {
+                return state.fatal.is_some();
+            }
+            let Some(thread) = state.next_thread() else { continue };
+            let start = state.threads[thread].start.take();
+            drop(state);
+            let body = self.bodies.entry(thread).or_insert_with(|| {
+                start.expect("a thread has a body until it ends")(Host { shared: self.shared.clone(), thread })
+            });
+            if let Poll::Ready(result) = body.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                self.bodies.remove(&thread);
+                let mut state = self.shared.borrow_mut();
+                match result {
+                    Ok(()) => state.end_thread(thread),
+                    Err(error) => state.abort(error),
+                }
+                if thread == MAIN {
+                    return true;
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Runtime {
+    /// Threads and host tasks that never started may hold handles that lead back to the state.
+    fn drop(&mut self) {
+        self.bodies.clear();
+        let unstarted = {
+            let state = &mut *self.shared.borrow_mut();
+            (std::mem::take(&mut state.threads), state.execution.take_jobs())
+        };
+        drop(unstarted);
+    }
+}

@@ -1,0 +1,85 @@
+//! Hints about work that a correct program did not need. Each is given only where that is certain.
+
+use super::state::State;
+use super::{Command, Queue, Slice};
+use crate::log::MemoryKind;
+use crate::model::{Bytes, Code, QueueId, ThreadId, WORD};
+
+/// A wait that held the host up, and whose result the thread has not looked at.
+pub struct SuspectWait {
+    line: u32,
+    /// The in-order queue that keeps the order without the wait. None if buffers keep it.
+    queue: Option<QueueId>,
+    /// The line of a submission that it delayed.
+    delayed: Option<u32>,
+}
+
+impl State {
+    /// A wait was needless if only submissions that are ordered anyway came between it and this one.
+    pub(super) fn judge_wait(&mut self, thread: ThreadId, queue: Option<&Queue>, awaited: &[Command]) {
+        let alone = !self.threads.ever_had_company() && self.execution.failures.is_empty();
+        let entry = &mut self.threads[thread];
+        let queue = queue.filter(|queue| queue.is_in_order() && !queue.is_default_stream()).map(Queue::id);
+        if let Some(SuspectWait { line, queue: needed, delayed: Some(next) }) = entry.suspect_wait.take()
+            && alone
+            && (needed.is_none() || needed == queue)
+        {
+            self.recorder.find(Code::NeedlessWait, line, None, || {
+                let keeper = if needed.is_some() { "the queue is in order" } else { "buffers order the commands" };
+                format!(
+                    "the host looks at nothing between this wait and the submission on line {next}, and {keeper} \
+                     anyway. The wait costs overlap, though it does let the graph be cleaned up"
+                )
+            });
+        }
+        let needs_queue = awaited.iter().any(Command::carries_order);
+        if alone && awaited.iter().any(|command| !command.is_finished()) && (queue.is_some() || !needs_queue) {
+            entry.suspect_wait = Some(SuspectWait { line: entry.site.line, queue: queue.filter(|_| needs_queue), delayed: None });
+        }
+    }
+
+    pub(super) fn note_submission(&mut self, thread: ThreadId, queue: &Queue, command: &Command) {
+        let entry = &mut self.threads[thread];
+        match &mut entry.suspect_wait {
+            Some(wait) if wait.queue == Some(queue.id()) || (wait.queue.is_none() && !command.carries_order()) => {
+                wait.delayed.get_or_insert(entry.site.line);
+            }
+            other => *other = None,
+        }
+    }
+
+    /// Follows an upload to explicit memory until something may read it. `overwrites` is certain of every element.
+    pub(super) fn note_explicit_use(&mut self, slice: &Slice, overwrites: bool, line: u32) {
+        let (memory, range) = (slice.memory(), slice.range());
+        if !matches!(memory.kind(), MemoryKind::Device(_)) {
+            return;
+        }
+        let touches = |(upload, _): &mut (std::ops::Range<u64>, u32)| upload.start < range.end && range.start < upload.end;
+        let Some((upload, sent_on)) = memory.plain().unread_upload.take_if(touches) else { return };
+        if overwrites && range.start <= upload.start && upload.end <= range.end {
+            self.recorder.find(Code::NeedlessCopy, sent_on, Some(line), || {
+                let (bytes, what) = (Bytes((upload.end - upload.start) * WORD), memory.describe(&upload));
+                format!("line {sent_on} uploads {bytes} to {what}, and line {line} overwrites all of it unread. Remove the copy")
+            });
+        }
+    }
+
+    pub(super) fn hint_needless_move(&mut self, buffer: &str, made_on: u32, line: u32) {
+        self.recorder.find(Code::NeedlessCopy, line, Some(made_on), || {
+            format!(
+                "{buffer} is copied in for the kernel on line {line}, which overwrites all of it unread. Declare the \
+                 parameter `no_init`, and the copy goes"
+            )
+        });
+    }
+
+    pub(super) fn hint_false_dependency(&mut self, buffer: &super::Memory, overstated_on: u32, other_line: u32) {
+        self.recorder.find(Code::FalseDependency, overstated_on, Some(other_line), || {
+            format!(
+                "the kernel on line {overstated_on} asks to write {} but never does, which orders it with the reader \
+                 on line {other_line}. Declare the parameter `read`, and the two can overlap",
+                buffer.label()
+            )
+        });
+    }
+}

@@ -1,0 +1,37 @@
+//! The runtime: a deterministic state machine that does no I/O, and one small driver that awaits a back end.
+//!
+//! A host thread is a future that holds a [`Host`]. The runtime polls the threads itself, in simulated time.
+//! Invariant: nothing that reaches the log depends on hash-map order, the wall clock or the back end's speed.
+
+mod buffer;
+mod cleanup;
+mod command;
+mod device;
+mod driver;
+mod exchange;
+mod execution;
+mod graph;
+mod hints;
+mod host;
+mod memory;
+mod probe;
+mod queue;
+mod race;
+mod recorder;
+mod state;
+mod submit;
+mod threads;
+mod wait;
+
+pub use buffer::Accessor;
+pub use command::Command;
+pub use driver::{Config, Runtime};
+pub use host::Host;
+pub use memory::{Memory, MemoryReport, Slice};
+pub use probe::{Probe, ProbedCopy};
+pub use queue::{Queue, QueueKind};
+pub use submit::{Argument, Options, ReusableEvent};
+pub use threads::{Mutex, Thread};
+
+/// The result of a call into the runtime. A call that fails has changed nothing.
+pub type Result<T> = std::result::Result<T, Box<crate::model::Finding>>;

@@ -1,0 +1,202 @@
+//! Queues and streams, and the edges that their order makes.
+
+mod scope;
+
+pub use scope::{Cover, Scope};
+
+use super::command::{Dependency, Draft};
+use super::state::State;
+use super::{Command, Host, Memory, Options};
+use crate::log::{Cause, CommandKind, Event};
+use crate::model::{CommandId, DeviceId, QueueId, ThreadId};
+use std::cell::{RefCell, RefMut};
+use std::rc::{Rc, Weak};
+
+/// How a queue orders its commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueueKind {
+    /// Only by their dependencies.
+    OutOfOrder,
+    /// Each after the one before.
+    InOrder,
+    /// In order, and in step with the device's default stream.
+    Stream,
+    /// In order, like a stream that ignores the default stream.
+    NonBlockingStream,
+}
+
+/// A queue or stream. Clones are the same queue.
+#[derive(Clone)]
+pub struct Queue(Rc<Inner>);
+
+struct Inner {
+    id: QueueId,
+    device: DeviceId,
+    kind: QueueKind,
+    /// Counts the device's queues; its default stream is 0.
+    number: u32,
+    scope: Scope,
+    state: RefCell<QueueState>,
+}
+
+#[derive(Default)]
+pub struct QueueState {
+    /// What later commands follow: the last command if in order, and otherwise the last barrier.
+    gate: Option<Command>,
+    /// The first command that no barrier waits for.
+    unfenced_from: CommandId,
+    /// The last command of the default stream that this one is ordered after.
+    seen_default: Option<CommandId>,
+    pub pending_frees: Vec<Memory>,
+}
+
+/// A device's queues that can still be submitted to, in order of creation.
+#[derive(Default)]
+pub struct QueueList {
+    queues: Vec<Weak<Inner>>,
+    created: u32,
+}
+
+impl QueueList {
+    pub fn alive(&mut self) -> Vec<Queue> {
+        self.queues.retain(|queue| queue.strong_count() > 0);
+        self.queues.iter().filter_map(Weak::upgrade).map(Queue).collect()
+    }
+
+    fn add(&mut self, queue: &Queue) {
+        if self.queues.len() == self.queues.capacity() {
+            self.queues.retain(|queue| queue.strong_count() > 0);
+            self.queues.reserve(self.queues.len());
+        }
+        self.queues.push(Rc::downgrade(&queue.0));
+    }
+}
+
+impl Queue {
+    /// Its id in the log.
+    pub fn id(&self) -> QueueId {
+        self.0.id
+    }
+
+    /// The device that it submits to.
+    pub fn device(&self) -> DeviceId {
+        self.0.device
+    }
+
+    /// How it orders its commands.
+    pub fn kind(&self) -> QueueKind {
+        self.0.kind
+    }
+
+    /// Its number among its device's queues; the default stream is 0.
+    #[doc(hidden)]
+    pub fn number(&self) -> u32 {
+        self.0.number
+    }
+
+    pub(super) fn is_in_order(&self) -> bool {
+        self.0.kind != QueueKind::OutOfOrder
+    }
+
+    pub(super) fn is_stream(&self) -> bool {
+        matches!(self.0.kind, QueueKind::Stream | QueueKind::NonBlockingStream)
+    }
+
+    pub(super) fn is_default_stream(&self) -> bool {
+        self.0.number == 0
+    }
+
+    pub(super) fn scope(&self) -> &Scope {
+        &self.0.scope
+    }
+
+    pub(super) fn state(&self) -> RefMut<'_, QueueState> {
+        self.0.state.borrow_mut()
+    }
+
+    /// The last command of a queue that is in order.
+    pub(super) fn tail(&self) -> Option<Command> {
+        self.state().gate.clone().filter(|_| self.is_in_order())
+    }
+}
+
+impl Host {
+    /// A new queue or stream.
+    pub fn queue(&self, device: DeviceId, kind: QueueKind) -> Queue {
+        let mut state = self.state();
+        let created = &mut state.devices[device.index()].queues.created;
+        *created += 1;
+        let number = *created;
+        state.add_queue(device, kind, number, Scope::default())
+    }
+
+    /// The stream that a device's blocking streams keep in step with.
+    pub fn default_stream(&self, device: DeviceId) -> Queue {
+        let mut state = self.state();
+        let entry = &state.devices[device.index()];
+        if let Some(stream) = &entry.default_stream {
+            return stream.clone();
+        }
+        let scope = entry.blocking_scope.clone();
+        let stream = state.add_queue(device, QueueKind::Stream, 0, scope);
+        state.devices[device.index()].default_stream.insert(stream).clone()
+    }
+}
+
+impl State {
+    fn add_queue(&mut self, device: DeviceId, kind: QueueKind, number: u32, scope: Scope) -> Queue {
+        let id = self.next_queue;
+        self.next_queue.0 += 1;
+        let queue = Queue(Rc::new(Inner { id, device, kind, number, scope, state: RefCell::default() }));
+        self.devices[device.index()].queues.add(&queue);
+        let (in_order, stream, non_blocking) = (queue.is_in_order(), queue.is_stream(), kind == QueueKind::NonBlockingStream);
+        self.recorder.note(|| Event::QueueCreated { queue: id, device, number, in_order, stream, non_blocking });
+        queue
+    }
+
+    /// Applies the options, and adds the edges of events, of queue order and of the default stream.
+    pub(super) fn order_in_queue(&mut self, queue: &Queue, options: &Options, draft: &mut Draft) {
+        draft.queue = Some(queue.clone());
+        draft.name = options.name.clone().or(draft.name.take());
+        draft.cost.nanoseconds = options.cost.unwrap_or(draft.cost.nanoseconds);
+        draft.fails = options.fail;
+        let mut own = queue.state();
+        let cause = if queue.is_in_order() { Cause::QueueOrder } else { Cause::Barrier };
+        draft.dependencies.extend(own.gate.as_ref().map(|gate| Dependency::new(gate, cause)));
+        let events = options.after.iter().filter(|event| !event.is_nothing());
+        draft.dependencies.extend(events.map(|event| Dependency::new(event, Cause::Event)));
+        if !queue.is_in_order() && matches!(draft.kind, CommandKind::Barrier | CommandKind::Record { .. }) {
+            let (earlier, finished) = queue.scope().since(own.unfenced_from);
+            draft.dependencies.extend(earlier.iter().map(|command| Dependency::new(command, Cause::Barrier)));
+            draft.inherits.absorb(&finished);
+        }
+        let device = &mut self.devices[queue.device().index()];
+        if queue.is_default_stream() {
+            let tails = std::mem::take(&mut device.blocking_tails).into_values();
+            draft.dependencies.extend(tails.map(|tail| Dependency::new(&tail, Cause::DefaultStream)));
+        } else if queue.kind() == QueueKind::Stream
+            && let Some(last) = device.default_stream.as_ref().and_then(Queue::tail)
+            && own.seen_default.replace(last.id()) != Some(last.id())
+        {
+            draft.dependencies.push(Dependency::new(&last, Cause::DefaultStream));
+        }
+    }
+
+    pub(super) fn add_to_queue(&mut self, thread: ThreadId, queue: &Queue, command: &Command, draft: &Draft) {
+        let mut own = queue.state();
+        if queue.is_in_order() || matches!(draft.kind, CommandKind::Barrier | CommandKind::WaitEvent) {
+            own.gate = Some(command.clone());
+        }
+        if draft.kind == CommandKind::Barrier {
+            own.unfenced_from = self.next_command;
+        }
+        let device = &mut self.devices[queue.device().index()];
+        queue.scope().add(command);
+        device.scope.add(command);
+        if queue.kind() == QueueKind::Stream && !queue.is_default_stream() {
+            device.blocking_scope.add(command);
+            device.blocking_tails.insert(queue.id(), command.clone());
+        }
+        self.note_submission(thread, queue, command);
+    }
+}

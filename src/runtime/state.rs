@@ -1,0 +1,112 @@
+//! Everything that the threads of one run share.
+
+use super::cleanup::Horizons;
+use super::device::Device;
+use super::exchange::Exchange;
+use super::execution::Execution;
+use super::graph::Graph;
+use super::memory::{Memory, Store};
+use super::probe::Probing;
+use super::race::Chains;
+use super::recorder::Recorder;
+use super::threads::{Locks, Threads};
+use super::{Config, Result};
+use crate::log::{DeviceSummary, Event, RunSummary};
+use crate::model::{BlockId, Code, CommandId, DeviceId, EventId, Finding, Limits, MemoryId, QueueId, Settings};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub struct State {
+    pub settings: Settings,
+    pub limits: Limits,
+    /// Simulated nanoseconds.
+    pub now: u64,
+    pub recorder: Recorder,
+    pub threads: Threads,
+    pub locks: Locks,
+    pub execution: Execution,
+    pub graph: Graph,
+    pub horizons: Horizons,
+    pub chains: Chains,
+    pub devices: Vec<Device>,
+    pub store: Rc<RefCell<Store>>,
+    pub exchange: Exchange,
+    pub probing: Option<Probing>,
+    /// The buffers that are alive.
+    pub buffers: BTreeMap<MemoryId, Memory>,
+    /// Explicit memory that the program has yet to free.
+    pub unfreed: BTreeMap<MemoryId, Memory>,
+    /// The error that ends the run.
+    pub fatal: Option<Box<Finding>>,
+    pub next_command: CommandId,
+    pub next_memory: MemoryId,
+    pub next_block: BlockId,
+    pub next_queue: QueueId,
+    pub next_event: EventId,
+}
+
+impl State {
+    pub fn new(config: Config, moves_data: bool) -> State {
+        let Config { settings, devices, limits, record } = config;
+        let mut recorder = Recorder::new(record, limits.findings);
+        recorder.push(Event::Began { settings: Box::new(settings.clone()), devices: devices.clone() });
+        State {
+            now: 0,
+            recorder,
+            threads: Threads::default(),
+            locks: Locks::default(),
+            execution: Execution::new(settings.schedule),
+            graph: Graph::new(settings.cleanup),
+            horizons: Horizons::default(),
+            chains: Chains::default(),
+            devices: devices.into_iter().map(|spec| Device::new(spec, settings.allocator)).collect(),
+            store: Store::shared(moves_data, &limits),
+            exchange: Exchange::default(),
+            probing: None,
+            buffers: BTreeMap::new(),
+            unfreed: BTreeMap::new(),
+            fatal: None,
+            next_command: CommandId(0),
+            next_memory: MemoryId(0),
+            next_block: BlockId(0),
+            next_queue: QueueId(0),
+            next_event: EventId(0),
+            settings,
+            limits,
+        }
+    }
+
+    pub fn device_ids(&self) -> impl Iterator<Item = DeviceId> + use<> {
+        (0..self.devices.len() as u32).map(DeviceId)
+    }
+
+    /// Ends the run with this error, unless an earlier one has ended it.
+    pub fn abort(&mut self, error: Box<Finding>) {
+        self.fatal.get_or_insert(error);
+    }
+
+    pub fn check_command_limit(&self, line: u32) -> Result<()> {
+        let limit = self.limits.live_commands;
+        let message = if self.graph.len().max(self.execution.unfinished()) as u64 >= limit {
+            format!("the limit is {limit} live commands. Wait now and then, so that finished ones can be cleaned up")
+        } else if self.next_command.0 >= 4_000_000_000 {
+            "the limit is 4000000000 commands in one run".into()
+        } else {
+            return Ok(());
+        };
+        Err(Box::new(Finding::new(Code::Limit, line, message)))
+    }
+
+    pub fn summary(&self) -> RunSummary {
+        let describe = |device: &Device| DeviceSummary { peak_bytes: device.ledger.peak, final_bytes: device.ledger.used() };
+        RunSummary {
+            finished: self.fatal.is_none(),
+            simulated_ns: self.now,
+            commands: self.next_command.0.into(),
+            peak_nodes: self.graph.peak as u64,
+            final_nodes: self.graph.len() as u64,
+            devices: self.devices.iter().map(describe).collect(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Explains why nothing can run, by the shortest cycle in the graph of who waits for whom.
+
+use super::{Blocker, MAIN};
+use crate::log::{Event, Lock, WaitLink, Waiter};
+use crate::model::{Code, Finding};
+use crate::runtime::state::State;
+use petgraph::algo::astar;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A longer cycle is worded by its ends.
+const MOST_WORDED: usize = 12;
+
+#[derive(Default)]
+struct Waits {
+    graph: DiGraph<WaitLink, ()>,
+    nodes: FxHashMap<Waiter, NodeIndex>,
+}
+
+impl Waits {
+    fn node(&mut self, waiter: Waiter) -> NodeIndex {
+        *self.nodes.entry(waiter).or_insert_with(|| self.graph.add_node(WaitLink { waiter, line: 0 }))
+    }
+
+    fn place(&mut self, waiter: Waiter, line: u32) {
+        let node = self.node(waiter);
+        self.graph[node].line = line;
+    }
+
+    fn link(&mut self, waiter: Waiter, awaited: Waiter) {
+        let (from, to) = (self.node(waiter), self.node(awaited));
+        self.graph.add_edge(from, to, ());
+    }
+
+    /// The cycle that the main thread is stuck on, or else its chain of waits up to a thread that has ended.
+    fn cycle(&mut self) -> Vec<WaitLink> {
+        let (mut trail, mut seen) = (vec![self.node(Waiter::Thread(MAIN))], FxHashSet::default());
+        while let Some(&last) = trail.last().filter(|&&last| seen.insert(last)) {
+            trail.extend(self.graph.neighbors(last).next());
+        }
+        let end = trail[trail.len() - 1];
+        if self.graph.neighbors(end).next().is_some() {
+            let cycle = &trail[trail.iter().position(|&node| node == end).unwrap_or(0)..];
+            // Any thread on the cycle waits for exactly one thing, so the way back from there closes the shortest.
+            let thread = cycle.iter().copied().find(|&node| matches!(self.graph[node].waiter, Waiter::Thread(_))).unwrap_or(end);
+            let next = self.graph.neighbors(thread).next().unwrap_or(thread);
+            trail = astar(&self.graph, next, |node| node == thread, |_| 1, |_| 0).map_or(trail, |(_, path)| path);
+            trail.rotate_right(1);
+        }
+        trail.into_iter().map(|node| self.graph[node].clone()).collect()
+    }
+}
+
+impl State {
+    pub(super) fn report_deadlock(&mut self) {
+        let cycle = self.waits().cycle();
+        let mut parts: Vec<String> = cycle.iter().map(|link| self.describe_waiter(link)).collect();
+        if parts.len() > MOST_WORDED {
+            let skipped = parts.len() - MOST_WORDED;
+            parts.splice(MOST_WORDED / 2..MOST_WORDED / 2 + skipped, [format!("a chain of {skipped} more")]);
+        }
+        let has = |test: fn(&Waiter) -> bool| cycle.iter().any(|link| test(&link.waiter));
+        let is_abandoned = cycle.iter().any(|link| matches!(link.waiter, Waiter::Thread(id) if !self.threads.is_alive(id)));
+        let advice = if is_abandoned {
+            "Unlock the mutex before its thread ends"
+        } else if has(|waiter| matches!(waiter, Waiter::Accessor(_))) {
+            "End the accessor first: put it in a block, or `drop` it"
+        } else if has(|waiter| matches!(waiter, Waiter::Lock(Lock::Context(_)))) {
+            "Take the locks in one order, as `locking = ordered` does"
+        } else if has(|waiter| matches!(waiter, Waiter::Lock(Lock::Mutex(_)))) {
+            "Take mutexes in one order, and hold none while waiting"
+        } else {
+            "Remove one of these waits"
+        };
+        if let (false, Waiter::Thread(first)) = (is_abandoned, cycle[0].waiter) {
+            parts.push(format!("thread {}", first.0));
+        }
+        let message = format!("nothing can run: {} waits for {}. {advice}", parts[0], parts[1..].join(", which waits for "));
+        let mut finding = Finding::new(Code::Deadlock, cycle[0].line, message);
+        let mut seen = FxHashSet::from_iter([0, finding.line]);
+        finding.related_lines.extend(cycle.iter().map(|link| link.line).filter(|&line| seen.insert(line)));
+        for link in &cycle {
+            if let Waiter::Command(id) | Waiter::Accessor(id) = link.waiter {
+                finding.commands.push(id);
+            }
+        }
+        self.recorder.note(|| Event::Deadlocked { cycle });
+        self.abort(Box::new(finding));
+    }
+
+    fn waits(&self) -> Waits {
+        let mut waits = Waits::default();
+        for id in self.threads.ids() {
+            let (entry, thread) = (&self.threads[id], Waiter::Thread(id));
+            waits.place(thread, entry.site.line);
+            entry.task.iter().for_each(|task| waits.link(Waiter::Command(task.id()), thread));
+            match &entry.blocker {
+                Some(Blocker::Command(command)) => waits.link(thread, Waiter::Command(command.id())),
+                Some(Blocker::Lock(lock)) => waits.link(thread, Waiter::Lock(*lock)),
+                Some(Blocker::Thread(other)) => waits.link(thread, Waiter::Thread(*other)),
+                None => {}
+            }
+        }
+        for (&lock, held) in &self.locks.held {
+            waits.place(Waiter::Lock(lock), held.line);
+            waits.link(Waiter::Lock(lock), Waiter::Thread(held.holder));
+        }
+        let job_waiter = |slot: u32| Waiter::Command(self.execution.job(slot).command.id());
+        for job in self.execution.jobs() {
+            waits.place(Waiter::Command(job.command.id()), job.site.line);
+            job.dependents.iter().for_each(|&slot| waits.link(job_waiter(slot), Waiter::Command(job.command.id())));
+        }
+        for buffer in self.buffers.values() {
+            for lock in &buffer.record().locks {
+                let accessor = Waiter::Accessor(lock.command.id());
+                waits.place(accessor, lock.line);
+                // An accessor that outlives its thread is in a variable that the main thread destroys last.
+                waits.link(accessor, Waiter::Thread(if self.threads.is_alive(lock.thread) { lock.thread } else { MAIN }));
+                lock.held.iter().filter_map(|held| held.job()).for_each(|slot| waits.link(job_waiter(slot), accessor));
+            }
+        }
+        waits
+    }
+
+    fn describe_waiter(&self, WaitLink { waiter, line }: &WaitLink) -> String {
+        match *waiter {
+            Waiter::Thread(id) if self.threads.is_alive(id) => format!("thread {} on line {line}", id.0),
+            Waiter::Thread(id) => format!("thread {}, which has ended", id.0),
+            Waiter::Command(_) => format!("the command from line {line}"),
+            Waiter::Accessor(_) => format!("the host accessor from line {line}"),
+            Waiter::Lock(Lock::Mutex(_)) => format!("the mutex locked on line {line}"),
+            Waiter::Lock(Lock::Stream(_)) => format!("the stream lock taken on line {line}"),
+            Waiter::Lock(Lock::Context(device)) => {
+                format!("the context lock of {} taken on line {line}", self.devices[device.index()].spec.name)
+            }
+        }
+    }
+}

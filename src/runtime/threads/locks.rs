@@ -1,0 +1,100 @@
+//! The runtime's own locks, one for each queue and context, and the program's mutexes. All are fair.
+
+use super::Blocker;
+use crate::log::{Event, Lock};
+use crate::model::{Code, MutexId, ThreadId};
+use crate::runtime::race::Stamp;
+use crate::runtime::state::State;
+use crate::runtime::{Host, Result};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+/// A lock for host threads. Unlike the runtime's own locks, it is part of happens-before.
+#[derive(Clone)]
+pub struct Mutex {
+    id: MutexId,
+    released: Rc<RefCell<Stamp>>,
+}
+
+impl Mutex {
+    /// Its id in the log.
+    pub fn id(&self) -> MutexId {
+        self.id
+    }
+}
+
+pub struct Held {
+    pub holder: ThreadId,
+    pub line: u32,
+    waiters: VecDeque<ThreadId>,
+}
+
+#[derive(Default)]
+pub struct Locks {
+    pub held: BTreeMap<Lock, Held>,
+    next_mutex: MutexId,
+}
+
+impl State {
+    pub(crate) fn release_lock(&mut self, lock: Lock) {
+        let Some(held) = self.locks.held.get_mut(&lock) else { return };
+        let time_ns = self.now;
+        self.recorder.note(|| Event::Unlocked { thread: held.holder, lock, time_ns });
+        let Some(thread) = held.waiters.pop_front() else {
+            self.locks.held.remove(&lock);
+            return;
+        };
+        (held.holder, held.line) = (thread, self.threads[thread].site.line);
+        self.recorder.note(|| Event::Locked { thread, lock, time_ns });
+        self.wake(thread);
+    }
+}
+
+impl Host {
+    pub(crate) async fn acquire_lock(&self, lock: Lock) {
+        {
+            let state = &mut *self.state();
+            let (thread, time_ns) = (self.thread, state.now);
+            let Some(held) = state.locks.held.get_mut(&lock) else {
+                state.locks.held.insert(lock, Held { holder: thread, line: state.threads[thread].site.line, waiters: VecDeque::new() });
+                return state.recorder.note(|| Event::Locked { thread, lock, time_ns });
+            };
+            held.waiters.push_back(thread);
+            state.recorder.note(|| Event::LockContended { thread, lock, holder: held.holder, time_ns });
+        }
+        self.block(Blocker::Lock(lock)).await;
+    }
+
+    /// A new mutex, unlocked.
+    pub fn mutex(&self) -> Mutex {
+        let next = &mut self.state().locks.next_mutex;
+        next.0 += 1;
+        Mutex { id: MutexId(next.0 - 1), released: Rc::default() }
+    }
+
+    /// Waits until the mutex is free, and takes it.
+    pub async fn lock(&self, mutex: &Mutex) {
+        self.spend(0).await;
+        self.acquire_lock(Lock::Mutex(mutex.id)).await;
+        self.observing().threads[self.thread].order.acquire(&mutex.released.borrow());
+    }
+
+    /// Releases a mutex that this thread holds.
+    pub fn unlock(&self, mutex: &Mutex) -> Result<()> {
+        let lock = Lock::Mutex(mutex.id);
+        let holder = self.state().locks.held.get(&lock).map(|held| held.holder);
+        match holder {
+            None => self.fail(Code::InvalidValue, "this mutex is not locked"),
+            Some(holder) if holder != self.thread => {
+                self.fail(Code::InvalidValue, format!("thread {} holds this mutex, and only it can unlock it", holder.0))
+            }
+            Some(_) => {
+                let mut state = self.observing();
+                mutex.released.replace(state.threads[self.thread].order.publish());
+                state.release_lock(lock);
+                Ok(())
+            }
+        }
+    }
+}

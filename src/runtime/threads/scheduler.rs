@@ -1,0 +1,122 @@
+//! Decides what happens next in simulated time. At one instant, commands end before threads go on.
+
+use super::Blocker;
+use crate::model::{Code, ThreadId};
+use crate::runtime::state::State;
+use crate::runtime::{Command, Host, Result};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::task::Poll;
+
+/// Times are shown as signed 64-bit integers, and a command's end must fit too.
+const END_OF_TIME: u64 = 1 << 62;
+
+#[derive(Default)]
+pub struct Wakeups {
+    /// By time, then first come, first served.
+    due: BinaryHeap<Reverse<(u64, u64, ThreadId)>>,
+    arrivals: u64,
+    /// A thread that stopped only for the driver's sake, and goes on before anything else happens.
+    paused: Option<ThreadId>,
+}
+
+impl Wakeups {
+    pub fn add(&mut self, time_ns: u64, thread: ThreadId) {
+        self.arrivals += 1;
+        self.due.push(Reverse((time_ns, self.arrivals, thread)));
+    }
+
+    fn next(&self) -> Option<u64> {
+        self.due.peek().map(|wakeup| wakeup.0.0)
+    }
+}
+
+impl State {
+    pub(crate) fn wake(&mut self, thread: ThreadId) {
+        self.threads[thread].blocker = None;
+        self.threads.wakeups.add(self.now, thread);
+    }
+
+    /// The thread to poll. None means that something else happened instead.
+    pub(crate) fn next_thread(&mut self) -> Option<ThreadId> {
+        if let Some(thread) = self.threads.wakeups.paused.take() {
+            return Some(thread);
+        }
+        match (self.execution.next_timer(), self.threads.wakeups.next()) {
+            (None, None) => self.report_deadlock(),
+            (Some(timer), wakeup) if wakeup.is_none_or(|wakeup| timer <= wakeup) => self.fire_timer(),
+            _ => {
+                let Reverse((time_ns, _, thread)) = self.threads.wakeups.due.pop()?;
+                self.now = time_ns;
+                self.exchange.spend_fuel();
+                return Some(thread);
+            }
+        }
+        None
+    }
+
+    /// Moves the clock on, as far as it can without suspending the only thread there is. True if it got there.
+    #[inline]
+    fn run_alone_until(&mut self, until: u64) -> bool {
+        while self.threads.alive() == 1 && !self.must_pause() {
+            if self.execution.next_timer().is_none_or(|timer| timer > until) {
+                self.now = until;
+                return true;
+            }
+            self.fire_timer();
+        }
+        false
+    }
+}
+
+async fn suspend() {
+    let mut resumed = false;
+    std::future::poll_fn(|_| if std::mem::replace(&mut resumed, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+}
+
+impl Host {
+    /// Keeps this thread busy for simulated nanoseconds.
+    pub async fn work_for(&self, nanoseconds: u64) -> Result<()> {
+        if self.now().saturating_add(nanoseconds) > END_OF_TIME {
+            return self.fail(Code::Limit, "the limit for simulated time is 2^62 ns, about 146 years");
+        }
+        self.spend(nanoseconds).await;
+        Ok(())
+    }
+
+    /// Lets time pass, and whatever else is due meanwhile happen.
+    #[doc(hidden)]
+    pub async fn spend(&self, nanoseconds: u64) {
+        {
+            let state = &mut *self.state();
+            let jitter = if state.threads.alive() > 1 { state.execution.jitter.for_thread(nanoseconds) } else { 0 };
+            let until = state.now.saturating_add(nanoseconds).saturating_add(jitter);
+            if state.run_alone_until(until) {
+                return;
+            }
+            state.threads.wakeups.add(until, self.thread);
+        }
+        suspend().await;
+    }
+
+    /// Gives the driver a turn. No simulated time passes, and no other thread runs.
+    #[doc(hidden)]
+    pub async fn pause(&self) {
+        self.state().threads.wakeups.paused = Some(self.thread);
+        suspend().await;
+    }
+
+    /// Stops until something calls [`State::wake`].
+    pub(crate) async fn block(&self, blocker: Blocker) {
+        self.state().threads[self.thread].blocker = Some(blocker);
+        suspend().await;
+    }
+
+    /// Stops until the command has finished. True if it had not yet.
+    pub(crate) async fn block_on(&self, command: &Command) -> bool {
+        let Some(slot) = command.job() else { return false };
+        self.state().execution.job_mut(slot).sleepers.push(self.thread);
+        self.block(Blocker::Command(command.clone())).await;
+        true
+    }
+}

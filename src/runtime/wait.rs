@@ -1,0 +1,198 @@
+//! The host's waits. Each is a synchronisation point: it orders, cleans up, and raises deferred failures.
+
+use super::queue::{Cover, Scope};
+use super::race::Stamp;
+use super::state::State;
+use super::submit::SUBMISSION_NS;
+use super::{Command, Host, Queue, Result};
+use crate::log::{Event, Lock, WaitKind};
+use crate::model::{Code, CommandId, DeviceId, Finding, ThreadId};
+use smallvec::SmallVec;
+
+impl Host {
+    /// Waits for a command.
+    pub async fn wait(&self, command: &Command) -> Result<()> {
+        if self.is_sizing() || command.is_nothing() {
+            return Ok(());
+        }
+        self.state().judge_wait(self.thread, None, std::slice::from_ref(command));
+        self.wait_for_command(command, WaitKind::Event(command.id())).await
+    }
+
+    /// Waits for all that has been submitted to a queue. The default stream also waits for the blocking streams.
+    pub async fn wait_queue(&self, queue: &Queue) -> Result<()> {
+        if self.is_sizing() {
+            return Ok(());
+        }
+        let kind = WaitKind::Queue(queue.id());
+        let lock = (queue.is_stream() && self.may_wait_with_locks()).then_some(Lock::Stream(queue.id()));
+        let mut covers = self.begin_scoped_wait(kind, [queue.scope()]);
+        self.state().judge_wait(self.thread, Some(queue), &covers[0].pending);
+        if let Some(lock) = lock {
+            self.acquire_lock(lock).await;
+        }
+        let last = self.block_on_covers(&covers).await;
+        lock.inspect(|&lock| self.state().release_lock(lock));
+        self.end_scoped_wait(kind, &mut covers, last).await
+    }
+
+    /// Waits for all of a device's queues.
+    pub async fn synchronize(&self, device: DeviceId) -> Result<()> {
+        self.wait_for_device(device, WaitKind::Device(device)).await
+    }
+
+    /// Whether a command has finished. Learning that it has not takes a microsecond.
+    pub async fn done(&self, command: &Command) -> bool {
+        if command.is_finished() {
+            self.observing().threads[self.thread].order.acquire(&command.stamp());
+            return true;
+        }
+        self.observing();
+        self.spend(SUBMISSION_NS).await;
+        false
+    }
+
+    /// Simulated nanoseconds from the end of one finished command to the end of another.
+    pub fn elapsed(&self, start: &Command, end: &Command) -> Result<i64> {
+        self.observing();
+        match start.end_ns().zip(end.end_ns()) {
+            Some((start, end)) => Ok(end.wrapping_sub(start) as i64),
+            None => self.fail(Code::InvalidValue, "`elapsed` needs two finished events. Wait for the later one first"),
+        }
+    }
+
+    /// A waiter that held locks could shut out the very thread that its commands wait for.
+    pub(super) fn may_wait_with_locks(&self) -> bool {
+        !self.state().execution.waits_for_host()
+    }
+
+    pub(super) async fn wait_for_command(&self, command: &Command, kind: WaitKind) -> Result<()> {
+        self.state().begin_wait(self.thread, kind);
+        let last = self.block_on(command).await.then(|| command.id());
+        self.stop_at_faults().await;
+        let stamp = command.stamp().clone();
+        self.state().walk(kind, [command]);
+        self.conclude(kind, &stamp, last).await
+    }
+
+    /// Holds the context's lock throughout, and each queue's in turn, as HIP does.
+    pub(super) async fn wait_for_device(&self, device: DeviceId, kind: WaitKind) -> Result<()> {
+        if self.is_sizing() {
+            return Ok(());
+        }
+        let scope = self.state().devices[device.index()].scope.clone();
+        let mut covers = self.begin_scoped_wait(kind, [&scope]);
+        if kind.is_explicit() {
+            self.state().judge_wait(self.thread, None, &covers[0].pending);
+        }
+        let mut last = None;
+        if self.may_wait_with_locks() {
+            self.acquire_lock(Lock::Context(device)).await;
+            let queues = self.state().devices[device.index()].queues.alive();
+            for queue in queues.iter().filter(|queue| self.is_locked(queue)) {
+                self.acquire_lock(Lock::Stream(queue.id())).await;
+                if let Some(tail) = queue.tail().filter(|_| self.may_wait_with_locks())
+                    && self.block_on(&tail).await
+                {
+                    last = Some(tail.id());
+                }
+                self.state().release_lock(Lock::Stream(queue.id()));
+            }
+            if self.may_wait_with_locks() {
+                last = self.block_on_covers(&covers).await.or(last);
+            }
+            self.state().release_lock(Lock::Context(device));
+        }
+        last = self.block_on_covers(&covers).await.or(last);
+        self.end_scoped_wait(kind, &mut covers, last).await
+    }
+
+    /// Waits for every device.
+    pub(super) async fn drain(&self, kind: WaitKind) -> Result<()> {
+        let scopes: Vec<Scope> = self.state().devices.iter().map(|device| device.scope.clone()).collect();
+        if scopes.iter().all(|scope| scope.since(CommandId(0)).0.is_empty()) && self.state().execution.failures.is_empty() {
+            return Ok(());
+        }
+        self.wait_for_scopes(kind, &scopes).await
+    }
+
+    pub(super) async fn wait_for_scopes(&self, kind: WaitKind, scopes: impl IntoIterator<Item = &Scope>) -> Result<()> {
+        let mut covers = self.begin_scoped_wait(kind, scopes);
+        let last = self.block_on_covers(&covers).await;
+        self.end_scoped_wait(kind, &mut covers, last).await
+    }
+
+    fn begin_scoped_wait<'a>(&self, kind: WaitKind, scopes: impl IntoIterator<Item = &'a Scope>) -> SmallVec<[Cover; 1]> {
+        let mut state = self.state();
+        state.begin_wait(self.thread, kind);
+        scopes.into_iter().map(|scope| scope.cover(state.next_command)).collect()
+    }
+
+    /// Gives the command that finished last, if any had not yet.
+    async fn block_on_covers(&self, covers: &[Cover]) -> Option<CommandId> {
+        let mut last = None;
+        for command in covers.iter().flat_map(|cover| cover.pending.iter().rev()) {
+            if !command.is_finished() && self.block_on(command).await {
+                last = Some(command.id());
+            }
+        }
+        last
+    }
+
+    async fn end_scoped_wait(&self, kind: WaitKind, covers: &mut [Cover], last: Option<CommandId>) -> Result<()> {
+        self.stop_at_faults().await;
+        let mut stamp = Stamp::default();
+        for cover in covers {
+            stamp.absorb(cover.conclude());
+            let mut state = self.state();
+            cover.walk_from(state.walk_floor(), |roots| state.walk(kind, roots.iter().rev()));
+        }
+        self.conclude(kind, &stamp, last).await
+    }
+
+    async fn stop_at_faults(&self) {
+        self.state().exchange.request_if_cheap();
+        if self.state().exchange.wants_outcome() {
+            self.pause().await;
+        }
+    }
+
+    async fn conclude(&self, kind: WaitKind, awaited: &Stamp, last: Option<CommandId>) -> Result<()> {
+        if !matches!(kind, WaitKind::HostAccessor(_)) && self.state().add_epoch_if_idle(self.thread) {
+            self.spend(0).await;
+        }
+        let mut state = self.state();
+        // Blocking launches hide a race without curing it, so they order nothing.
+        if !matches!(kind, WaitKind::LaunchBlocking(_)) {
+            state.threads[self.thread].order.acquire(awaited);
+        }
+        state.end_wait(self.thread, kind, last);
+        state.raise_failures(self.thread, awaited)
+    }
+}
+
+impl State {
+    pub(super) fn begin_wait(&mut self, thread: ThreadId, kind: WaitKind) {
+        self.recorder.note(|| Event::WaitBegan { thread, kind, site: self.threads[thread].site, time_ns: self.now });
+    }
+
+    pub(super) fn end_wait(&mut self, thread: ThreadId, kind: WaitKind, last: Option<CommandId>) {
+        self.recorder.note(|| Event::WaitEnded { thread, kind, site: self.threads[thread].site, last, time_ns: self.now });
+    }
+
+    fn raise_failures(&mut self, thread: ThreadId, awaited: &Stamp) -> Result<()> {
+        let mut covered = self.execution.failures.extract_if(.., |failure| awaited.knows(failure.epoch));
+        let Some(first) = covered.next() else { return Ok(()) };
+        let others = match covered.count() {
+            0 => String::new(),
+            more => format!(", as did {more} more"),
+        };
+        let message = format!(
+            "`{}`, submitted on line {}, failed when it ran{others}. Submitting returns at once, so the error \
+             surfaces here, at the first wait that covers it",
+            first.label, first.line
+        );
+        let finding = Finding::new(Code::LaunchFailed, self.threads[thread].site.line, message).related(first.line);
+        Err(Box::new(Finding { commands: vec![first.command], ..finding }))
+    }
+}
