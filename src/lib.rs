@@ -22,6 +22,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
+pub mod runtime;
+#[doc(hidden)]
 pub mod share;
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
