@@ -1,10 +1,10 @@
 //! A command on its way in: drafted with its reasons, then committed to the log, the graph and execution.
 
+use super::Queue;
 use super::execution::{Cost, Effect};
 use super::graph::Pin;
 use super::race::{Stamp, Touch};
 use super::state::State;
-use super::Queue;
 use crate::log::{Access, Cause, CommandInfo, CommandKind, Edge, Event};
 use crate::model::{CommandId, MemoryId, Name, Place, ThreadId};
 use smallvec::SmallVec;
@@ -30,7 +30,9 @@ struct Record {
 pub(super) enum Progress {
     /// Its slot in the table of unfinished commands.
     Unfinished(u32),
-    Finished { time_ns: u64 },
+    Finished {
+        time_ns: u64,
+    },
 }
 
 impl PartialEq for Command {
@@ -49,7 +51,13 @@ impl Command {
 
     fn new(id: CommandId) -> Command {
         let progress = Cell::new(Progress::Finished { time_ns: 0 });
-        Command(Rc::new(Record { id, node: Cell::new(None), progress, carries_order: Cell::new(false), stamp: RefCell::default() }))
+        Command(Rc::new(Record {
+            id,
+            node: Cell::new(None),
+            progress,
+            carries_order: Cell::new(false),
+            stamp: RefCell::default(),
+        }))
     }
 
     /// The event of something that was never submitted, and so needs no waiting for.
@@ -118,7 +126,12 @@ impl Dependency {
     }
 
     pub fn on_allocation(allocation: &Command, memory: MemoryId) -> Dependency {
-        Dependency { on: allocation.clone(), cause: Cause::Allocation, memory: Some(memory), allocation: Some(allocation.clone()) }
+        Dependency {
+            on: allocation.clone(),
+            cause: Cause::Allocation,
+            memory: Some(memory),
+            allocation: Some(allocation.clone()),
+        }
     }
 
     /// Whether the edge is part of happens-before. A buffer's edges depend on the policies, so its order is kept apart.
@@ -195,7 +208,10 @@ impl State {
         draft.follows.insert_many(0, ordering.map(|edge| edge.on.clone()));
         let involves_host = matches!(draft.kind, CommandKind::HostAccess { .. } | CommandKind::HostTask);
         let inherits = !draft.follows.is_empty() || !draft.inherits.is_empty();
-        command.0.carries_order.set(inherits || involves_host || draft.fails || draft.touches.iter().any(Touch::can_race));
+        command
+            .0
+            .carries_order
+            .set(inherits || involves_host || draft.fails || draft.touches.iter().any(Touch::can_race));
 
         if self.recorder.recording {
             let edge = |it: &Dependency| Edge {

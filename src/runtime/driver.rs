@@ -41,7 +41,11 @@ pub struct Runtime {
 
 impl Runtime {
     /// Resets the back end, and readies `main` to run on it as thread 1.
-    pub fn new(config: Config, backend: &mut AnyBackend, main: impl AsyncFnOnce(Host) -> Result<()> + 'static) -> Runtime {
+    pub fn new(
+        config: Config,
+        backend: &mut AnyBackend,
+        main: impl AsyncFnOnce(Host) -> Result<()> + 'static,
+    ) -> Runtime {
         backend.reset();
         let mut state = State::new(config, backend.kind() != BackendKind::Dry);
         let program = |host: Host| -> Body {

@@ -73,12 +73,15 @@ impl State {
             match awaited {
                 Awaited::Page(fetch) => fetch.arrive(words),
                 Awaited::Heap { device, pages } => {
-                    self.recorder.note(|| Event::Memory(MemoryEvent::HeapPages { device, pages, used: used_pages(pages, &words) }));
+                    self.recorder.note(|| {
+                        Event::Memory(MemoryEvent::HeapPages { device, pages, used: used_pages(pages, &words) })
+                    });
                 }
             }
         }
         for Fault { code, command, line, column, related_lines, message } in faults {
-            let finding = Finding { code, line, column, related_lines, message, commands: command.into_iter().collect() };
+            let finding =
+                Finding { code, line, column, related_lines, message, commands: command.into_iter().collect() };
             if code == Code::KernelRace {
                 self.recorder.record(finding);
             } else {

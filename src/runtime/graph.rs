@@ -97,7 +97,8 @@ impl Graph {
             }
             links.push(Link { on: edge.on.clone(), allocation: edge.allocation.clone() });
         }
-        let (pin, is_release, depth) = (draft.pin, matches!(draft.kind, CommandKind::Release { .. }), depth.saturating_add(1));
+        let (pin, is_release, depth) =
+            (draft.pin, matches!(draft.kind, CommandKind::Release { .. }), depth.saturating_add(1));
         let node = Node { links, leaves: 0, pin, enqueued: false, is_release, walk: 0, depth, has_user: false };
         command.set_node(Some(self.nodes.insert(node)));
         self.peak = self.peak.max(self.nodes.len());

@@ -34,7 +34,8 @@ impl State {
         }
         let needs_queue = awaited.iter().any(Command::carries_order);
         if alone && awaited.iter().any(|command| !command.is_finished()) && (queue.is_some() || !needs_queue) {
-            entry.suspect_wait = Some(SuspectWait { line: entry.site.line, queue: queue.filter(|_| needs_queue), delayed: None });
+            entry.suspect_wait =
+                Some(SuspectWait { line: entry.site.line, queue: queue.filter(|_| needs_queue), delayed: None });
         }
     }
 
@@ -54,7 +55,8 @@ impl State {
         if !matches!(memory.kind(), MemoryKind::Device(_)) {
             return;
         }
-        let touches = |(upload, _): &mut (std::ops::Range<u64>, u32)| upload.start < range.end && range.start < upload.end;
+        let touches =
+            |(upload, _): &mut (std::ops::Range<u64>, u32)| upload.start < range.end && range.start < upload.end;
         let Some((upload, sent_on)) = memory.plain().unread_upload.take_if(touches) else { return };
         if overwrites && range.start <= upload.start && upload.end <= range.end {
             self.recorder.find(Code::NeedlessCopy, sent_on, Some(line), || {

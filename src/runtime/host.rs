@@ -91,9 +91,16 @@ impl Host {
     /// Begins a statement. If this returns true, the thread must await [`Host::pause`].
     #[inline]
     pub fn statement(&self, site: Site, depth: u32) -> bool {
+        let time_ns = self.state().now;
+        self.log(|| Event::Statement { thread: self.thread, site, depth, time_ns });
+        self.unlogged_statement(site)
+    }
+
+    /// Like [`Host::statement`], for a log that nobody will step through.
+    #[inline]
+    pub fn unlogged_statement(&self, site: Site) -> bool {
         let state = &mut *self.state();
         state.threads[self.thread].site = site;
-        state.recorder.note(|| Event::Statement { thread: self.thread, site, depth, time_ns: state.now });
         state.exchange.spend_fuel();
         state.must_pause()
     }

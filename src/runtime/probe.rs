@@ -53,7 +53,9 @@ impl State {
     /// Call this just after the memory's creation is logged.
     pub(super) fn offer_to_probe(&mut self, memory: &Memory) {
         let steps = self.recorder.steps;
-        if let Some(probing) = self.probing.as_mut().filter(|it| it.probe.memory == memory.id() && steps <= it.probe.step) {
+        if let Some(probing) =
+            self.probing.as_mut().filter(|it| it.probe.memory == memory.id() && steps <= it.probe.step)
+        {
             probing.memory = Some(memory.clone());
         }
     }
@@ -68,14 +70,17 @@ impl State {
 
     fn capture(&mut self) {
         let devices = self.device_ids();
-        let Some(Probing { probe, memory: Some(memory), captured: captured @ None }) = &mut self.probing else { return };
+        let Some(Probing { probe, memory: Some(memory), captured: captured @ None }) = &mut self.probing else {
+            return;
+        };
         let places = match memory.kind() {
             MemoryKind::Buffer => [Place::Host].into_iter().chain(devices.map(Place::Device)).collect(),
             MemoryKind::Device(device) => vec![Place::Device(device)],
             _ => vec![memory.plain().residence.0],
         };
         let end = probe.range.end.min(memory.len());
-        let snapshot = |place| Some((place, memory.storage_at(place)?.view(probe.range.start.min(end)..end).snapshot(0).ok()?));
+        let snapshot =
+            |place| Some((place, memory.storage_at(place)?.view(probe.range.start.min(end)..end).snapshot(0).ok()?));
         *captured = Some(places.into_iter().filter_map(snapshot).collect());
     }
 

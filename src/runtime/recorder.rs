@@ -26,7 +26,14 @@ fn key(code: Code, line: u32, other: Option<u32>) -> (Code, u32, Option<u32>) {
 
 impl Recorder {
     pub fn new(recording: bool, finding_limit: u64) -> Recorder {
-        Recorder { recording, steps: 0, events: Vec::new(), found: FxHashSet::default(), finding_limit, overflowed_on: None }
+        Recorder {
+            recording,
+            steps: 0,
+            events: Vec::new(),
+            found: FxHashSet::default(),
+            finding_limit,
+            overflowed_on: None,
+        }
     }
 
     /// Logs an event that only a recording needs.

@@ -99,7 +99,8 @@ impl State {
     }
 
     pub fn summary(&self) -> RunSummary {
-        let describe = |device: &Device| DeviceSummary { peak_bytes: device.ledger.peak, final_bytes: device.ledger.used() };
+        let describe =
+            |device: &Device| DeviceSummary { peak_bytes: device.ledger.peak, final_bytes: device.ledger.used() };
         RunSummary {
             finished: self.fatal.is_none(),
             simulated_ns: self.now,

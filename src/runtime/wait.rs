@@ -110,7 +110,9 @@ impl Host {
     /// Waits for every device.
     pub(super) async fn drain(&self, kind: WaitKind) -> Result<()> {
         let scopes: Vec<Scope> = self.state().devices.iter().map(|device| device.scope.clone()).collect();
-        if scopes.iter().all(|scope| scope.since(CommandId(0)).0.is_empty()) && self.state().execution.failures.is_empty() {
+        if scopes.iter().all(|scope| scope.since(CommandId(0)).0.is_empty())
+            && self.state().execution.failures.is_empty()
+        {
             return Ok(());
         }
         self.wait_for_scopes(kind, &scopes).await
@@ -122,7 +124,11 @@ impl Host {
         self.end_scoped_wait(kind, &mut covers, last).await
     }
 
-    fn begin_scoped_wait<'a>(&self, kind: WaitKind, scopes: impl IntoIterator<Item = &'a Scope>) -> SmallVec<[Cover; 1]> {
+    fn begin_scoped_wait<'a>(
+        &self,
+        kind: WaitKind,
+        scopes: impl IntoIterator<Item = &'a Scope>,
+    ) -> SmallVec<[Cover; 1]> {
         let mut state = self.state();
         state.begin_wait(self.thread, kind);
         scopes.into_iter().map(|scope| scope.cover(state.next_command)).collect()
@@ -177,7 +183,13 @@ impl State {
     }
 
     pub(super) fn end_wait(&mut self, thread: ThreadId, kind: WaitKind, last: Option<CommandId>) {
-        self.recorder.note(|| Event::WaitEnded { thread, kind, site: self.threads[thread].site, last, time_ns: self.now });
+        self.recorder.note(|| Event::WaitEnded {
+            thread,
+            kind,
+            site: self.threads[thread].site,
+            last,
+            time_ns: self.now,
+        });
     }
 
     fn raise_failures(&mut self, thread: ThreadId, awaited: &Stamp) -> Result<()> {

@@ -37,7 +37,10 @@ pub struct AccessorLock {
 impl Record {
     pub(super) fn hold_back(&mut self, claim: &Claim, command: &Command, draft: &mut Draft) {
         for lock in self.locks.iter_mut().filter(|_| claim.role != Role::Allocation) {
-            if lock.writes.overlaps(&claim.reads) || lock.writes.overlaps(&claim.writes) || lock.reads.overlaps(&claim.writes) {
+            if lock.writes.overlaps(&claim.reads)
+                || lock.writes.overlaps(&claim.writes)
+                || lock.reads.overlaps(&claim.writes)
+            {
                 lock.held.push(command.clone());
                 draft.held_by.push(lock.command.clone());
             }
@@ -77,7 +80,14 @@ impl State {
         draft.accesses.push(Access { memory, range: slice.range(), mode });
         let command = self.submit_with_claims(thread, draft, &claims);
         let (line, reads, writes) = (self.threads[thread].site.line, claims[0].reads.clone(), claims[0].writes.clone());
-        slice.memory().record().locks.push(AccessorLock { command: command.clone(), thread, line, held: Vec::new(), reads, writes });
+        slice.memory().record().locks.push(AccessorLock {
+            command: command.clone(),
+            thread,
+            line,
+            held: Vec::new(),
+            reads,
+            writes,
+        });
         self.clean_up_enqueued();
         Ok(command)
     }

@@ -51,7 +51,12 @@ pub fn elements(buffer: &Memory, range: &Range<u64>) -> Range<u64> {
 
 impl State {
     /// Gives the buffer's allocation at `place`, and whether anything had to be copied there.
-    pub(super) fn make_available(&mut self, thread: ThreadId, need: &Requirement, place: Place) -> Result<(Command, bool)> {
+    pub(super) fn make_available(
+        &mut self,
+        thread: ThreadId,
+        need: &Requirement,
+        place: Place,
+    ) -> Result<(Command, bool)> {
         let buffer = need.buffer;
         let mut stale: SmallVec<[(Range<u64>, Places); 1]> = SmallVec::new();
         for wanted in need.needs.ranges() {
@@ -88,7 +93,8 @@ impl State {
     pub(super) fn make_current(&mut self, buffer: &Memory, range: Range<u64>, places: Places) {
         let current = &mut buffer.record().current;
         if current.get_key_value(&range.start).is_none_or(|(known, &at)| at != places || known.end < range.end) {
-            let event = || MemoryEvent::Current { memory: buffer.id(), range: elements(buffer, &range), places: places.all() };
+            let event =
+                || MemoryEvent::Current { memory: buffer.id(), range: elements(buffer, &range), places: places.all() };
             self.recorder.note(|| Event::Memory(event()));
             current.insert(range, places);
         }
@@ -102,7 +108,8 @@ impl State {
         let mut draft = Draft::new(CommandKind::Alloc { memory: buffer.id(), bytes: buffer.bytes() }, place);
         draft.pin = Some(Pin::Allocation);
         let (reads, writes) = (Region::default(), Region::from(whole(buffer)));
-        let claim = Claim { buffer: buffer.clone(), allocation: command.clone(), place, reads, writes, role: Role::Allocation };
+        let claim =
+            Claim { buffer: buffer.clone(), allocation: command.clone(), place, reads, writes, role: Role::Allocation };
         self.commit_with_claims(thread, &command, draft, &[claim]);
         let (storage, block) = match place {
             Place::Host => (buffer.storage_at(place).expect("a live buffer has host storage"), None),
@@ -115,7 +122,14 @@ impl State {
         Ok(command)
     }
 
-    fn insert_move(&mut self, thread: ThreadId, need: &Requirement, needed_at: Place, range: &Range<u64>, [from, to]: [Place; 2]) -> Result<()> {
+    fn insert_move(
+        &mut self,
+        thread: ThreadId,
+        need: &Requirement,
+        needed_at: Place,
+        range: &Range<u64>,
+        [from, to]: [Place; 2],
+    ) -> Result<()> {
         let buffer = need.buffer;
         let allocation = self.allocation_at(thread, buffer, to)?;
         let moved = elements(buffer, range);
@@ -129,7 +143,11 @@ impl State {
         let is_replica = self.settings.coherence == Coherence::Replicas;
         let writes = if !is_replica && need.writes.overlaps(&reads) { reads.clone() } else { Region::default() };
         let role = if is_replica { Role::Replica { from } } else { Role::Move };
-        self.submit_with_claims(thread, draft, &[Claim { buffer: buffer.clone(), allocation, place: to, reads, writes, role }]);
+        self.submit_with_claims(
+            thread,
+            draft,
+            &[Claim { buffer: buffer.clone(), allocation, place: to, reads, writes, role }],
+        );
         Ok(())
     }
 }

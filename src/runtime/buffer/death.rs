@@ -58,25 +58,40 @@ impl State {
     fn write_back(&mut self, thread: ThreadId, buffer: &Memory) -> Result<Option<Slice>> {
         let record = buffer.record();
         let destination = record.final_data.clone().or_else(|| record.borrowed.clone());
-        let Some(array) = destination.filter(|_| record.writes_back && !record.modified.is_empty()) else { return Ok(None) };
+        let Some(array) = destination.filter(|_| record.writes_back && !record.modified.is_empty()) else {
+            return Ok(None);
+        };
         // The borrowed array has what was never modified; another array needs everything.
-        let wanted: Vec<Range<u64>> = if record.final_data.is_some() { vec![whole(buffer)] } else { record.modified.iter().cloned().collect() };
+        let wanted: Vec<Range<u64>> =
+            if record.final_data.is_some() { vec![whole(buffer)] } else { record.modified.iter().cloned().collect() };
         let mut pieces = Vec::new();
         for wanted in &wanted {
             let current = record.current.overlapping(wanted);
-            pieces.extend(current.map(|(range, places)| (range.start.max(wanted.start)..range.end.min(wanted.end), places.first())));
+            pieces.extend(
+                current
+                    .map(|(range, places)| (range.start.max(wanted.start)..range.end.min(wanted.end), places.first())),
+            );
         }
         drop(record);
         for (range, from) in pieces {
             let allocation = self.allocation_at(thread, buffer, from)?;
             let (memory, moved) = (buffer.id(), elements(buffer, &range));
             let bytes = (moved.end - moved.start) * WORD;
-            let copy = CopyInfo { memory, bytes, from, to: Place::Host, route: Route::Direct, reason: CopyReason::WriteBack };
+            let copy =
+                CopyInfo { memory, bytes, from, to: Place::Host, route: Route::Direct, reason: CopyReason::WriteBack };
             let mut draft = self.draft_copy(copy, Place::Host);
-            draft.effect = Effect::copy(array.view_at(Place::Host).part(moved.clone()), buffer.all().view_at(from).part(moved.clone()), 0);
+            draft.effect = Effect::copy(
+                array.view_at(Place::Host).part(moved.clone()),
+                buffer.all().view_at(from).part(moved.clone()),
+                0,
+            );
             draft.accesses.push(Access { memory, range: moved, mode: Mode::Read });
             let (reads, writes, role) = (Region::from(range), Region::default(), Role::User { overstated: false });
-            self.submit_with_claims(thread, draft, &[Claim { buffer: buffer.clone(), allocation, place: from, reads, writes, role }]);
+            self.submit_with_claims(
+                thread,
+                draft,
+                &[Claim { buffer: buffer.clone(), allocation, place: from, reads, writes, role }],
+            );
         }
         Ok(Some(array))
     }
@@ -85,10 +100,15 @@ impl State {
         let (record, memory) = (buffer.record(), buffer.id());
         let horizon = self.horizons.applied.clone().filter(|_| record.leaves.is_behind_horizon());
         let release = |allocation: &super::Allocation| {
-            let mut draft = Draft::new(CommandKind::Release { memory, allocation: allocation.command.id() }, allocation.place);
+            let mut draft =
+                Draft::new(CommandKind::Release { memory, allocation: allocation.command.id() }, allocation.place);
             let own = Dependency::on_allocation(&allocation.command, memory);
             let leaves = record.leaves.commands().chain(&horizon).filter(|&leaf| *leaf != allocation.command);
-            draft.dependencies.extend(leaves.map(|leaf| Dependency { on: leaf.clone(), cause: Cause::Lifetime, ..own.clone() }));
+            draft.dependencies.extend(leaves.map(|leaf| Dependency {
+                on: leaf.clone(),
+                cause: Cause::Lifetime,
+                ..own.clone()
+            }));
             draft.dependencies.push(own);
             self.submit(thread, draft)
         };

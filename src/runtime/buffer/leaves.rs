@@ -28,9 +28,13 @@ pub enum Role {
     /// A copy of the one current version, which takes the place of the leaves that it follows.
     Move,
     /// A copy that adds a valid version. Only readers at its destination wait for it.
-    Replica { from: Place },
+    Replica {
+        from: Place,
+    },
     /// `overstated`: it asks to write, but never does.
-    User { overstated: bool },
+    User {
+        overstated: bool,
+    },
 }
 
 struct Leaf {
@@ -64,7 +68,11 @@ impl Leaf {
     }
 
     fn as_reader_for(&self, claim: &Claim) -> Option<Cause> {
-        if self.own.overlaps(&claim.writes) { Some(Cause::War) } else { self.inherits(&claim.writes).then_some(Cause::LeafLimit) }
+        if self.own.overlaps(&claim.writes) {
+            Some(Cause::War)
+        } else {
+            self.inherits(&claim.writes).then_some(Cause::LeafLimit)
+        }
     }
 
     /// True if nothing of it is left.
@@ -73,7 +81,8 @@ impl Leaf {
         if let Some(set) = &mut self.inherited {
             region.ranges().iter().for_each(|range| set.remove(range.clone()));
         }
-        self.role == Role::Allocation || (self.own.is_empty() && self.inherited.as_ref().is_none_or(|set| set.is_empty()))
+        self.role == Role::Allocation
+            || (self.own.is_empty() && self.inherited.as_ref().is_none_or(|set| set.is_empty()))
     }
 }
 
@@ -181,7 +190,13 @@ impl State {
         command
     }
 
-    pub(super) fn commit_with_claims(&mut self, thread: ThreadId, command: &Command, mut draft: Draft, claims: &[Claim]) {
+    pub(super) fn commit_with_claims(
+        &mut self,
+        thread: ThreadId,
+        command: &Command,
+        mut draft: Draft,
+        claims: &[Claim],
+    ) {
         let (line, mut changes) = (self.threads[thread].site.line, SmallVec::new());
         for claim in claims {
             let first_edge = draft.dependencies.len();
@@ -231,7 +246,8 @@ impl State {
                 arrival.enter(leaves, LeafList::Read, only_reads, limit, tracking);
             }
         }
-        if self.settings.cleanup == CleanupPolicy::Horizon && !std::mem::replace(&mut leaves.is_known_to_horizons, true) {
+        if self.settings.cleanup == CleanupPolicy::Horizon && !std::mem::replace(&mut leaves.is_known_to_horizons, true)
+        {
             self.horizons.buffers.push(claim.buffer.clone());
         }
     }
@@ -249,7 +265,9 @@ impl State {
         }
         for leaf in leaves.reads.iter().filter(|_| !claim.writes.is_empty()) {
             // An empty slice conflicts with nothing, but its leaf must not be dropped unfinished.
-            let Some(cause) = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit)) else { continue };
+            let Some(cause) = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit)) else {
+                continue;
+            };
             // Only with ranges can one command be in both lists.
             match self.settings.tracking {
                 Tracking::Whole => arrival.add_edge(&leaf.command, cause),
@@ -298,7 +316,7 @@ impl State {
         let replaced = self.remove_leaves(buffer, horizon, LeafExit::Horizon(horizon));
         let leaves = &mut buffer.record().leaves;
         leaves.behind_horizon |= replaced;
-        leaves.is_known_to_horizons = leaves.commands().next().is_some();
+        leaves.is_known_to_horizons = !(leaves.reads.is_empty() && leaves.writes.is_empty());
         leaves.is_known_to_horizons
     }
 }

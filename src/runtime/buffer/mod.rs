@@ -104,7 +104,10 @@ impl Host {
     fn check_is_host_data(&self, array: &Slice) -> Result<()> {
         match array.memory().kind() {
             MemoryKind::Array | MemoryKind::Pinned => Ok(()),
-            _ => self.fail(Code::Type, format!("a buffer needs a host array here, and {} is not one", array.memory().label())),
+            _ => self.fail(
+                Code::Type,
+                format!("a buffer needs a host array here, and {} is not one", array.memory().label()),
+            ),
         }
     }
 

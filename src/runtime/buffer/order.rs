@@ -35,7 +35,9 @@ impl BufferOrder {
             return;
         }
         let matters = |command: &&Command| !(is_unlocked && command.is_finished() && command.stamp().is_empty());
-        for range in claim.reads.ranges().iter().chain(claim.writes.ranges().iter().filter(|_| claim.writes != claim.reads)) {
+        for range in
+            claim.reads.ranges().iter().chain(claim.writes.ranges().iter().filter(|_| claim.writes != claim.reads))
+        {
             draft.follows.extend(self.writers.overlapping(range).map(|(_, writer)| writer).filter(matters).cloned());
         }
         for range in claim.writes.ranges() {

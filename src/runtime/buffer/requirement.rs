@@ -70,7 +70,13 @@ impl<'a> Requirement<'a> {
 impl State {
     /// Allocates and moves each buffer among `uses` for a command at `place`. `also` is another block that the call
     /// is about to take: if all do not fit, nothing changes.
-    pub(crate) fn require(&mut self, thread: ThreadId, place: Place, uses: &[Use], also: Option<BlockRequest>) -> Result<Claims> {
+    pub(crate) fn require(
+        &mut self,
+        thread: ThreadId,
+        place: Place,
+        uses: &[Use],
+        also: Option<BlockRequest>,
+    ) -> Result<Claims> {
         let site = self.threads[thread].site;
         self.check_command_limit(site.line)?;
         let mut buffers: SmallVec<[&Memory; 4]> = SmallVec::new();
@@ -79,7 +85,11 @@ impl State {
             if buffers.iter().all(|known| known.id() != buffer.id()) {
                 let record = buffer.record();
                 if record.host.is_none() {
-                    return Err(Box::new(Finding::new(Code::InvalidValue, site.line, format!("{} has died", buffer.label()))));
+                    return Err(Box::new(Finding::new(
+                        Code::InvalidValue,
+                        site.line,
+                        format!("{} has died", buffer.label()),
+                    )));
                 }
                 requests.extend(record.allocation(place).is_none().then(|| block_for(buffer)));
                 buffers.push(buffer);
@@ -105,7 +115,12 @@ impl State {
 }
 
 pub fn block_for(buffer: &Memory) -> BlockRequest {
-    BlockRequest { bytes: buffer.bytes(), purpose: BlockPurpose::Buffer, memory: Some(buffer.id()), client: Client::Program(None) }
+    BlockRequest {
+        bytes: buffer.bytes(),
+        purpose: BlockPurpose::Buffer,
+        memory: Some(buffer.id()),
+        client: Client::Program(None),
+    }
 }
 
 fn is_overwritten(requirement: &Requirement, uses: &[Use]) -> bool {

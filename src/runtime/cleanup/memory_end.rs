@@ -10,7 +10,8 @@ impl State {
     /// `allocations` go, and so does each of `users` that has no edge to another buffer.
     pub(crate) fn clean_up_dead_buffer(&mut self, memory: MemoryId, allocations: &[Command], users: &[Command]) {
         allocations.iter().for_each(|allocation| self.graph.unpin(allocation));
-        let only_here = |node: &Node| node.links.iter().all(|link| link.allocation().is_none_or(|it| allocations.contains(it)));
+        let only_here =
+            |node: &Node| node.links.iter().all(|link| link.allocation().is_none_or(|it| allocations.contains(it)));
         self.delete_nodes(CleanupTrigger::MemoryEnded(memory), users.iter().chain(allocations), only_here);
         self.clean_up_enqueued();
     }
@@ -19,7 +20,10 @@ impl State {
     /// walk, which could otherwise never reach what lies behind it.
     pub(crate) fn clean_up_freed(&mut self, memory: MemoryId, nodes: &[Command]) {
         let walks = self.settings.cleanup == CleanupPolicy::Wait;
-        let leads_nowhere = |node: &Node| node.links.iter().all(|link| link.target().is_none_or(|it| nodes.contains(it)));
-        self.delete_nodes(CleanupTrigger::MemoryEnded(memory), nodes, |node| !walks || node.walk > 0 || leads_nowhere(node));
+        let leads_nowhere =
+            |node: &Node| node.links.iter().all(|link| link.target().is_none_or(|it| nodes.contains(it)));
+        self.delete_nodes(CleanupTrigger::MemoryEnded(memory), nodes, |node| {
+            !walks || node.walk > 0 || leads_nowhere(node)
+        });
     }
 }

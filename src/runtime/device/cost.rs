@@ -31,13 +31,18 @@ impl State {
         let moving = match (from, to, copy.route) {
             (Some(from), Some(to), Route::StagedPeer { .. }) => over_link(from).saturating_add(over_link(to)),
             (Some(from), Some(to), _) if from == to => transfer_ns(copy.bytes, spec(to).bandwidth),
-            (Some(from), Some(to), _) => transfer_ns(copy.bytes, spec(from).peer_bandwidth.min(spec(to).peer_bandwidth)),
+            (Some(from), Some(to), _) => {
+                transfer_ns(copy.bytes, spec(from).peer_bandwidth.min(spec(to).peer_bandwidth))
+            }
             // The host's own copy into or out of the staging buffers is taken to cost as much as the link.
             (_, _, Route::StagedPageable { .. }) => over_link(from.or(to).unwrap_or_default()).saturating_mul(2),
             _ => over_link(from.or(to).or(copier).unwrap_or_default()),
         };
         let latency = copier.map_or(0, |device| spec(device).launch_latency);
-        let cost = Cost { nanoseconds: latency.saturating_add(moving), engine: copier.map(|device| (device, EngineKind::Copy)) };
+        let cost = Cost {
+            nanoseconds: latency.saturating_add(moving),
+            engine: copier.map(|device| (device, EngineKind::Copy)),
+        };
         Draft { cost, ..Draft::new(CommandKind::Copy(copy), place) }
     }
 }

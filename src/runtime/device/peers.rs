@@ -16,7 +16,8 @@ impl Host {
     pub async fn set_peer_access(&self, device: DeviceId, owner: DeviceId, enabled: bool) -> Result<()> {
         let (name, owners) = (self.device(device).name, self.device(owner).name);
         if device == owner {
-            return self.fail(Code::InvalidValue, format!("{name} cannot be its own peer: it always reaches its own memory"));
+            return self
+                .fail(Code::InvalidValue, format!("{name} cannot be its own peer: it always reaches its own memory"));
         }
         self.acquire_lock(Lock::Context(owner)).await;
         let mut state = self.state();

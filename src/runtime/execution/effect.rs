@@ -16,12 +16,10 @@ pub enum Effect {
     Launch(Box<LaunchEffect>),
     Fill(View, u32),
     Copy(Box<Transfer>),
-    Task(Task),
+    Task(Start),
     Free(Memory),
     Horizon { frees_below: CommandId },
 }
-
-pub type Task = Start;
 
 pub struct LaunchEffect {
     pub module: Rc<Module>,
@@ -59,7 +57,9 @@ impl State {
         match effect {
             Effect::Launch(launch) => self.run_kernel(command.id(), line, *launch)?,
             Effect::Fill(view, value) => view.fill(value, line)?,
-            Effect::Copy(transfer) if transfer.chunks > 0 && self.store.borrow().moves_data => self.stage(&transfer, line)?,
+            Effect::Copy(transfer) if transfer.chunks > 0 && self.store.borrow().moves_data => {
+                self.stage(&transfer, line)?
+            }
             Effect::Copy(transfer) => transfer.to.copy_from(&transfer.from, line)?,
             other => return Ok(other),
         }
@@ -92,7 +92,12 @@ impl State {
         Ok(())
     }
 
-    fn run_kernel(&mut self, command: CommandId, line: u32, LaunchEffect { module, over, operands, heap }: LaunchEffect) -> Result<()> {
+    fn run_kernel(
+        &mut self,
+        command: CommandId,
+        line: u32,
+        LaunchEffect { module, over, operands, heap }: LaunchEffect,
+    ) -> Result<()> {
         if over.contains(&0) {
             return Ok(());
         }
@@ -109,7 +114,15 @@ impl State {
         if !self.store.borrow().moves_data {
             return Ok(());
         }
-        let mut launch = Launch { command, line, module, over, arguments, heap: None, iteration_limit: self.limits.kernel_iterations };
+        let mut launch = Launch {
+            command,
+            line,
+            module,
+            over,
+            arguments,
+            heap: None,
+            iteration_limit: self.limits.kernel_iterations,
+        };
         if let Some(heap) = &heap {
             launch.heap = heap.view.span(true, line)?.map(|span| Heap { storage: span.storage, pages: heap.pages });
         }

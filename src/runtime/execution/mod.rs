@@ -4,13 +4,13 @@ mod effect;
 mod engines;
 mod jitter;
 
-pub use effect::{Effect, LaunchEffect, Operand, Task, Transfer};
+pub use effect::{Effect, LaunchEffect, Operand};
 pub use engines::{Cost, EngineKind, Engines};
 
+use super::Command;
 use super::command::{Draft, Progress};
 use super::race::{Epoch, Stamp, Touch};
 use super::state::State;
-use super::Command;
 use crate::log::{Engine, Event, Hold, StartReason};
 use crate::model::{CommandId, Name, Site, ThreadId};
 use jitter::Jitter;
@@ -82,7 +82,13 @@ pub struct Execution {
 
 impl Execution {
     pub fn new(schedule: i64) -> Execution {
-        Execution { jobs: Slab::new(), timers: BinaryHeap::new(), waiting_for_host: 0, failures: Vec::new(), jitter: Jitter::new(schedule) }
+        Execution {
+            jobs: Slab::new(),
+            timers: BinaryHeap::new(),
+            waiting_for_host: 0,
+            failures: Vec::new(),
+            jitter: Jitter::new(schedule),
+        }
     }
 
     pub fn unfinished(&self) -> usize {
@@ -208,7 +214,11 @@ impl State {
     fn make_ready(&mut self, slot: u32, reason: StartReason) {
         let job = &self.execution.jobs[slot as usize];
         let (command, time_ns) = (job.command.id(), self.now);
-        let delay = if job.cost.nanoseconds > 0 || job.is_task { self.execution.jitter.for_command(job.cost.nanoseconds) } else { 0 };
+        let delay = if job.cost.nanoseconds > 0 || job.is_task {
+            self.execution.jitter.for_command(job.cost.nanoseconds)
+        } else {
+            0
+        };
         if delay > 0 {
             self.execution.set_timer(slot, self.now.saturating_add(delay), Due::Delayed);
         } else if self.claim_engine(slot, reason) {

@@ -103,7 +103,9 @@ mod tests {
 
     #[test]
     fn a_first_request_is_rounded_and_reserved_as_in_pytorch() {
-        for (asked, block, segment) in [(1, 512, 2 * MIB), (3 * MIB / 2, 3 * MIB / 2, 20 * MIB), (11 * MIB, 12 * MIB, 12 * MIB)] {
+        for (asked, block, segment) in
+            [(1, 512, 2 * MIB), (3 * MIB / 2, 3 * MIB / 2, 20 * MIB), (11 * MIB, 12 * MIB, 12 * MIB)]
+        {
             let grant = caching(GIB).take(asked, PROGRAM).unwrap();
             assert_eq!((grant.addresses, grant.segment), (0..block, Some(0..segment)));
         }

@@ -34,7 +34,13 @@ impl Host {
     }
 
     /// Memory of any other `purpose` than `Explicit` is the runtime's own: it is no leak, and needs no initialising.
-    pub(crate) async fn malloc(&self, kind: MemoryKind, element: Element, len: u64, purpose: BlockPurpose) -> Result<Memory> {
+    pub(crate) async fn malloc(
+        &self,
+        kind: MemoryKind,
+        element: Element,
+        len: u64,
+        purpose: BlockPurpose,
+    ) -> Result<Memory> {
         let memory = self.state().allocate(self.thread, kind, element, len, purpose, None)?;
         self.spend(0).await;
         Ok(memory)
@@ -46,7 +52,10 @@ impl Host {
         if self.is_sizing() {
             return self.malloc_device(queue.device(), element, len).await;
         }
-        self.in_queue(queue, |state| state.allocate(self.thread, kind, element, len, BlockPurpose::Explicit, Some(queue))).await
+        self.in_queue(queue, |state| {
+            state.allocate(self.thread, kind, element, len, BlockPurpose::Explicit, Some(queue))
+        })
+        .await
     }
 
     /// Frees at once, whatever still uses the memory.
@@ -70,7 +79,10 @@ impl Host {
     pub async fn free_async(&self, queue: &Queue, slice: &Slice, options: &Options) -> Result<Command> {
         self.check_can_free(slice)?;
         if slice.memory().kind() == MemoryKind::Array {
-            return self.fail(Code::Type, format!("{} is a host array, so no queue can free it. Use `free`", slice.memory().label()));
+            return self.fail(
+                Code::Type,
+                format!("{} is a host array, so no queue can free it. Use `free`", slice.memory().label()),
+            );
         }
         if self.is_sizing() {
             return self.free(slice).await.map(|()| Command::nothing());
@@ -81,12 +93,18 @@ impl Host {
     fn check_can_free(&self, slice: &Slice) -> Result<()> {
         let memory = slice.memory();
         if memory.kind() == MemoryKind::Buffer {
-            return self.fail(Code::Type, format!("{} is a buffer, which frees itself when it dies. Use `drop`", memory.label()));
+            return self.fail(
+                Code::Type,
+                format!("{} is a buffer, which frees itself when it dies. Use `drop`", memory.label()),
+            );
         }
         check_not_freed(memory, self.line())?;
         let is_runtimes = memory.kind() != MemoryKind::Array && !self.state().unfreed.contains_key(&memory.id());
         if is_runtimes || slice.range().start != 0 {
-            let message = format!("{} is not the start of an allocation of the program's own, so it cannot be freed", memory.describe(&slice.range()));
+            let message = format!(
+                "{} is not the start of an allocation of the program's own, so it cannot be freed",
+                memory.describe(&slice.range())
+            );
             return self.fail(Code::InvalidValue, message);
         }
         Ok(())
@@ -102,7 +120,8 @@ impl Host {
 
 fn check_not_freed(memory: &Memory, line: u32) -> Result<()> {
     let Some(first) = memory.plain().freed_on_line else { return Ok(()) };
-    let message = format!("line {line} frees {}, which line {first} has already freed. Remove one of the two", memory.label());
+    let message =
+        format!("line {line} frees {}, which line {first} has already freed. Remove one of the two", memory.label());
     Err(Box::new(Finding::new(Code::DoubleFree, line, message).related(first)))
 }
 
@@ -148,7 +167,8 @@ impl State {
     fn reuse_pending_frees(&mut self, queue: &Queue, request: BlockRequest) {
         let mut pending = std::mem::take(&mut queue.state().pending_frees);
         pending.retain(|memory| memory.plain().block.is_some());
-        let is_large_enough = |memory: &Memory| memory.plain().block.as_ref().is_some_and(|block| block.bytes() >= request.bytes);
+        let is_large_enough =
+            |memory: &Memory| memory.plain().block.as_ref().is_some_and(|block| block.bytes() >= request.bytes);
         let reused = match pending.iter().rposition(is_large_enough) {
             Some(index) => vec![pending.remove(index)],
             None if self.first_refused(queue.device(), &[request], &[]).is_some() => std::mem::take(&mut pending),
@@ -177,13 +197,20 @@ impl State {
 
     /// Returns the nodes that can go with the memory.
     fn free_now(&mut self, thread: ThreadId, memory: &Memory) -> Vec<Command> {
-        let release = self.draft_release(memory, self.threads[thread].site.line).map(|draft| self.submit(thread, draft));
+        let release =
+            self.draft_release(memory, self.threads[thread].site.line).map(|draft| self.submit(thread, draft));
         self.check_host_access(thread, &Touch::new(&memory.all(), TouchKind::Free));
         self.end_plain_memory(memory);
         memory.plain().allocation.iter().cloned().chain(release).collect()
     }
 
-    fn free_in_order(&mut self, thread: ThreadId, queue: &Queue, memory: &Memory, options: &Options) -> Result<Command> {
+    fn free_in_order(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        memory: &Memory,
+        options: &Options,
+    ) -> Result<Command> {
         let line = self.threads[thread].site.line;
         // Another thread may have freed it while this one waited for the queue's lock.
         check_not_freed(memory, line)?;
@@ -220,7 +247,9 @@ impl State {
         for memory in std::mem::take(&mut self.unfreed).into_values() {
             self.recorder.find(Code::Leak, memory.line(), None, || {
                 let (label, bytes, line) = (memory.label(), Bytes(memory.bytes()), memory.line());
-                format!("{label}, {bytes} allocated on line {line}, is never freed. Pass it to `free` after its last use")
+                format!(
+                    "{label}, {bytes} allocated on line {line}, is never freed. Pass it to `free` after its last use"
+                )
             });
         }
     }

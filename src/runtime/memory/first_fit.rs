@@ -45,7 +45,9 @@ impl AddressSpace {
         if self.holes.contains_key(&addresses.end) {
             addresses.end = self.remove_hole(addresses.end).end;
         }
-        if let Some((&start, _)) = self.holes.range(..addresses.start).next_back().filter(|hole| *hole.1 == addresses.start) {
+        if let Some((&start, _)) =
+            self.holes.range(..addresses.start).next_back().filter(|hole| *hole.1 == addresses.start)
+        {
             addresses.start = self.remove_hole(start).start;
         }
         self.add_hole(addresses);

@@ -45,7 +45,8 @@ impl State {
     /// The block that the heap still needs, if this is its first use.
     pub(crate) fn heap_request(&self, device: DeviceId) -> Option<BlockRequest> {
         let entry = &self.devices[device.index()];
-        let request = BlockRequest { bytes: entry.spec.heap, purpose: BlockPurpose::Heap, memory: None, client: Client::Driver };
+        let request =
+            BlockRequest { bytes: entry.spec.heap, purpose: BlockPurpose::Heap, memory: None, client: Client::Driver };
         entry.heap.is_none().then_some(request)
     }
 

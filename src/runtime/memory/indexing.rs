@@ -2,12 +2,12 @@
 
 use super::{Backing, Memory, Plain, Slice, Storage, View};
 use crate::log::MemoryKind;
+use crate::model::ThreadId;
 use crate::model::{Bytes, Code, Element, Mode, Place, WORD};
 use crate::runtime::exchange::Awaited;
 use crate::runtime::race::{Touch, TouchKind};
 use crate::runtime::state::State;
 use crate::runtime::{Host, Result};
-use crate::model::ThreadId;
 
 impl Host {
     /// Pageable host memory in which every element has the bits `fill`.
@@ -29,7 +29,11 @@ impl Host {
     pub async fn read_each(&self, slice: &Slice, visit: impl FnMut(Option<u32>)) -> Result<()> {
         let limit = self.state().limits.allocation_bytes;
         if slice.len() * WORD > limit {
-            let message = format!("the host reads {}, but the limit for one touched allocation is {}", Bytes(slice.len() * WORD), Bytes(limit));
+            let message = format!(
+                "the host reads {}, but the limit for one touched allocation is {}",
+                Bytes(slice.len() * WORD),
+                Bytes(limit)
+            );
             return self.fail(Code::Limit, message);
         }
         self.reach(slice, TouchKind::Read).await?.read(visit);
@@ -64,7 +68,11 @@ impl Host {
         match slice.slice(index..index.saturating_add(1)).filter(|element| !element.is_empty()) {
             Some(element) => Ok(element),
             None => {
-                let message = format!("index {index} is outside {}, which has {} elements", slice.memory().describe(&slice.range()), slice.len());
+                let message = format!(
+                    "index {index} is outside {}, which has {} elements",
+                    slice.memory().describe(&slice.range()),
+                    slice.len()
+                );
                 self.fail(Code::OutOfBounds, message)
             }
         }
@@ -75,7 +83,8 @@ impl Host {
         let memory = slice.memory();
         match (memory.kind(), slice.accessor_mode()) {
             (MemoryKind::Buffer, None) => {
-                let message = format!("the host cannot index {}, a buffer. Take a `host_accessor` of it", memory.label());
+                let message =
+                    format!("the host cannot index {}, a buffer. Take a `host_accessor` of it", memory.label());
                 return self.fail(Code::Type, message);
             }
             (MemoryKind::Buffer, Some(Mode::Read)) if kind == TouchKind::Write => {
@@ -86,7 +95,10 @@ impl Host {
                 return self.fail(Code::InvalidValue, format!("{} has died", memory.label()));
             }
             (MemoryKind::Device(_), _) => {
-                let message = format!("the host cannot index {}, which is device memory. Copy it to the host first", memory.label());
+                let message = format!(
+                    "the host cannot index {}, which is device memory. Copy it to the host first",
+                    memory.label()
+                );
                 return self.fail(Code::Type, message);
             }
             (MemoryKind::Shared(_), _) => Box::pin(self.migrate_to_host(memory)).await?,
@@ -114,7 +126,8 @@ impl State {
 
     pub(crate) fn check_not_borrowed(&mut self, slice: &Slice, line: u32) {
         let (plain, range) = (slice.memory().plain(), slice.range());
-        let Some(loan) = plain.loans.iter().find(|loan| loan.range.start < range.end && range.start < loan.range.end) else {
+        let Some(loan) = plain.loans.iter().find(|loan| loan.range.start < range.end && range.start < loan.range.end)
+        else {
             return;
         };
         let buffer = self.buffers.get(&loan.buffer);

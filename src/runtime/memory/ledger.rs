@@ -66,7 +66,12 @@ impl Reservation {
 
 impl State {
     /// An empty request needs no block.
-    pub(crate) fn take_block(&mut self, device: DeviceId, request: BlockRequest, site: Site) -> Result<Option<Reservation>> {
+    pub(crate) fn take_block(
+        &mut self,
+        device: DeviceId,
+        request: BlockRequest,
+        site: Site,
+    ) -> Result<Option<Reservation>> {
         if request.bytes == 0 {
             return Ok(None);
         }
@@ -111,7 +116,12 @@ impl State {
     }
 
     /// The first of `requests` that would not fit, were `freed` freed beforehand.
-    pub(crate) fn first_refused(&self, device: DeviceId, requests: &[BlockRequest], freed: &[&Reservation]) -> Option<usize> {
+    pub(crate) fn first_refused(
+        &self,
+        device: DeviceId,
+        requests: &[BlockRequest],
+        freed: &[&Reservation],
+    ) -> Option<usize> {
         let allocator = &self.devices[device.index()].ledger.allocator;
         let padded = |request: &BlockRequest| allocator.hole_needed(request.bytes, request.client).saturating_add(256);
         if requests.is_empty() || requests.iter().map(padded).fold(0, u64::saturating_add) <= allocator.largest_hole() {
@@ -128,7 +138,8 @@ impl State {
         let allocator = &entry.ledger.allocator;
         let (requested, needed) = (request.bytes, allocator.hole_needed(request.bytes, request.client));
         let (free, largest_hole, cached) = (allocator.free(), allocator.largest_hole(), allocator.cached());
-        let exact = |bytes| if bytes < 1024 { Bytes(bytes).to_string() } else { format!("{} ({bytes} bytes)", Bytes(bytes)) };
+        let exact =
+            |bytes| if bytes < 1024 { Bytes(bytes).to_string() } else { format!("{} ({bytes} bytes)", Bytes(bytes)) };
         let why = if earlier > 0 {
             format!("The same call needs {} more. Free something first, or use less at once", Bytes(earlier))
         } else if free >= needed {
@@ -159,7 +170,8 @@ impl State {
         let Ledger { allocator, capacity, asked_for, .. } = &entry.ledger;
         let estimate = capacity.saturating_sub(*asked_for);
         let estimated = !entry.spec.reports_memory;
-        let (free, largest_free) = if estimated { (estimate, estimate) } else { (allocator.free(), allocator.largest_hole()) };
+        let (free, largest_free) =
+            if estimated { (estimate, estimate) } else { (allocator.free(), allocator.largest_hole()) };
         MemoryReport { total: *capacity, free, cached: allocator.cached(), largest_free, estimated }
     }
 }

@@ -15,7 +15,10 @@ impl Host {
     pub async fn prefetch(&self, queue: &Queue, slice: &Slice, options: &Options) -> Result<Command> {
         let memory = slice.memory();
         if !matches!(memory.kind(), MemoryKind::Shared(_)) {
-            return self.fail(Code::InvalidValue, format!("only shared memory migrates, and {} is not from `malloc_shared`", memory.label()));
+            return self.fail(
+                Code::InvalidValue,
+                format!("only shared memory migrates, and {} is not from `malloc_shared`", memory.label()),
+            );
         }
         self.submit_to(queue, |state| {
             state.check_command_limit(state.threads[self.thread].site.line)?;
@@ -63,7 +66,10 @@ impl State {
         if from == to || plain.freed_on_line.is_some() {
             return None;
         }
-        let mut draft = self.draft_copy(CopyInfo { memory: memory.id(), bytes: memory.bytes(), from, to, route: Route::Direct, reason }, to);
+        let mut draft = self.draft_copy(
+            CopyInfo { memory: memory.id(), bytes: memory.bytes(), from, to, route: Route::Direct, reason },
+            to,
+        );
         draft.dependencies.extend(plain.allocation.as_ref().map(|node| Dependency::on_allocation(node, memory.id())));
         Some(draft)
     }

@@ -149,7 +149,8 @@ impl State {
         self.next_queue.0 += 1;
         let queue = Queue(Rc::new(Inner { id, device, kind, number, scope, state: RefCell::default() }));
         self.devices[device.index()].queues.add(&queue);
-        let (in_order, stream, non_blocking) = (queue.is_in_order(), queue.is_stream(), kind == QueueKind::NonBlockingStream);
+        let (in_order, stream, non_blocking) =
+            (queue.is_in_order(), queue.is_stream(), kind == QueueKind::NonBlockingStream);
         self.recorder.note(|| Event::QueueCreated { queue: id, device, number, in_order, stream, non_blocking });
         queue
     }

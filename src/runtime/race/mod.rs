@@ -29,7 +29,10 @@ pub enum TouchKind {
     Read,
     Write,
     /// A kernel's declared mode, and whether its body loads any element.
-    Kernel { writes: bool, loads: bool },
+    Kernel {
+        writes: bool,
+        loads: bool,
+    },
     /// An allocation in queue order, which every use must follow.
     Allocate,
     Free,
@@ -193,7 +196,8 @@ impl State {
 
     fn find_races(&mut self, touch: &Touch, visit: &Visit, shadow: &mut Shadow, their_verb: &str) {
         let is_new = |line| !self.recorder.has_found(Code::Race, visit.line, Some(line));
-        for Unordered { line, actor, overlap } in shadow.find_unordered(&touch.range, visit.stamp, visit.before, is_new) {
+        for Unordered { line, actor, overlap } in shadow.find_unordered(&touch.range, visit.stamp, visit.before, is_new)
+        {
             let our_verb = if touch.kind.conflicts_with_reads() { "writes" } else { "reads" };
             let mut sides = [(actor, line, their_verb), (visit.actor, visit.line, our_verb)];
             sides.sort_by_key(|&(actor, ..)| program_position(actor));

@@ -15,7 +15,10 @@ use std::ops::Range;
 pub enum Actor {
     Command(CommandId),
     /// `before` is the next command's id at the time, which places the access among the commands.
-    Host { thread: ThreadId, before: CommandId },
+    Host {
+        thread: ThreadId,
+        before: CommandId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

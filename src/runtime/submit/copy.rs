@@ -36,7 +36,9 @@ impl Host {
         }
         let mut owners = Vec::new();
         if let (Place::Device(_), Place::Device(_)) = (place_of(to, queue), place_of(from, queue)) {
-            let owner = |slice: &Slice| if let MemoryKind::Device(device) = slice.memory().kind() { Some(device) } else { None };
+            let owner = |slice: &Slice| {
+                if let MemoryKind::Device(device) = slice.memory().kind() { Some(device) } else { None }
+            };
             owners.extend(owner(to).into_iter().chain(owner(from)));
             owners.dedup();
         }
@@ -78,19 +80,29 @@ impl State {
         let chunks = bytes.div_ceil(self.settings.staging_size.max(WORD) / WORD * WORD);
         let (route, chunks) = match unreachable {
             Some(unreachable) => (Route::StagedPeer { chunks, unreachable }, chunks),
-            None if source != destination && (is_pageable(to) || is_pageable(from)) => (Route::StagedPageable { chunks }, chunks),
+            None if source != destination && (is_pageable(to) || is_pageable(from)) => {
+                (Route::StagedPageable { chunks }, chunks)
+            }
             None if source != destination && source != Place::Host && destination != Place::Host => (Route::Peer, 0),
             None => (Route::Direct, 0),
         };
         if chunks > MOST_CHUNKS && self.store.borrow().moves_data {
-            let message = format!("this copy takes {chunks} chunks, and the limit is {MOST_CHUNKS}. Raise `staging_size`");
+            let message =
+                format!("this copy takes {chunks} chunks, and the limit is {MOST_CHUNKS}. Raise `staging_size`");
             return Err(Box::new(Finding::new(Code::Limit, line, message)));
         }
         let snapshot = is_pageable(from).then(|| from.view_at(Place::Host).snapshot(line)).transpose()?;
         let uses = [Use::of(from, Mode::Read), Use { overwrites: true, ..Use::of(to, Mode::NoInit) }];
         let claims = self.require(thread, place, &uses, None)?;
 
-        let info = CopyInfo { memory: to.memory().id(), bytes, from: source, to: destination, route, reason: CopyReason::Requested };
+        let info = CopyInfo {
+            memory: to.memory().id(),
+            bytes,
+            from: source,
+            to: destination,
+            route,
+            reason: CopyReason::Requested,
+        };
         let mut draft = self.draft_copy(info, place);
         self.declare(&mut draft, &uses[0], TouchKind::Read, line);
         if is_pageable(from) {
@@ -122,12 +134,21 @@ impl State {
                     (false, true) => "makes the host wait",
                     (false, false) => "must read it at the call",
                 };
-                format!("{} is pageable, so this copy of {} {effect}. Use `malloc_host` for it", array.label(), Bytes(to.len() * WORD))
+                format!(
+                    "{} is pageable, so this copy of {} {effect}. Use `malloc_host` for it",
+                    array.label(),
+                    Bytes(to.len() * WORD)
+                )
             });
         }
         if let Route::StagedPeer { unreachable, .. } = route {
-            let far = [to, from].into_iter().find(|slice| slice.memory().kind() == MemoryKind::Device(unreachable)).unwrap_or(to).memory();
-            let (copier, owner) = (&self.devices[queue.device().index()].spec.name, &self.devices[unreachable.index()].spec.name);
+            let far = [to, from]
+                .into_iter()
+                .find(|slice| slice.memory().kind() == MemoryKind::Device(unreachable))
+                .unwrap_or(to)
+                .memory();
+            let (copier, owner) =
+                (&self.devices[queue.device().index()].spec.name, &self.devices[unreachable.index()].spec.name);
             self.recorder.find(Code::StagedPeerCopy, line, Some(far.line()), || {
                 format!(
                     "this copy goes through the host, because {copier}, whose queue runs it, cannot reach {} on {owner}. \

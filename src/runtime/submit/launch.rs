@@ -27,7 +27,14 @@ pub enum Argument {
 
 impl Host {
     /// Submits a kernel. `over` defaults to the length of the first array that it writes.
-    pub async fn launch(&self, queue: &Queue, kernel: &Kernel, arguments: &[Argument], over: Option<[u64; 3]>, options: &Options) -> Result<Command> {
+    pub async fn launch(
+        &self,
+        queue: &Queue,
+        kernel: &Kernel,
+        arguments: &[Argument],
+        over: Option<[u64; 3]>,
+        options: &Options,
+    ) -> Result<Command> {
         self.submit_to(queue, |state| state.launch(self.thread, queue, kernel, arguments, over, options)).await
     }
 
@@ -60,12 +67,17 @@ impl State {
     ) -> Result<Command> {
         let (device, site) = (queue.device(), self.threads[thread].site);
         let fail = |(code, message): (Code, String)| Box::new(Finding::new(code, site.line, message));
-        let module = kernel.module(&self.devices[device.index()].spec.target).map_err(|error| fail((error.code, error.message)))?;
+        let module = kernel
+            .module(&self.devices[device.index()].spec.target)
+            .map_err(|error| fail((error.code, error.message)))?;
         check_arguments(&module, arguments).map_err(fail)?;
         let over = launch_size(&module, arguments, over).map_err(fail)?;
         let invocations = over.iter().fold(1, |product: u64, &side| product.saturating_mul(side.into()));
         if invocations > MOST_INVOCATIONS && self.store.borrow().moves_data {
-            return Err(fail((Code::Limit, format!("the limit for one launch is 2^32 invocations, and this has {over:?}"))));
+            return Err(fail((
+                Code::Limit,
+                format!("the limit for one launch is 2^32 invocations, and this has {over:?}"),
+            )));
         }
         let mut uses: SmallVec<[Use; 4]> = SmallVec::new();
         let mut loads: SmallVec<[bool; 8]> = SmallVec::new();
@@ -73,7 +85,12 @@ impl State {
             if let (ParameterKind::Array(array), Argument::Array(slice)) = (parameter.kind, argument) {
                 self.check_reach(device, slice, site.line)?;
                 let covers = invocations > 0 && u64::from(over[0]) * u64::from(array.lanes) >= slice.len();
-                uses.push(Use { slice, mode: array.mode, stores: usage.stores, overwrites: usage.overwrites && !usage.loads && covers });
+                uses.push(Use {
+                    slice,
+                    mode: array.mode,
+                    stores: usage.stores,
+                    overwrites: usage.overwrites && !usage.loads && covers,
+                });
                 loads.push(usage.loads && array.mode != Mode::NoInit);
             }
         }
@@ -98,7 +115,9 @@ impl State {
         }
         let operand = |(parameter, argument): (&crate::kernel::Parameter, &Argument)| match (parameter.kind, argument) {
             (_, Argument::Scalar(bits)) => Operand::Scalar(*bits),
-            (ParameterKind::Array(array), Argument::Array(slice)) if array.mode.writes() => Operand::Written(slice.view_at(place)),
+            (ParameterKind::Array(array), Argument::Array(slice)) if array.mode.writes() => {
+                Operand::Written(slice.view_at(place))
+            }
             (_, Argument::Array(slice)) => Operand::Read(slice.view_at(place)),
         };
         let operands = module.parameters.iter().zip(arguments).map(operand).collect();
@@ -126,12 +145,20 @@ fn check_arguments(module: &Module, arguments: &[Argument]) -> std::result::Resu
         let (code, problem) = match (parameter.kind, argument) {
             (ParameterKind::Scalar(_), Argument::Scalar(_)) => continue,
             (ParameterKind::Scalar(element), _) => (Code::Type, format!("is one {element}, but it was given memory")),
-            (ParameterKind::Array(_), Argument::Scalar(_)) => (Code::Type, "is an array, but it was given a number".into()),
-            (ParameterKind::Array(array), Argument::Array(slice)) if array.element != slice.element() => {
-                (Code::Type, format!("is an array of {}, but {} holds {}", array.element, slice.memory().label(), slice.element()))
+            (ParameterKind::Array(_), Argument::Scalar(_)) => {
+                (Code::Type, "is an array, but it was given a number".into())
             }
-            (ParameterKind::Array(array), Argument::Array(slice)) if array.lanes > 1 && slice.len() % u64::from(array.lanes) != 0 => {
-                (Code::InvalidValue, format!("is an array of {}, but {} elements do not fill whole vectors", array.element_type(), slice.len()))
+            (ParameterKind::Array(array), Argument::Array(slice)) if array.element != slice.element() => (
+                Code::Type,
+                format!("is an array of {}, but {} holds {}", array.element, slice.memory().label(), slice.element()),
+            ),
+            (ParameterKind::Array(array), Argument::Array(slice))
+                if array.lanes > 1 && slice.len() % u64::from(array.lanes) != 0 =>
+            {
+                (
+                    Code::InvalidValue,
+                    format!("takes vectors of {}, but {} elements do not fill whole ones", array.lanes, slice.len()),
+                )
             }
             _ => continue,
         };
@@ -140,11 +167,17 @@ fn check_arguments(module: &Module, arguments: &[Argument]) -> std::result::Resu
     Ok(())
 }
 
-fn launch_size(module: &Module, arguments: &[Argument], over: Option<[u64; 3]>) -> std::result::Result<[u32; 3], Refusal> {
+fn launch_size(
+    module: &Module,
+    arguments: &[Argument],
+    over: Option<[u64; 3]>,
+) -> std::result::Result<[u32; 3], Refusal> {
     let kernel = &module.name;
     let first_written = || {
         module.parameters.iter().zip(arguments).find_map(|(parameter, argument)| match (parameter.kind, argument) {
-            (ParameterKind::Array(array), Argument::Array(slice)) if array.mode.writes() => Some([slice.len() / u64::from(array.lanes), 1, 1]),
+            (ParameterKind::Array(array), Argument::Array(slice)) if array.mode.writes() => {
+                Some([slice.len() / u64::from(array.lanes), 1, 1])
+            }
             _ => None,
         })
     };
@@ -152,11 +185,17 @@ fn launch_size(module: &Module, arguments: &[Argument], over: Option<[u64; 3]>) 
         return Err((Code::InvalidValue, format!("kernel `{kernel}` writes no array, so its launch needs `over:`")));
     };
     if let Some(side) = over.iter().find(|&&side| side > u32::MAX.into()) {
-        return Err((Code::Limit, format!("a kernel's indices are `u32`, so the limit for `over` is {}, not {side}", u32::MAX)));
+        return Err((
+            Code::Limit,
+            format!("a kernel's indices are `u32`, so the limit for `over` is {}, not {side}", u32::MAX),
+        ));
     }
     let over = over.map(|side| side as u32);
     if module.declares_workgroup && over.iter().zip(module.workgroup).any(|(side, group)| side % group != 0) {
-        let message = format!("kernel `{kernel}` has workgroups of {:?}, so `over` must be a multiple of that, not {over:?}", module.workgroup);
+        let message = format!(
+            "kernel `{kernel}` has workgroups of {:?}, so `over` must be a multiple of that, not {over:?}",
+            module.workgroup
+        );
         return Err((Code::InvalidValue, message));
     }
     Ok(over)

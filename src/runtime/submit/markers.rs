@@ -48,11 +48,14 @@ impl Host {
     pub async fn record(&self, queue: &Queue, event: &ReusableEvent) -> Result<Command> {
         if event.device != queue.device() {
             let (ours, theirs) = (self.device(queue.device()).name, self.device(event.device).name);
-            let message = format!("this event belongs to {theirs}, so a stream of {ours} cannot record it. Make one with `event({ours})`");
+            let message = format!(
+                "this event belongs to {theirs}, so a stream of {ours} cannot record it. Make one with `event({ours})`"
+            );
             return self.fail(Code::WrongDevice, message).map_err(|error| Box::new(error.related(event.line)));
         }
         self.submit_to(queue, |state| {
-            let record = state.mark(self.thread, queue, CommandKind::Record { event: event.id }, &Options::default())?;
+            let record =
+                state.mark(self.thread, queue, CommandKind::Record { event: event.id }, &Options::default())?;
             event.latest.replace(Some(record.clone()));
             Ok(record)
         })

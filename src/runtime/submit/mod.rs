@@ -39,7 +39,11 @@ impl Host {
     }
 
     /// Submits a command, unless the thread is only sizing workspaces.
-    pub(super) async fn submit_to(&self, queue: &Queue, submit: impl FnOnce(&mut State) -> Result<Command>) -> Result<Command> {
+    pub(super) async fn submit_to(
+        &self,
+        queue: &Queue,
+        submit: impl FnOnce(&mut State) -> Result<Command>,
+    ) -> Result<Command> {
         if self.is_sizing() { Ok(Command::nothing()) } else { self.in_queue(queue, submit).await }
     }
 
@@ -67,7 +71,9 @@ impl Host {
             self.spend(busy_ns).await;
             if blocks {
                 lock.take_if(|_| !self.may_wait_with_locks()).inspect(|&lock| self.state().release_lock(lock));
-                result = Box::pin(self.wait_for_scopes(WaitKind::LaunchBlocking(queue.id()), [queue.scope()])).await.and(result);
+                result = Box::pin(self.wait_for_scopes(WaitKind::LaunchBlocking(queue.id()), [queue.scope()]))
+                    .await
+                    .and(result);
             }
         }
         lock.inspect(|&lock| self.state().release_lock(lock));
@@ -78,11 +84,16 @@ impl Host {
         let names = || (to.memory().describe(&to.range()), from.memory().describe(&from.range()));
         if to.element() != from.element() {
             let ((to_name, from_name), to, from) = (names(), to.element(), from.element());
-            return self.fail(Code::Type, format!("{to_name} holds {to}, but {from_name} holds {from}. A copy converts nothing"));
+            return self.fail(
+                Code::Type,
+                format!("{to_name} holds {to}, but {from_name} holds {from}. A copy converts nothing"),
+            );
         }
         if to.len() != from.len() {
             let ((to_name, from_name), to, from) = (names(), to.len(), from.len());
-            let message = format!("{to_name} has {to} elements, but {from_name} has {from}. Slice the longer one, as in `m[0..n]`");
+            let message = format!(
+                "{to_name} has {to} elements, but {from_name} has {from}. Slice the longer one, as in `m[0..n]`"
+            );
             return self.fail(Code::InvalidValue, message);
         }
         Ok(())
@@ -103,9 +114,15 @@ impl State {
         check_not_accessor(slice, line)?;
         let name = |device: DeviceId| &self.devices[device.index()].spec.name;
         let problem = match slice.memory().kind() {
-            MemoryKind::Array => "pageable host memory. Wrap it in a `buffer`, or copy it to `malloc_device` memory".into(),
+            MemoryKind::Array => {
+                "pageable host memory. Wrap it in a `buffer`, or copy it to `malloc_device` memory".into()
+            }
             MemoryKind::Device(owner) if !self.can_reach(device, owner) => {
-                format!("memory of {0}. Copy it across, or call `{1}.enable_peer({0})` first", name(owner), name(device))
+                format!(
+                    "memory of {0}. Copy it across, or call `{1}.enable_peer({0})` first",
+                    name(owner),
+                    name(device)
+                )
             }
             _ => return Ok(()),
         };
@@ -125,9 +142,19 @@ impl State {
     }
 
     /// Orders a command in its queue, brings it its shared memory, and submits it.
-    fn enqueue(&mut self, thread: ThreadId, queue: &Queue, options: &Options, mut draft: Draft, uses: &[Use], claims: &Claims) -> Command {
+    fn enqueue(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        options: &Options,
+        mut draft: Draft,
+        uses: &[Use],
+        claims: &Claims,
+    ) -> Command {
         self.order_in_queue(queue, options, &mut draft);
-        for memory in uses.iter().map(|it| it.slice.memory()).filter(|memory| matches!(memory.kind(), MemoryKind::Shared(_))) {
+        for memory in
+            uses.iter().map(|it| it.slice.memory()).filter(|memory| matches!(memory.kind(), MemoryKind::Shared(_)))
+        {
             self.migrate_for(thread, memory, &mut draft);
         }
         self.submit_with_claims(thread, draft, claims)

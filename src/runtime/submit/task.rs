@@ -28,7 +28,11 @@ impl Host {
             let uses: Vec<Use> = buffers.iter().map(|(slice, mode)| Use::of(slice, *mode)).collect();
             let claims = state.require(self.thread, Place::Host, &uses, None)?;
             let mut draft = Draft::new(CommandKind::HostTask, Place::Host);
-            draft.accesses.extend(uses.iter().map(|it| Access { memory: it.slice.memory().id(), range: it.slice.range(), mode: it.mode }));
+            draft.accesses.extend(uses.iter().map(|it| Access {
+                memory: it.slice.memory().id(),
+                range: it.slice.range(),
+                mode: it.mode,
+            }));
             draft.effect = Effect::Task(task);
             Ok(state.enqueue(self.thread, queue, options, draft, &uses, &claims))
         })

@@ -42,7 +42,8 @@ impl Waits {
         if self.graph.neighbors(end).next().is_some() {
             let cycle = &trail[trail.iter().position(|&node| node == end).unwrap_or(0)..];
             // Any thread on the cycle waits for exactly one thing, so the way back from there closes the shortest.
-            let thread = cycle.iter().copied().find(|&node| matches!(self.graph[node].waiter, Waiter::Thread(_))).unwrap_or(end);
+            let thread =
+                cycle.iter().copied().find(|&node| matches!(self.graph[node].waiter, Waiter::Thread(_))).unwrap_or(end);
             let next = self.graph.neighbors(thread).next().unwrap_or(thread);
             trail = astar(&self.graph, next, |node| node == thread, |_| 1, |_| 0).map_or(trail, |(_, path)| path);
             trail.rotate_right(1);
@@ -60,7 +61,8 @@ impl State {
             parts.splice(MOST_WORDED / 2..MOST_WORDED / 2 + skipped, [format!("a chain of {skipped} more")]);
         }
         let has = |test: fn(&Waiter) -> bool| cycle.iter().any(|link| test(&link.waiter));
-        let is_abandoned = cycle.iter().any(|link| matches!(link.waiter, Waiter::Thread(id) if !self.threads.is_alive(id)));
+        let is_abandoned =
+            cycle.iter().any(|link| matches!(link.waiter, Waiter::Thread(id) if !self.threads.is_alive(id)));
         let advice = if is_abandoned {
             "Unlock the mutex before its thread ends"
         } else if has(|waiter| matches!(waiter, Waiter::Accessor(_))) {
@@ -75,7 +77,8 @@ impl State {
         if let (false, Waiter::Thread(first)) = (is_abandoned, cycle[0].waiter) {
             parts.push(format!("thread {}", first.0));
         }
-        let message = format!("nothing can run: {} waits for {}. {advice}", parts[0], parts[1..].join(", which waits for "));
+        let message =
+            format!("nothing can run: {} waits for {}. {advice}", parts[0], parts[1..].join(", which waits for "));
         let mut finding = Finding::new(Code::Deadlock, cycle[0].line, message);
         let mut seen = FxHashSet::from_iter([0, finding.line]);
         finding.related_lines.extend(cycle.iter().map(|link| link.line).filter(|&line| seen.insert(line)));
@@ -115,7 +118,10 @@ impl State {
                 let accessor = Waiter::Accessor(lock.command.id());
                 waits.place(accessor, lock.line);
                 // An accessor that outlives its thread is in a variable that the main thread destroys last.
-                waits.link(accessor, Waiter::Thread(if self.threads.is_alive(lock.thread) { lock.thread } else { MAIN }));
+                waits.link(
+                    accessor,
+                    Waiter::Thread(if self.threads.is_alive(lock.thread) { lock.thread } else { MAIN }),
+                );
                 lock.held.iter().filter_map(|held| held.job()).for_each(|slot| waits.link(job_waiter(slot), accessor));
             }
         }

@@ -57,7 +57,10 @@ impl Host {
             let state = &mut *self.state();
             let (thread, time_ns) = (self.thread, state.now);
             let Some(held) = state.locks.held.get_mut(&lock) else {
-                state.locks.held.insert(lock, Held { holder: thread, line: state.threads[thread].site.line, waiters: VecDeque::new() });
+                state.locks.held.insert(
+                    lock,
+                    Held { holder: thread, line: state.threads[thread].site.line, waiters: VecDeque::new() },
+                );
                 return state.recorder.note(|| Event::Locked { thread, lock, time_ns });
             };
             held.waiters.push_back(thread);
@@ -86,9 +89,8 @@ impl Host {
         let holder = self.state().locks.held.get(&lock).map(|held| held.holder);
         match holder {
             None => self.fail(Code::InvalidValue, "this mutex is not locked"),
-            Some(holder) if holder != self.thread => {
-                self.fail(Code::InvalidValue, format!("thread {} holds this mutex, and only it can unlock it", holder.0))
-            }
+            Some(holder) if holder != self.thread => self
+                .fail(Code::InvalidValue, format!("thread {} holds this mutex, and only it can unlock it", holder.0)),
             Some(_) => {
                 let mut state = self.observing();
                 mutex.released.replace(state.threads[self.thread].order.publish());

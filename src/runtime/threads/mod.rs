@@ -135,11 +135,23 @@ impl State {
         Err(Box::new(Finding::new(Code::Limit, line, message)))
     }
 
-    fn add_thread(&mut self, parent: Option<ThreadId>, task: Option<Command>, site: Site, after: &Stamp, start: Start) -> Thread {
+    fn add_thread(
+        &mut self,
+        parent: Option<ThreadId>,
+        task: Option<Command>,
+        site: Site,
+        after: &Stamp,
+        start: Start,
+    ) -> Thread {
         self.threads.started += 1;
         let thread = ThreadId(self.threads.started);
         let handle = Thread { id: thread, end: Rc::default() };
-        self.recorder.note(|| Event::ThreadStarted { thread, parent, task: task.as_ref().map(Command::id), time_ns: self.now });
+        self.recorder.note(|| Event::ThreadStarted {
+            thread,
+            parent,
+            task: task.as_ref().map(Command::id),
+            time_ns: self.now,
+        });
         let mut order = ThreadOrder::default();
         order.acquire(after);
         let runs_task = task.is_some();
