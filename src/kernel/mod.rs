@@ -1,15 +1,36 @@
 //! Kernels: from a user's text to a validated naga module for each target. It knows nothing of the runtime.
 
+mod compile;
+mod declaration;
+mod errors;
+mod generate;
 pub mod heap;
 mod interface;
+mod names;
+mod nesting;
+mod resources;
+mod shared;
 mod signature;
+mod source_map;
+mod tokens;
+mod usage;
+pub mod walk;
+mod writer;
 
 pub use interface::{ENTRY_POINT, HeapInterface, Interface};
+pub use shared::Shared;
 pub use signature::{ArrayParameter, Parameter, ParameterKind, Usage};
+pub use tokens::block_end;
 
-use crate::model::{Diagnostic, Name, Target};
+use crate::model::{Diagnostic, Name, Target, TargetKey};
+use declaration::Declaration;
+use source_map::SourceMap;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
+use strum::EnumCount;
+
+type TargetValues = [u64; TargetKey::COUNT];
 
 /// A kernel as declared, before any target is known.
 #[derive(Debug)]
@@ -17,21 +38,42 @@ pub struct Kernel {
     pub name: Name,
     /// What callers pass, so without `local` parameters.
     pub parameters: Vec<Parameter>,
+    declaration: Declaration,
+    shared: Rc<Shared>,
+    modules: RefCell<Vec<(TargetValues, Rc<Module>)>>,
 }
 
 impl Kernel {
     /// Parses the declaration `kernel NAME(...) ... { ... }` at `declaration` in `text`. `shared` are the insides of
     /// the program's `wgsl { ... }` blocks. Diagnostics point into `text`.
     pub fn parse(text: &Rc<str>, declaration: Range<usize>, shared: &[Range<usize>]) -> Result<Kernel, Diagnostic> {
-        let _ = (text, declaration, shared);
-        todo!()
+        Kernel::parse_with(&Shared::parse(text, shared)?, declaration)
+    }
+
+    /// Like [`Kernel::parse`], but the kernels of one program need not each parse its `wgsl` blocks again.
+    pub fn parse_with(shared: &Rc<Shared>, declaration: Range<usize>) -> Result<Kernel, Diagnostic> {
+        let tokens = tokens::tokenize(&shared.text, declaration.clone())?;
+        let declaration = Declaration::parse(&shared.text, &tokens, declaration.end)?;
+        nesting::check(&shared.text, &tokens)?;
+        let (name, parameters) = (declaration.name.clone(), declaration.parameters.clone());
+        Ok(Kernel { name, parameters, declaration, shared: shared.clone(), modules: RefCell::default() })
     }
 
     /// Compiles once per distinct target, and returns the same module after that.
     pub fn module(&self, target: &Target) -> Result<Rc<Module>, Diagnostic> {
-        let _ = target;
-        todo!()
+        let values = target.values();
+        if let Some((_, module)) = self.modules.borrow().iter().find(|(known, _)| *known == values) {
+            return Ok(module.clone());
+        }
+        let module = Rc::new(compile::compile(&self.shared, &self.declaration, target)?);
+        self.modules.borrow_mut().push((values, module.clone()));
+        Ok(module)
     }
+}
+
+/// Finds the errors in a program's `wgsl` blocks, including those in declarations that no kernel uses.
+pub fn check_shared(text: &Rc<str>, shared: &[Range<usize>], target: &Target) -> Result<(), Diagnostic> {
+    Shared::parse(text, shared)?.check(target)
 }
 
 /// A kernel compiled for one target.
@@ -52,13 +94,14 @@ pub struct Module {
     pub ir: naga::Module,
     pub info: naga::valid::ModuleInfo,
     pub interface: Interface,
+    map: SourceMap,
 }
 
 impl Module {
     /// The line and column of the user's text behind a byte offset into `wgsl`, such as the start of a span in `ir`.
     /// Generated code has none.
     pub fn locate(&self, offset: usize) -> Option<(u32, u32)> {
-        todo!("{offset}")
+        self.map.span(offset..offset).map(|span| self.map.line_and_column(span.start))
     }
 
     /// The line of the user's text behind a span in `ir`.
@@ -68,6 +111,6 @@ impl Module {
 
     /// What the user calls a variable of `ir`, which may have been renamed to suit WGSL.
     pub fn written_name<'a>(&'a self, name: &'a str) -> &'a str {
-        name
+        self.map.written_name(name)
     }
 }

@@ -23,6 +23,17 @@ pub struct ArrayParameter {
     pub lanes: u32,
 }
 
+impl ArrayParameter {
+    /// The element's type, as WGSL spells it.
+    pub fn element_type(&self) -> String {
+        match (self.atomic, self.lanes) {
+            (true, _) => format!("atomic<{}>", self.element),
+            (false, 1) => self.element.to_string(),
+            (false, lanes) => format!("vec{lanes}<{}>", self.element),
+        }
+    }
+}
+
 /// What a kernel's body can do to an array parameter, whatever its declared mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {

@@ -1,0 +1,39 @@
+//! Small questions about naga's IR that several passes ask.
+
+use naga::{Block, Expression, Function, GlobalVariable, Handle, Span, Statement};
+
+/// Every statement in `block`, at any depth, in the order written.
+pub fn statements(block: &Block) -> impl Iterator<Item = (&Statement, Span)> {
+    let mut open = vec![block.span_iter()];
+    std::iter::from_fn(move || {
+        loop {
+            let Some((statement, &span)) = open.last_mut()?.next() else {
+                open.pop();
+                continue;
+            };
+            open.extend(children(statement).into_iter().rev().map(Block::span_iter));
+            return Some((statement, span));
+        }
+    })
+}
+
+pub fn children(statement: &Statement) -> Vec<&Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The global that a pointer points into, if it is one.
+pub fn root(function: &Function, mut pointer: Handle<Expression>) -> Option<Handle<GlobalVariable>> {
+    loop {
+        match function.expressions[pointer] {
+            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointer = base,
+            Expression::GlobalVariable(global) => return Some(global),
+            _ => return None,
+        }
+    }
+}
