@@ -104,3 +104,11 @@ pub struct Diagnostic {
     /// A suggestion for mending it.
     pub help: Option<String>,
 }
+
+impl Diagnostic {
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
