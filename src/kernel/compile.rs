@@ -12,6 +12,9 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{GlobalVariable, Handle};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+/// Core WGSL includes `pack2x16float` and its like, which naga counts as an extra.
+pub const CAPABILITIES: Capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 impl Shared {
@@ -46,7 +49,11 @@ pub fn compile(shared: &Shared, kernel: &Declaration, target: &Target) -> Result
         id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         name: kernel.name.clone(),
         parameters: kernel.parameters.clone(),
-        usage: interface.arrays.iter().map(|array| array.map_or(Usage::default(), |array| accesses.usage(array))).collect(),
+        usage: interface
+            .arrays
+            .iter()
+            .map(|array| array.map_or(Usage::default(), |array| accesses.usage(array)))
+            .collect(),
         workgroup: entry.workgroup_size,
         declares_workgroup: kernel.workgroup.is_some(),
         uses_heap: interface.heap.is_some(),
@@ -63,7 +70,7 @@ fn parse(explainer: &Explainer) -> Result<naga::Module, Diagnostic> {
 }
 
 fn validate(ir: &naga::Module, explainer: &Explainer) -> Result<ModuleInfo, Diagnostic> {
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
+    let mut validator = Validator::new(ValidationFlags::all(), CAPABILITIES);
     validator.validate(ir).map_err(|error| explainer.validation_error(&error))
 }
 
@@ -71,16 +78,21 @@ fn interface(ir: &naga::Module, kernel: &Declaration, generated: &Generated) -> 
     let global = |name: &str| -> Handle<GlobalVariable> {
         ir.global_variables.fetch_if(|global| global.name.as_deref() == Some(name)).expect("naga keeps unused globals")
     };
+    let function = |name: String| {
+        ir.functions.fetch_if(|function| function.name.as_ref() == Some(&name)).expect("naga keeps unused functions")
+    };
     let arrays = kernel.parameters.iter().zip(&generated.parameters);
     let heap = generated.heap_prefix.as_ref().map(|prefix| HeapInterface {
         data: global("heap"),
         ledger: global(&format!("{prefix}ledger")),
-        bad_free: (ir.functions.fetch_if(|function| function.name == Some(format!("{prefix}bad_free"))))
-            .expect("naga keeps unused functions"),
+        bad_free: function(format!("{prefix}bad_free")),
+        recycle: function(format!("{prefix}recycle")),
     });
     Interface {
         launch: global(&generated.launch),
-        arrays: arrays.map(|(parameter, name)| matches!(parameter.kind, ParameterKind::Array(_)).then(|| global(name))).collect(),
+        arrays: arrays
+            .map(|(parameter, name)| matches!(parameter.kind, ParameterKind::Array(_)).then(|| global(name)))
+            .collect(),
         heap,
     }
 }

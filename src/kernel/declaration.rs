@@ -81,7 +81,11 @@ impl<'a> Parser<'a> {
                 return Err(diagnostic(Code::Name, span, format!("the parameter `{name}` is declared twice")));
             }
             if names.len() > MAX_PARAMETERS {
-                return Err(diagnostic(Code::Limit, span, format!("a kernel is limited to {MAX_PARAMETERS} parameters")));
+                return Err(diagnostic(
+                    Code::Limit,
+                    span,
+                    format!("a kernel is limited to {MAX_PARAMETERS} parameters"),
+                ));
             }
             self.expect(b':').map_err(|error| error.with_help(PARAMETER_FORMS))?;
             if self.take_word("local") {
@@ -119,8 +123,12 @@ impl<'a> Parser<'a> {
             written = format!("{word}<{}>", inner.iter().map(|token| token.text(self.source)).collect::<String>());
         }
         let forms = [Element::F32, Element::I32, Element::U32].into_iter().flat_map(|element| {
-            [(false, 1), (true, 1), (false, 2), (false, 4)]
-                .map(|(atomic, lanes)| ArrayParameter { mode, element, atomic, lanes })
+            [(false, 1), (true, 1), (false, 2), (false, 4)].map(|(atomic, lanes)| ArrayParameter {
+                mode,
+                element,
+                atomic,
+                lanes,
+            })
         });
         let mut allowed = forms.filter(|form| !(form.atomic && form.element == Element::F32));
         // WGSL also spells `vec4<f32>` as `vec4f`.

@@ -105,18 +105,27 @@ impl Explainer<'_> {
 /// naga's validator speaks of its IR, so the common mistakes get words of their own.
 fn reword(error: &FunctionError) -> (String, Option<&'static str>) {
     let message = match error {
-        FunctionError::Expression { source: ExpressionError::InvalidBinaryOperandTypes { lhs_type, rhs_type, .. }, .. } => {
+        FunctionError::Expression {
+            source: ExpressionError::InvalidBinaryOperandTypes { lhs_type, rhs_type, .. },
+            ..
+        } => {
             format!("this operator cannot combine {} with {}", type_name(lhs_type), type_name(rhs_type))
         }
-        FunctionError::InvalidStoreTypes { .. } => "this value's type differs from that of the place it is stored in".into(),
+        FunctionError::InvalidStoreTypes { .. } => {
+            "this value's type differs from that of the place it is stored in".into()
+        }
         FunctionError::InvalidCall { error: CallError::ArgumentType { index, .. }, .. } => {
             format!("argument {} has a type that the function does not take", index + 1)
         }
         FunctionError::InvalidReturnType { .. } => {
             return ("this does not return what its function declares".into(), Some("a kernel itself returns nothing"));
         }
-        FunctionError::InvalidIfType(_) => return ("a condition must be a `bool`".into(), Some("compare it, as in `n != 0`")),
-        FunctionError::Expression { source: ExpressionError::InvalidIndexType(_), .. } => "an index must be an `i32` or a `u32`".into(),
+        FunctionError::InvalidIfType(_) => {
+            return ("a condition must be a `bool`".into(), Some("compare it, as in `n != 0`"));
+        }
+        FunctionError::Expression { source: ExpressionError::InvalidIndexType(_), .. } => {
+            "an index must be an `i32` or a `u32`".into()
+        }
         FunctionError::InvalidArgumentPointerSpace { name, .. } => {
             let help = "pass the elements' values, or a pointer to a local variable";
             return (format!("`{name}` cannot point to an array parameter or to workgroup memory"), Some(help));

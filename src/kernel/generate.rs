@@ -71,7 +71,8 @@ struct Generator<'a> {
 impl Generator<'_> {
     fn finish(self, parameters: Vec<String>, heap_prefix: Option<String>) -> Generated {
         let launch = self.names.fresh("launch");
-        let map = SourceMap { text: self.shared.text.clone(), tokens: self.out.copied, renames: self.names.into_renames() };
+        let map =
+            SourceMap { text: self.shared.text.clone(), tokens: self.out.copied, renames: self.names.into_renames() };
         Generated { wgsl: self.out.wgsl, map, launch, parameters, heap_prefix }
     }
 
@@ -93,7 +94,8 @@ impl Generator<'_> {
         for parameter in &kernel.parameters {
             if let ParameterKind::Array(array) = parameter.kind {
                 // WGSL has no read-only atomics.
-                let space = if array.mode == Mode::Read && !array.atomic { "storage, read" } else { "storage, read_write" };
+                let space =
+                    if array.mode == Mode::Read && !array.atomic { "storage, read" } else { "storage, read_write" };
                 let name = self.names.parameter(&parameter.name).to_owned();
                 self.bind(space, &name, &format!("array<{}>", array.element_type()));
             }
@@ -144,7 +146,8 @@ impl Generator<'_> {
             None => self.out.push(resources::default_workgroup(target).to_string()),
         }
         self.out.push(format!(")\nfn {ENTRY_POINT}(\n"));
-        for (name, value) in [("gid", "global_invocation_id"), ("lid", "local_invocation_id"), ("wid", "workgroup_id")] {
+        for (name, value) in [("gid", "global_invocation_id"), ("lid", "local_invocation_id"), ("wid", "workgroup_id")]
+        {
             self.out.push(format!("    @builtin({value}) {}: vec3u,\n", self.builtin(kernel, name)));
         }
         self.out.push(") {\n");
@@ -163,7 +166,8 @@ impl Generator<'_> {
                 self.out.push(format!("    let {name} = {value};\n"));
             }
         }
-        for parameter in kernel.parameters.iter().filter(|parameter| matches!(parameter.kind, ParameterKind::Scalar(_))) {
+        for parameter in kernel.parameters.iter().filter(|parameter| matches!(parameter.kind, ParameterKind::Scalar(_)))
+        {
             let name = self.names.parameter(&parameter.name);
             self.out.push(format!("    let {name} = {launch}.{name};\n"));
         }
@@ -175,7 +179,9 @@ impl Generator<'_> {
         let shadows = kernel.body.windows(2).any(|pair| {
             let declares = matches!(&source[pair[0].span()], "let" | "var" | "const" | "function");
             let name = pair[1].text(source);
-            declares && (["i", "gid", "lid", "wid", "range", ">"].contains(&&*name) || kernel.names().any(|other| **other == *name))
+            declares
+                && (["i", "gid", "lid", "wid", "range", ">"].contains(&&*name)
+                    || kernel.names().any(|other| **other == *name))
         });
         let indent = if shadows { "        " } else { "    " };
         let [open, close] = kernel.braces;

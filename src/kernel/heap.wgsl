@@ -45,6 +45,7 @@ fn free(address: u32) {
         heap_bad_free(count == heap_freed, address);
         return;
     }
+    heap_recycle(first * 16u, count * 16u);
     atomicSub(&heap_ledger[heap_used], count);
     heap_release(first, first + count);
     atomicMin(&heap_ledger[heap_cursor], first - 1u);
@@ -52,6 +53,9 @@ fn free(address: u32) {
 
 // The back end makes this report the fault.
 fn heap_bad_free(twice: bool, address: u32) {}
+
+// The race check makes this forget who has touched these words.
+fn heap_recycle(start: u32, words: u32) {}
 
 fn heap_length_slot(page: u32, pages: u32) -> u32 {
     return heap_bits + (pages + 31u) / 32u + page;

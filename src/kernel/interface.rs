@@ -31,4 +31,7 @@ pub struct HeapInterface {
     /// `fn(twice: bool, address: u32)`, with an empty body that a back end replaces. `free` calls it for an address
     /// that was freed already (`twice`) or that `malloc` never gave.
     pub bad_free: Handle<Function>,
+    /// `fn(start: u32, words: u32)`, with an empty body. `free` calls it for the words of `data` that it gives back,
+    /// whose next owner does not race with the last.
+    pub recycle: Handle<Function>,
 }

@@ -17,6 +17,7 @@ mod usage;
 pub mod walk;
 mod writer;
 
+pub use compile::CAPABILITIES;
 pub use interface::{ENTRY_POINT, HeapInterface, Interface};
 pub use shared::Shared;
 pub use signature::{ArrayParameter, Parameter, ParameterKind, Usage};

@@ -53,7 +53,13 @@ impl Group {
     }
 
     fn next_part(&mut self) {
-        *self = Group { deepest_part: self.depth(), opener: self.opener, nesting: self.nesting, arms: self.arms, ..Group::default() };
+        *self = Group {
+            deepest_part: self.depth(),
+            opener: self.opener,
+            nesting: self.nesting,
+            arms: self.arms,
+            ..Group::default()
+        };
     }
 }
 
@@ -85,7 +91,8 @@ impl Groups {
     }
 
     fn symbol(&mut self, symbol: u8, previous: Option<&Token>, source: &str) {
-        let after_value = previous.is_some_and(|token| !matches!(token.kind, Kind::Symbol(_)) || token.is(b')') || token.is(b']'));
+        let after_value =
+            previous.is_some_and(|token| !matches!(token.kind, Kind::Symbol(_)) || token.is(b')') || token.is(b']'));
         let doubled = previous.is_some_and(|token| token.is(symbol));
         match symbol {
             b'<' if previous.is_some_and(|token| takes_template(&source[token.span()])) => self.open(symbol),
@@ -147,7 +154,8 @@ pub fn check(source: &str, tokens: &[Token]) -> Result<(), Diagnostic> {
             _ => {}
         }
         if let Some(message) = groups.excess() {
-            return Err(diagnostic(Code::Limit, token.span(), message).with_help("split it up with `let`, a loop or a `switch`"));
+            return Err(diagnostic(Code::Limit, token.span(), message)
+                .with_help("split it up with `let`, a loop or a `switch`"));
         }
     }
     Ok(())

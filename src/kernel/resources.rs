@@ -49,8 +49,10 @@ impl Resources<'_> {
         if size <= allowed {
             return Ok(());
         }
-        let message = format!("a workgroup of {size} invocations is past the limit of {allowed} (`max_work_group_size`)");
-        Err(diagnostic(Code::Limit, span, message).with_help("make it smaller, or derive it from `target.max_work_group_size`"))
+        let message =
+            format!("a workgroup of {size} invocations is past the limit of {allowed} (`max_work_group_size`)");
+        Err(diagnostic(Code::Limit, span, message)
+            .with_help("make it smaller, or derive it from `target.max_work_group_size`"))
     }
 
     fn limit(&self, span: Span, message: String) -> Diagnostic {
@@ -73,7 +75,9 @@ impl Resources<'_> {
         for (handle, ty) in self.ir.types.iter() {
             let depth = match &ty.inner {
                 TypeInner::Array { base, .. } => depths[base.index()] + 1,
-                TypeInner::Struct { members, .. } => members.iter().map(|member| depths[member.ty.index()] + 1).max().unwrap_or(0),
+                TypeInner::Struct { members, .. } => {
+                    members.iter().map(|member| depths[member.ty.index()] + 1).max().unwrap_or(0)
+                }
                 _ => 0,
             };
             if depth > MAX_NESTING {
@@ -99,14 +103,19 @@ impl Resources<'_> {
         let Some((total, span)) = excess(locals.chain(self.globals(AddressSpace::Private)), MAX_VARIABLE_BYTES) else {
             return Ok(());
         };
-        let message = format!("this kernel's local variables take {total} bytes, past the limit of {}", Bytes(MAX_VARIABLE_BYTES));
+        let message = format!(
+            "this kernel's local variables take {total} bytes, past the limit of {}",
+            Bytes(MAX_VARIABLE_BYTES)
+        );
         Err(self.limit(span, message).with_help("pass large arrays as parameters"))
     }
 
     fn check_workgroup_memory(&self) -> Result<(), Diagnostic> {
         let allowed = self.target.get(TargetKey::LocalMemSize).min(MAX_WORKGROUP_BYTES);
         let Some((total, span)) = excess(self.globals(AddressSpace::WorkGroup), allowed) else { return Ok(()) };
-        let message = format!("this kernel's workgroup memory takes {total} bytes, past the limit of {allowed} (`local_mem_size`)");
+        let message = format!(
+            "this kernel's workgroup memory takes {total} bytes, past the limit of {allowed} (`local_mem_size`)"
+        );
         Err(self.limit(span, message).with_help("make it smaller, or derive its size from `target.local_mem_size`"))
     }
 
@@ -119,7 +128,8 @@ impl Resources<'_> {
                 let Statement::Call { function, .. } = statement else { continue };
                 size += sizes[function.index()];
                 if size > MAX_EXPANDED_SIZE {
-                    let message = format!("with its calls expanded, a kernel is limited to {MAX_EXPANDED_SIZE} operations");
+                    let message =
+                        format!("with its calls expanded, a kernel is limited to {MAX_EXPANDED_SIZE} operations");
                     return Err(self.limit(span, message).with_help("use a loop"));
                 }
             }

@@ -92,7 +92,8 @@ impl Shared {
             let below = group.iter().flat_map(|&item| self.items.neighbors(item)).map(|other| depths[other.index()]);
             let depth = below.max().unwrap_or(0) + group.len();
             if depth > MAX_NESTING {
-                let message = format!("WGSL declarations that use one another are limited to a nesting of {MAX_NESTING}");
+                let message =
+                    format!("WGSL declarations that use one another are limited to a nesting of {MAX_NESTING}");
                 return Err(diagnostic(Code::Limit, self.items[group[0]][0].span(), message));
             }
             group.iter().for_each(|item| depths[item.index()] = depth);
@@ -108,7 +109,8 @@ fn declared_name(source: &str, tokens: &[Token]) -> Result<Option<Token>, Diagno
         let help = match word {
             "fn" | "struct" | "const" | "alias" | "var" => {
                 let rest = &tokens[at + 1..];
-                let template = rest.first().filter(|next| next.is(b'<')).and(rest.iter().position(|next| next.is(b'>')));
+                let template =
+                    rest.first().filter(|next| next.is(b'<')).and(rest.iter().position(|next| next.is(b'>')));
                 return Ok(rest.get(template.map_or(0, |end| end + 1)).filter(|name| name.kind == Kind::Word).copied());
             }
             "const_assert" => break,
@@ -118,7 +120,9 @@ fn declared_name(source: &str, tokens: &[Token]) -> Result<Option<Token>, Diagno
             "enable" | "requires" | "diagnostic" => "kernels are core WGSL, with no directives",
             _ => continue,
         };
-        return Err(diagnostic(Code::Wgsl, token.span(), format!("a `wgsl` block cannot hold `{word}`")).with_help(help));
+        return Err(
+            diagnostic(Code::Wgsl, token.span(), format!("a `wgsl` block cannot hold `{word}`")).with_help(help)
+        );
     }
     Ok(None)
 }

@@ -44,7 +44,10 @@ impl<'a> Writer<'a> {
                 self.stand_in(&value.to_string(), token.start..tokens[at + 2].end);
                 at += 3;
             } else {
-                self.stand_in(names.and_then(|names| names.replacement(&text, tokens, at)).unwrap_or(&text), token.span());
+                self.stand_in(
+                    names.and_then(|names| names.replacement(&text, tokens, at)).unwrap_or(&text),
+                    token.span(),
+                );
                 at += 1;
             }
         }
