@@ -12,8 +12,8 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{GlobalVariable, Handle};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Core WGSL includes `pack2x16float` and its like, which naga counts as an extra.
-pub const CAPABILITIES: Capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+/// Kernels are core WGSL, which every adapter runs.
+pub const CAPABILITIES: Capabilities = Capabilities::empty();
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
