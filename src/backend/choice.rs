@@ -1,5 +1,6 @@
 //! Choosing a back end at run time.
 
+use super::cpu::Cpu;
 use super::dry::Dry;
 use super::webgpu::WebGpu;
 use super::{Backend, Outcome, Work};
@@ -30,6 +31,8 @@ pub struct Unavailable(pub String);
 
 /// A back end of any kind. One can serve many runs, with [`AnyBackend::reset`] between them.
 pub enum AnyBackend {
+    /// See [`BackendKind::Cpu`].
+    Cpu(Box<Cpu>),
     /// See [`BackendKind::WebGpu`].
     WebGpu(Box<WebGpu>),
     /// See [`BackendKind::Dry`].
@@ -43,7 +46,7 @@ impl AnyBackend {
     /// If there is no WebGPU adapter, or it gives no device.
     pub async fn open(kind: BackendKind, measure: bool) -> Result<Self, Unavailable> {
         Ok(match kind {
-            BackendKind::Cpu => return Err(Unavailable("this build has no CPU back end".into())),
+            BackendKind::Cpu => AnyBackend::Cpu(Box::default()),
             BackendKind::WebGpu => AnyBackend::WebGpu(Box::new(WebGpu::open(measure).await?)),
             BackendKind::Dry => AnyBackend::Dry(Dry::default()),
         })
@@ -52,6 +55,7 @@ impl AnyBackend {
     /// Which back end this is.
     pub fn kind(&self) -> BackendKind {
         match self {
+            AnyBackend::Cpu(_) => BackendKind::Cpu,
             AnyBackend::WebGpu(_) => BackendKind::WebGpu,
             AnyBackend::Dry(_) => BackendKind::Dry,
         }
@@ -72,6 +76,7 @@ impl AnyBackend {
     /// Forgets a run, however it ended, and frees all its memory. Compiled pipelines are kept.
     pub fn reset(&mut self) {
         match self {
+            AnyBackend::Cpu(cpu) => **cpu = Cpu::default(),
             AnyBackend::WebGpu(webgpu) => webgpu.reset(),
             AnyBackend::Dry(dry) => *dry = Dry::default(),
         }
@@ -98,6 +103,7 @@ impl AnyBackend {
 impl Backend for AnyBackend {
     fn submit(&mut self, work: Work) {
         match self {
+            AnyBackend::Cpu(cpu) => cpu.submit(work),
             AnyBackend::WebGpu(webgpu) => webgpu.submit(work),
             AnyBackend::Dry(dry) => dry.submit(work),
         }
@@ -105,12 +111,17 @@ impl Backend for AnyBackend {
 
     async fn settle(&mut self) -> Outcome {
         match self {
+            AnyBackend::Cpu(cpu) => cpu.settle().await,
             AnyBackend::WebGpu(webgpu) => webgpu.settle().await,
             AnyBackend::Dry(dry) => dry.settle().await,
         }
     }
 
     fn is_saturated(&self) -> bool {
-        self.webgpu().is_some_and(WebGpu::is_saturated)
+        match self {
+            AnyBackend::Cpu(cpu) => cpu.is_saturated(),
+            AnyBackend::WebGpu(webgpu) => webgpu.is_saturated(),
+            AnyBackend::Dry(dry) => dry.is_saturated(),
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! The faults that running a kernel can give, worded once for every back end.
 
+use super::site::Site;
 use super::{Fault, Launch};
-use crate::model::Code;
+use crate::model::{Bytes, Code};
 
 impl Fault {
     /// A fault on the launch's line. `spans` are the places in the module's IR that are involved.
@@ -11,10 +12,51 @@ impl Fault {
         Fault { code, command: Some(launch.command), line: launch.line, column: None, related_lines, message }
     }
 
-    /// `array` is the variable's name in the IR, if it has one. `length` counts its elements.
-    pub fn out_of_bounds(launch: &Launch, span: naga::Span, array: Option<&str>, index: i64, length: u32) -> Fault {
-        let kernel = &launch.module.name;
-        let array = array.map_or("an array".into(), |name| format!("`{}`", launch.module.written_name(name)));
+    /// A fault that belongs to no command.
+    pub fn on_line(code: Code, line: u32, message: String) -> Fault {
+        Fault { code, command: None, line, column: None, related_lines: Vec::new(), message }
+    }
+
+    /// A fault in the kernel's text, at a byte offset into the module's WGSL, that only shows once it is launched.
+    pub fn in_text(launch: &Launch, offset: Option<usize>, message: String) -> Fault {
+        let fault = Fault::in_launch(Code::Wgsl, launch, &[], message);
+        match offset.and_then(|offset| launch.module.locate(offset)) {
+            Some((line, column)) => Fault { line, column: Some(column), related_lines: vec![launch.line], ..fault },
+            None => fault,
+        }
+    }
+
+    /// `owner` is what had no room.
+    pub fn no_real_memory(owner: &str, words: u32, line: u32) -> Fault {
+        let bytes = Bytes(u64::from(words) * 4);
+        let message =
+            format!("{owner} could not allocate {bytes} of real memory; use smaller arrays, or the `dry` back end");
+        Fault::on_line(Code::Limit, line, message)
+    }
+
+    pub fn too_complex(launch: &Launch) -> Fault {
+        let message = format!(
+            "kernel `{}` is past the limit on size once its calls and arrays are expanded; use loops, or smaller variables",
+            launch.module.name
+        );
+        Fault::in_launch(Code::Limit, launch, &[], message)
+    }
+
+    pub fn divergent_barrier(launch: &Launch, span: naga::Span) -> Fault {
+        let message = format!(
+            "only some invocations of a workgroup of kernel `{}` reach this barrier; \
+             move it out of the `if` or loop, and do not `return` before it",
+            launch.module.name
+        );
+        Fault::in_text(launch, span.to_range().map(|range| range.start), message)
+    }
+
+    /// `index` is the index's bits. `length` counts elements.
+    pub fn out_of_bounds(launch: &Launch, site: &Site, index: u32, length: u32) -> Fault {
+        let (kernel, span) = (&launch.module.name, site.span);
+        let array =
+            site.array.as_ref().map_or("an array".into(), |name| format!("`{}`", launch.module.written_name(name)));
+        let index = if site.is_signed { i64::from(index.cast_signed()) } else { i64::from(index) };
         let message = format!(
             "kernel `{kernel}` used index {index} of {array}, whose length is {length}; \
              check the index, or the size given by `over:`"

@@ -1,8 +1,10 @@
 //! Moves real bytes and runs real kernels. It knows nothing of the graph or of policies.
 
 mod choice;
+pub mod cpu;
 pub mod dry;
 mod fault;
+mod site;
 pub mod webgpu;
 mod work;
 

@@ -1,8 +1,9 @@
 //! What the runtime asks of a back end, and what it hears back.
 
-use crate::kernel::Module;
+use crate::kernel::{Module, heap};
 use crate::model::{Code, CommandId};
 use smallvec::SmallVec;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// Real memory. Ids are never reused.
@@ -15,6 +16,12 @@ pub struct Span {
     pub storage: StorageId,
     pub start: u32,
     pub len: u32,
+}
+
+impl Span {
+    pub fn words(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
 }
 
 #[derive(Debug)]
@@ -62,11 +69,47 @@ pub struct Launch {
     pub iteration_limit: u32,
 }
 
+impl Launch {
+    /// Workgroups along each axis.
+    pub fn groups(&self) -> [u32; 3] {
+        [0, 1, 2].map(|axis| self.over[axis].div_ceil(self.module.workgroup[axis]))
+    }
+
+    /// The argument for the array parameter at `position`.
+    pub fn array(&self, position: usize) -> Span {
+        match self.arguments[position] {
+            Argument::Array(span) => span,
+            Argument::Scalar(_) => unreachable!("the runtime has checked the arguments"),
+        }
+    }
+
+    /// The heap's data and its ledger, which are empty if the launch has no heap.
+    pub fn heap_spans(&self) -> [Span; 2] {
+        let Some(Heap { storage, pages }) = self.heap else {
+            return [Span { storage: StorageId(0), start: 0, len: 0 }; 2];
+        };
+        [heap::data(pages), heap::ledger(pages)].map(|words| Span {
+            storage,
+            start: words.start,
+            len: words.len() as u32,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Argument {
     /// The value's bits.
     Scalar(u32),
     Array(Span),
+}
+
+impl Argument {
+    pub fn scalar(&self) -> Option<u32> {
+        match *self {
+            Argument::Scalar(bits) => Some(bits),
+            Argument::Array(_) => None,
+        }
+    }
 }
 
 /// A device's kernel heap, laid out as [`crate::kernel::heap`] says.

@@ -27,13 +27,19 @@ pub fn children(statement: &Statement) -> Vec<&Block> {
     }
 }
 
+/// What a chain of indices and members starts from.
+pub fn base(function: &Function, mut expression: Handle<Expression>) -> Handle<Expression> {
+    while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = function.expressions[expression]
+    {
+        expression = base;
+    }
+    expression
+}
+
 /// The global that a pointer points into, if it is one.
-pub fn root(function: &Function, mut pointer: Handle<Expression>) -> Option<Handle<GlobalVariable>> {
-    loop {
-        match function.expressions[pointer] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointer = base,
-            Expression::GlobalVariable(global) => return Some(global),
-            _ => return None,
-        }
+pub fn root(function: &Function, pointer: Handle<Expression>) -> Option<Handle<GlobalVariable>> {
+    match function.expressions[base(function, pointer)] {
+        Expression::GlobalVariable(global) => Some(global),
+        _ => None,
     }
 }
