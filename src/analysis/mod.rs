@@ -12,4 +12,5 @@ pub use phrases::{Words, count};
 pub use reasons::{why_copy, why_edge, why_held, why_leaf, why_route, why_start, why_verdict};
 pub(crate) use sentence::say;
 pub use sentence::{Sentence, Span, Style};
+pub mod spelling;
 pub mod trace;
