@@ -6,7 +6,12 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
+#[doc(hidden)]
 pub mod export;
+#[doc(hidden)]
+pub mod host;
 #[doc(hidden)]
 pub mod import;
 #[doc(hidden)]

@@ -1,1 +1,9 @@
+//! The `dagscope` command.
+
+#[cfg(not(target_arch = "wasm32"))]
+fn main() -> std::process::ExitCode {
+    dagscope::cli::main()
+}
+
+#[cfg(target_arch = "wasm32")]
 fn main() {}

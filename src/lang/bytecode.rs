@@ -25,8 +25,8 @@ pub struct Bytecode {
     pub kernels: Vec<CompiledKernel>,
     /// Faults that the compiler found inside a `try`, which is there to catch them.
     pub faults: Vec<(Code, String)>,
-    /// The line that declares each top-level variable, in order; 0 for the library's.
-    pub global_lines: Vec<u32>,
+    /// The number of top-level variables, the library's included.
+    pub globals: u32,
     /// The functions that make up the main thread: the library's top level if it is used, then the program's.
     pub entries: Vec<u32>,
 }

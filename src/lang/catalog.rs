@@ -1,6 +1,7 @@
 //! Every built-in function, method and field: what the compiler checks calls against, and what the editor shows.
 
 use super::signature::Signature;
+use crate::model::Name;
 use std::sync::LazyLock;
 use strum::{Display, EnumString};
 
@@ -27,6 +28,8 @@ pub enum Receiver {
 pub struct Entry {
     pub builtin: Builtin,
     pub receiver: Option<Receiver>,
+    /// Its name, after its receiver's if it has one.
+    pub path: Name,
     /// A field is written without parentheses.
     pub is_field: bool,
     pub signature: Signature,
@@ -155,7 +158,7 @@ impl Entry {
         let (path, list) = usage.trim_end_matches(')').split_once('(').unwrap_or((usage, ""));
         let (receiver, name) = path.split_once('.').unwrap_or(("", path));
         let signature = Signature::from_usage(name, list);
-        Entry { builtin, receiver: receiver.parse().ok(), is_field: path == usage, signature }
+        Entry { builtin, receiver: receiver.parse().ok(), path: path.into(), is_field: path == usage, signature }
     }
 
     pub fn all() -> impl Iterator<Item = &'static Entry> + Clone {

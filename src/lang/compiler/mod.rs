@@ -84,8 +84,8 @@ impl<'a> Compiler<'a> {
         for statement in statements {
             match &statement.kind {
                 StatementKind::Let(name, _) if !self.globals.contains_key(&name.name) => {
-                    self.globals.insert(name.name.clone(), (self.code.global_lines.len() as u32, false));
-                    self.code.global_lines.push(if self.in_library { 0 } else { self.line(name.span) });
+                    self.globals.insert(name.name.clone(), (self.code.globals, false));
+                    self.code.globals += 1;
                 }
                 StatementKind::Function { name, parameters, .. } => {
                     let function = self.declare_function(name, parameters);

@@ -64,6 +64,12 @@ impl Host {
         }
     }
 
+    /// For the `dry` back end: the new array or buffer was filled with a value that is unknown.
+    #[doc(hidden)]
+    pub fn make_unknown(&self, memory: &Memory) -> Result<()> {
+        memory.all().view_at(Place::Host).fill(0, self.line())
+    }
+
     fn element_of(&self, slice: &Slice, index: u64) -> Result<Slice> {
         match slice.slice(index..index.saturating_add(1)).filter(|element| !element.is_empty()) {
             Some(element) => Ok(element),

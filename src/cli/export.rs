@@ -1,0 +1,76 @@
+//! `dagscope export`.
+
+use super::arguments::{ExportArguments, Format};
+use super::findings::Printer;
+use super::import::read_dumps;
+use super::input::{Source, read, unreadable};
+use super::run::{conclude_compilation, drive, open_backend};
+use super::{Failure, Result, Status};
+use crate::export::{self, SavedRun};
+use crate::host;
+use crate::import::{IMPORT_BACKEND, is_graph_name};
+use crate::log::history::HISTORY_BUDGET;
+use crate::log::{History, Step};
+use crate::model::Severity;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub async fn export(arguments: &ExportArguments) -> Result<Status> {
+    if arguments.to == Format::Trace && arguments.step.is_some() {
+        return Err(Failure::of("a trace covers the whole run, so it takes no --step"));
+    }
+    let Some((run, history)) = load(arguments).await? else { return Ok(Status::Faulty) };
+    let step = arguments.step.map(|step| checked_step(&history, step)).transpose()?;
+    let bytes = match arguments.to {
+        Format::Dot => export::dot(&history, step).into_bytes(),
+        Format::Svg => return Err(Failure::of("SVG_PENDING")),
+        Format::Trace => export::chrome_trace(&history).map_err(Failure::of)?.into_bytes(),
+        Format::Run => SavedRun { step: step.unwrap_or(run.step), ..run }.save(&history).map_err(Failure::of)?,
+    };
+    match arguments.output.as_deref().filter(|path| *path != "-") {
+        Some(path) => write(path, &bytes, &arguments.file)?,
+        None => io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush())?,
+    }
+    Ok(Status::faulty_if(history.findings().iter().any(|(_, finding)| finding.code.severity() == Severity::Error)))
+}
+
+/// None if the file is a program that does not compile.
+async fn load(arguments: &ExportArguments) -> Result<Option<(SavedRun, History)>> {
+    let path = &arguments.file;
+    if path.is_dir() || is_graph_name(&path.to_string_lossy()) {
+        let history = read_dumps(path)?.events().into_iter().collect();
+        return Ok(Some((SavedRun { backend: IMPORT_BACKEND.into(), ..SavedRun::default() }, history)));
+    }
+    if path.is_file() && SavedRun::has_signature(&read(path, 64)?) {
+        return SavedRun::open(&read(path, HISTORY_BUDGET)?).map(Some).map_err(|error| unreadable(path, error));
+    }
+    let source = Source::read(path)?;
+    let printer = Printer::new(&source);
+    let mut backend = open_backend(&arguments.setup).await?;
+    let program = match host::compile(&source.text, &backend) {
+        Ok(program) => program,
+        Err(faults) => return conclude_compilation(&printer, &faults, None).map(|_| None),
+    };
+    let (options, mut history) = (arguments.setup.options(), History::default());
+    drive(&program, &options, &mut backend, |events| {
+        events.drain(..).for_each(|event| history.push(event));
+        Ok(())
+    })
+    .await?;
+    history.findings().iter().try_for_each(|(_, finding)| printer.finding(finding))?;
+    let backend = backend.kind().to_string();
+    Ok(Some((SavedRun { source: source.text, overrides: options.overrides, backend, step: 0 }, history)))
+}
+
+fn checked_step(history: &History, step: Step) -> Result<Step> {
+    let (first, last) = (history.first_step(), history.last_step());
+    let outside = || Failure::of(format!("there is no step {step}: this run has steps {first} to {last}"));
+    (first..=last).contains(&step).then_some(step).ok_or_else(outside)
+}
+
+fn write(path: &Path, bytes: &[u8], input: &Path) -> Result<()> {
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+        return Err(Failure::of(format!("{} is the input; choose another file for the output", path.display())));
+    }
+    std::fs::write(path, bytes).map_err(|error| Failure::of(format!("cannot write {}: {error}", path.display())))
+}

@@ -1,0 +1,178 @@
+//! Lists and strings, which count against the limit on real data.
+
+use super::error::{Result, fail};
+use super::value::Value;
+use crate::model::{Bytes, Code};
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+
+/// What a list, string or printed line costs beside its contents.
+const OVERHEAD: u64 = 128;
+
+/// Counts the bytes of a run's lists, strings and output.
+pub struct Meter {
+    used: Cell<u64>,
+    /// The real bytes of the runtime's allocations, as last seen.
+    pub elsewhere: Cell<u64>,
+    limit: u64,
+}
+
+impl Meter {
+    pub fn new(limit: u64) -> Rc<Meter> {
+        Rc::new(Meter { used: Cell::new(0), elsewhere: Cell::new(0), limit })
+    }
+
+    /// Fails unless so many more bytes would fit.
+    pub fn check(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.limit.saturating_sub(self.used.get() + self.elsewhere.get()) {
+            return Ok(());
+        }
+        let limit = Bytes(self.limit);
+        fail(Code::Limit, format!("lists, strings, output and touched memory pass the limit of {limit} of real data"))
+    }
+
+    fn take(&self, bytes: u64) -> Result<()> {
+        self.check(bytes)?;
+        self.used.update(|used| used + bytes);
+        Ok(())
+    }
+
+    /// Reports and logs keep what is printed, so it is never given back.
+    pub fn count_output(&self, line: &str) -> Result<()> {
+        self.take(OVERHEAD + line.len() as u64)
+    }
+}
+
+/// Bytes that are counted until it is dropped.
+pub struct Charge {
+    meter: Rc<Meter>,
+    bytes: Cell<u64>,
+}
+
+impl Charge {
+    pub fn none(meter: &Rc<Meter>) -> Charge {
+        Charge { meter: meter.clone(), bytes: Cell::new(0) }
+    }
+
+    /// Grows to at least `bytes`.
+    #[inline]
+    pub fn cover(&self, bytes: u64) -> Result<()> {
+        if bytes > self.bytes.get() { self.grow(bytes - self.bytes.get()) } else { Ok(()) }
+    }
+
+    fn new(meter: &Rc<Meter>, bytes: u64) -> Result<Charge> {
+        meter.take(bytes)?;
+        Ok(Charge { meter: meter.clone(), bytes: Cell::new(bytes) })
+    }
+
+    fn grow(&self, bytes: u64) -> Result<()> {
+        self.meter.take(bytes)?;
+        self.bytes.update(|charged| charged + bytes);
+        Ok(())
+    }
+
+    fn shrink(&self, bytes: u64) {
+        self.meter.used.update(|used| used - bytes);
+        self.bytes.update(|charged| charged - bytes);
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.shrink(self.bytes.get());
+    }
+}
+
+pub struct Text {
+    text: Box<str>,
+    /// None for the program's own literals.
+    _charge: Option<Charge>,
+}
+
+impl Text {
+    pub fn literal(text: &str) -> Value {
+        Value::Text(Rc::new(Text { text: text.into(), _charge: None }))
+    }
+
+    pub fn joined(meter: &Rc<Meter>, parts: &[&str]) -> Result<Value> {
+        let charge = Charge::new(meter, OVERHEAD + parts.iter().map(|part| part.len() as u64).sum::<u64>())?;
+        Ok(Value::Text(Rc::new(Text { text: parts.concat().into(), _charge: Some(charge) })))
+    }
+}
+
+impl std::ops::Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+pub struct List {
+    items: RefCell<Vec<Value>>,
+    charge: Charge,
+}
+
+impl List {
+    /// An item's own bytes, and as many again for the room that a growing vector leaves.
+    pub const ITEM_BYTES: u64 = 2 * size_of::<Value>() as u64;
+
+    pub fn value(meter: &Rc<Meter>, items: Vec<Value>) -> Result<Value> {
+        let charge = Charge::new(meter, OVERHEAD + items.iter().map(weight).sum::<u64>())?;
+        Ok(Value::List(Rc::new(List { items: RefCell::new(items), charge })))
+    }
+
+    pub fn items(&self) -> Ref<'_, [Value]> {
+        Ref::map(self.items.borrow(), Vec::as_slice)
+    }
+
+    pub fn push(&self, value: Value) -> Result<()> {
+        self.charge.grow(weight(&value))?;
+        self.items.borrow_mut().push(value);
+        Ok(())
+    }
+
+    pub fn pop(&self) -> Option<Value> {
+        self.items.borrow_mut().pop().inspect(|last| self.charge.shrink(weight(last)))
+    }
+
+    /// `position` must be inside the list.
+    pub fn replace(&self, position: usize, value: Value) -> Result<Value> {
+        self.charge.grow(weight(&value))?;
+        let old = std::mem::replace(&mut self.items.borrow_mut()[position], value);
+        self.charge.shrink(weight(&old));
+        Ok(old)
+    }
+
+    /// Empties the places of the items that `goes` picks.
+    pub fn clear_where(&self, goes: impl Fn(&Value) -> bool) {
+        for item in self.items.borrow_mut().iter_mut().filter(|item| goes(item)) {
+            self.charge.shrink(weight(item) - List::ITEM_BYTES);
+            *item = Value::Nothing;
+        }
+    }
+}
+
+/// A handle is charged to the list that keeps it alive, as nothing else counts it.
+fn weight(value: &Value) -> u64 {
+    List::ITEM_BYTES
+        + match value {
+            Value::Range(_) => 64,
+            Value::Memory(_) | Value::Handle(_) => 512,
+            _ => 0,
+        }
+}
+
+/// Lists can nest deeper than the stack, so they are taken apart in a loop.
+impl Drop for List {
+    fn drop(&mut self) {
+        let mut pending = std::mem::take(self.items.get_mut());
+        while let Some(item) = pending.pop() {
+            if let Value::List(inner) = item
+                && let Some(mut inner) = Rc::into_inner(inner)
+            {
+                pending.append(inner.items.get_mut());
+            }
+        }
+    }
+}

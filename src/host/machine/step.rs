@@ -1,0 +1,274 @@
+//! What each operation does.
+
+use super::guards::GuardKind;
+use super::{Machine, Pause};
+use crate::host::data::List;
+use crate::host::error::{Error, Result, fail};
+use crate::host::value::Value;
+use crate::host::{indexing, operators};
+use crate::lang::bytecode::{Address, CallSite, Operation};
+use crate::lang::syntax::Binary;
+use crate::model::Code;
+
+/// Host time advances, and other threads get their turn, once in so many loop iterations.
+const ITERATIONS_PER_TURN: u32 = 1000;
+
+impl Machine {
+    /// Runs the operations that need nothing of the runtime.
+    pub(super) fn run_until_pause(&mut self) -> Result<Pause> {
+        let (code, world) = (self.code.clone(), self.context.world.clone());
+        loop {
+            if world.reaper.has_remains() {
+                return Ok(Pause::Remains);
+            }
+            let operation = &code.operations[self.frame.next as usize];
+            self.frame.next += 1;
+            let is_done = match *operation {
+                Operation::Statement => world.count_statement() && !world.logs_steps,
+                Operation::Repeat(start) => {
+                    self.iterations += 1;
+                    let goes_on = world.count_statement() && self.iterations < ITERATIONS_PER_TURN;
+                    self.jump_if(goes_on, start);
+                    goes_on
+                }
+                Operation::Binary(operator) => self.binary(operator)?,
+                Operation::Index => self.index()?,
+                Operation::SetIndex => self.set_index()?,
+                Operation::Next(slot, end) => self.next_item(slot, end),
+                Operation::Call(site) => self.call(&code.calls[site as usize])?,
+                Operation::Member(site) => {
+                    let site = &code.calls[site as usize];
+                    self.call_at_once(self.called_member(site)?, site)?
+                }
+                Operation::Spawn(_) => false,
+                Operation::Return if !self.leave_function() => return Ok(Pause::Returned),
+                Operation::Return => true,
+                _ => self.plain(operation).map(|()| true)?,
+            };
+            if !is_done {
+                return Ok(Pause::Awaiting(*operation));
+            }
+        }
+    }
+
+    /// Finishes an operation that [`Machine::run_until_pause`] could not.
+    pub(super) async fn complete(&mut self, operation: Operation) -> Result<()> {
+        let code = self.code.clone();
+        if let Operation::Statement = operation {
+            return self.context.begin_statement(self.site(), self.callers.len() as u32).await;
+        }
+        self.context.host.set_site(self.site());
+        match (operation, &self.stack[..]) {
+            (Operation::Repeat(start), _) => {
+                let is_turn = self.iterations == ITERATIONS_PER_TURN;
+                self.iterations %= ITERATIONS_PER_TURN;
+                self.context.end_iteration(is_turn).await?;
+                self.frame.next = start;
+            }
+            (Operation::Binary(operator), [.., left, right]) => {
+                let (left, right) = (self.context.contents(left).await?, self.context.contents(right).await?);
+                self.replace_top(2, operators::binary(operator, &left, &right, &self.context.world.meter)?);
+            }
+            (Operation::Index, [.., Value::Memory(view), index]) => {
+                let element = self.context.load(view, index).await?;
+                self.replace_top(2, element);
+            }
+            (Operation::SetIndex, [.., Value::Memory(view), index, value]) => {
+                self.context.store(view, index, value).await?;
+                self.stack.truncate(self.stack.len() - 3);
+            }
+            (Operation::Next(slot, _), stack) => {
+                let [Value::Memory(view), Value::Int(next), ..] = &stack[self.frame.base + slot as usize..] else {
+                    unreachable!("only a loop over memory needs the runtime")
+                };
+                let element = self.context.load(view, &Value::Int(next - 1)).await?;
+                self.stack.push(element);
+            }
+            (Operation::Call(site) | Operation::Member(site), _) => {
+                let site = &code.calls[site as usize];
+                let entry = if site.members.is_empty() { self.called_builtin(site) } else { self.called_member(site) };
+                self.call_builtin(entry?, site).await?;
+            }
+            (Operation::Spawn(function), _) => {
+                let slots = self.share(&code.functions[function as usize].captures);
+                let thread = self.context.spawn(function, slots)?;
+                self.stack.push(thread);
+            }
+            _ => unreachable!("{operation:?} needs nothing of the runtime"),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn plain(&mut self, operation: &Operation) -> Result<()> {
+        match *operation {
+            Operation::Constant(index) => self.stack.push(self.context.world.constants[index as usize].clone()),
+            Operation::Pop => drop(self.pop()),
+            Operation::DuplicatePair => self.stack.extend_from_within(self.stack.len() - 2..),
+            Operation::List(count) => {
+                let items = self.stack.split_off(self.stack.len() - count as usize);
+                self.stack.push(List::value(&self.context.world.meter, items)?);
+            }
+            Operation::Load(variable) => {
+                let value = self.load(variable)?;
+                self.stack.push(value);
+            }
+            Operation::LoadCallee(variable, hidden) => {
+                let own = self.with_variable(variable, |value| value.is_callable().then(|| value.clone()));
+                self.stack.push(own.unwrap_or_else(|| self.context.world.constants[hidden as usize].clone()));
+            }
+            Operation::Define(variable) => self.define(variable),
+            Operation::Store(variable) => self.store(variable)?,
+            Operation::Update(variable, operator) => self.update(variable, operator)?,
+            Operation::Take(variable) => self.take(variable)?,
+            Operation::Clear(first_slot, end_slot) => self.clear(first_slot, end_slot),
+            Operation::Unary(operator) => *self.top() = operators::unary(operator, self.top())?,
+            Operation::BinaryWith(operator, right) => self.apply(operator, &Value::Int(right.into()))?,
+            Operation::TakeIndex => {
+                let (index, list) = (self.pop(), self.pop());
+                if let Value::List(list) = list {
+                    indexing::replace_item(&list, &index, Value::Nothing)?;
+                }
+                self.stack.push(Value::Nothing);
+            }
+            Operation::Jump(to) => self.frame.next = to,
+            Operation::JumpUnless(to) => {
+                let condition = self.pop();
+                let truth = condition.truth().ok_or_else(|| condition.mismatch(&"this condition", "a boolean"))?;
+                self.jump_if(!truth, to);
+            }
+            Operation::ShortCircuit(decisive, to) => {
+                if self.top().truth() == Some(decisive) {
+                    *self.top() = Value::Bool(decisive);
+                    self.frame.next = to;
+                }
+            }
+            Operation::Iterate(slot) => self.begin_loop(slot)?,
+            Operation::Fail(fault) => {
+                let (code, message) = &self.code.faults[fault as usize];
+                return fail(*code, message);
+            }
+            Operation::Try { first_slot, catch } => self.open_guard(GuardKind::Try { first_slot, catch }),
+            Operation::BeginSizeQuery => {
+                self.context.begin_size_query();
+                self.open_guard(GuardKind::SizeQuery);
+            }
+            Operation::Leave => {
+                let result = self.close_guard();
+                self.stack.push(result);
+            }
+            Operation::Abandon => drop(self.close_guard()),
+            _ => unreachable!("{operation:?} may need the runtime"),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn jump_if(&mut self, condition: bool, to: Address) {
+        if condition {
+            self.frame.next = to;
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, operator: Binary, right: &Value) -> Result<()> {
+        let left = self.stack.last_mut().expect("the compiler balances the stack");
+        if let (Value::Int(integer), Value::Int(right)) = (&mut *left, right)
+            && let Some(result) = operator.on_integers(*integer, *right)
+        {
+            *integer = result;
+        } else if let (Value::Int(integer), Value::Int(right)) = (&*left, right)
+            && let Some(result) = operator.compare(integer, right)
+        {
+            *left = Value::Bool(result);
+        } else {
+            *left = operators::binary(operator, left, right, &self.context.world.meter)?;
+        }
+        Ok(())
+    }
+
+    // Each of the functions below says whether it could do its work without the runtime.
+
+    #[inline(always)]
+    fn binary(&mut self, operator: Binary) -> Result<bool> {
+        let has_contents = |value: &Value| match value {
+            Value::Memory(view) => view.is_on_host(),
+            other => matches!(other, Value::List(_)),
+        };
+        if let (Binary::Equal | Binary::NotEqual, [.., left, right]) = (operator, &self.stack[..])
+            && (matches!(left, Value::Memory(_)) || matches!(right, Value::Memory(_)))
+            && has_contents(left)
+            && has_contents(right)
+        {
+            return Ok(false);
+        }
+        let right = self.pop();
+        self.apply(operator, &right).map(|()| true)
+    }
+
+    fn index(&mut self) -> Result<bool> {
+        let [.., whole, index] = &self.stack[..] else { unreachable!("the compiler balances the stack") };
+        let part = indexing::part_of(whole, index, &self.context.world.meter)?;
+        Ok(part.map(|part| self.replace_top(2, part)).is_some())
+    }
+
+    fn set_index(&mut self) -> Result<bool> {
+        match &self.stack[self.stack.len() - 3..] {
+            [Value::Memory(_), ..] => return Ok(false),
+            [Value::List(list), index, value] => indexing::replace_item(list, index, value.clone())?,
+            operands => return fail(Code::Type, format!("{} has no items to assign to", operands[0].kind())),
+        }
+        self.stack.truncate(self.stack.len() - 3);
+        Ok(true)
+    }
+
+    fn begin_loop(&mut self, slot: u32) -> Result<()> {
+        let (items, first) = match self.pop() {
+            Value::Range(range) => (Value::Int(range.end), range.start),
+            items @ (Value::List(_) | Value::Memory(_)) => (items, 0),
+            other => {
+                return Err(Error::new(Code::Type, format!("`for` runs over a range or list, not {}", other.kind())));
+            }
+        };
+        let position = self.frame.base + slot as usize;
+        (self.stack[position], self.stack[position + 1]) = (items, Value::Int(first));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn next_item(&mut self, slot: u32, end: Address) -> bool {
+        let [items, Value::Int(next), ..] = &mut self.stack[self.frame.base + slot as usize..] else {
+            unreachable!("a loop keeps its position beside its items")
+        };
+        let item = match items {
+            Value::Int(stop) if *next < *stop => Value::Int(*next),
+            Value::List(list) if let Some(item) = list.items().get(*next as usize) => item.clone(),
+            Value::Memory(view) if (*next as u64) < view.slice.len() => {
+                *next += 1;
+                return false;
+            }
+            _ => {
+                self.frame.next = end;
+                return true;
+            }
+        };
+        *next += 1;
+        self.stack.push(item);
+        true
+    }
+
+    #[inline]
+    fn call(&mut self, site: &CallSite) -> Result<bool> {
+        match self.stack[self.callee_position(site)] {
+            Value::Function(function) => self.call_function(function, site)?,
+            Value::Kernel(kernel) => {
+                let signature = &self.code.kernels[kernel as usize].signature;
+                signature.check(site.positional as usize, &site.names)?;
+                let call = self.context.bind_kernel(kernel, &self.arguments(signature, site))?;
+                self.finish_call(site, call);
+            }
+            _ => return self.call_at_once(self.called_builtin(site)?, site),
+        }
+        Ok(true)
+    }
+}

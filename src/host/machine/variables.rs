@@ -1,0 +1,113 @@
+//! Reading and writing variables, wherever they live.
+
+use super::Machine;
+use crate::host::error::{Error, Result};
+use crate::host::operators;
+use crate::host::value::Value;
+use crate::lang::bytecode::Variable;
+use crate::lang::syntax::Binary;
+use crate::model::Code;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+impl Machine {
+    #[inline(always)]
+    pub(super) fn with_variable<T>(&mut self, variable: Variable, action: impl FnOnce(&mut Value) -> T) -> T {
+        let (mut globals, mut shared);
+        let place = if variable.global {
+            globals = self.context.world.globals.borrow_mut();
+            &mut globals[variable.slot as usize]
+        } else {
+            match &mut self.stack[self.frame.base + variable.slot as usize] {
+                Value::Shared(cell) => {
+                    shared = cell.borrow_mut();
+                    &mut *shared
+                }
+                own => own,
+            }
+        };
+        action(place)
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&mut self, variable: Variable) -> Result<Value> {
+        let value = self.with_variable(variable, |value| match *value {
+            Value::Int(integer) => Value::Int(integer),
+            _ => value.clone(),
+        });
+        match value {
+            Value::Unset | Value::Dropped => Err(self.missing(variable, &value)),
+            _ => Ok(value),
+        }
+    }
+
+    #[cold]
+    fn missing(&self, variable: Variable, value: &Value) -> Error {
+        let name = &self.code.names[variable.name as usize];
+        let message = match value {
+            Value::Dropped => format!("`{name}` has been dropped; use it before the `drop`, or give it a new value"),
+            _ => format!("`{name}` has no value yet, as its `let` has not run; move that up"),
+        };
+        Error::new(Code::Name, message)
+    }
+
+    #[inline(always)]
+    pub(super) fn define(&mut self, variable: Variable) {
+        let value = self.pop();
+        self.label(variable, &value);
+        if variable.global {
+            self.with_variable(variable, |place| *place = value);
+        } else {
+            self.stack[self.frame.base + variable.slot as usize] = value;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, variable: Variable) -> Result<()> {
+        let value = self.pop();
+        self.label(variable, &value);
+        let stored = self.with_variable(variable, |place| (!matches!(place, Value::Unset)).then(|| *place = value));
+        stored.ok_or_else(|| self.missing(variable, &Value::Unset))
+    }
+
+    #[inline(always)]
+    pub(super) fn update(&mut self, variable: Variable, operator: Binary) -> Result<()> {
+        let right = self.pop();
+        let in_place = |place: &mut Value| match (place, &right) {
+            (Value::Int(left), Value::Int(right)) => operator.on_integers(*left, *right).map(|result| *left = result),
+            _ => None,
+        };
+        if self.with_variable(variable, in_place).is_none() {
+            let result = operators::binary(operator, &self.load(variable)?, &right, &self.context.world.meter)?;
+            self.with_variable(variable, |place| *place = result);
+        }
+        Ok(())
+    }
+
+    pub(super) fn take(&mut self, variable: Variable) -> Result<()> {
+        self.load(variable)?;
+        self.with_variable(variable, |place| *place = Value::Dropped);
+        self.stack.push(Value::Nothing);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn label(&self, variable: Variable, value: &Value) {
+        if let Value::Memory(_) | Value::Handle(_) = value {
+            self.context.label(value, &self.code.names[variable.name as usize]);
+        }
+    }
+
+    /// The first slots of a new thread's frame, which shares the variables that it captures.
+    pub(super) fn share(&mut self, captures: &[u32]) -> Vec<Value> {
+        let mut slots = vec![Value::Unset; captures.last().map_or(0, |&last| last as usize + 1)];
+        for &slot in captures {
+            let own = &mut self.stack[self.frame.base + slot as usize];
+            if !matches!(own, Value::Shared(_)) {
+                *own = Value::Shared(Rc::new(RefCell::new(std::mem::take(own))));
+            }
+            slots[slot as usize] = own.clone();
+        }
+        slots
+    }
+}

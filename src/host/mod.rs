@@ -1,0 +1,19 @@
+//! Runs host code as resumable threads, and turns its built-ins into calls of the runtime.
+
+mod arguments;
+mod builtins;
+mod context;
+mod data;
+mod error;
+mod format;
+mod handle;
+mod indexing;
+mod lifetime;
+mod machine;
+mod operators;
+mod run;
+mod value;
+mod world;
+
+pub use crate::runtime::{Probe, ProbedCopy};
+pub use run::{Run, RunOptions, compile, probe, record};
