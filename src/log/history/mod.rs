@@ -243,6 +243,11 @@ impl History {
         self.commands.get(command).map(|life| life.value.outline)
     }
 
+    /// The steps at which nodes leave the graph.
+    pub fn removals(&self) -> impl Iterator<Item = Step> {
+        self.commands.removals.after(self.first_step()).map(|(step, ())| step)
+    }
+
     /// The most nodes that the graph has held at once so far.
     pub fn peak_nodes(&self) -> u32 {
         self.commands.peak

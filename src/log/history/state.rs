@@ -139,6 +139,12 @@ impl<'a> State<'a> {
         self.history.commands.lives.begun_by(self.position).iter().map(|life| life.value.outline)
     }
 
+    /// Those whose ids are `first` or later.
+    pub fn submitted_commands_from(self, first: CommandId) -> impl Iterator<Item = CommandOutline> {
+        let lives = self.history.commands.lives.begun_by(self.position);
+        lives[lives.partition_point(|life| life.value.outline.id < first)..].iter().map(|life| life.value.outline)
+    }
+
     pub fn live_count(self) -> u32 {
         self.history.commands.live_counts.at(self.step()).map_or(0, |(_, &count)| count)
     }

@@ -1,0 +1,13 @@
+//! Shapes, text and colours, written as SVG for the page or for a file.
+
+mod geometry;
+mod icon;
+mod paint;
+mod svg;
+mod text;
+
+pub use geometry::{Point, Rect, point};
+pub use icon::Icon;
+pub use paint::{Paint, Pen, Theme};
+pub use svg::{Anchor, Group, Picture, Svg};
+pub use text::{Text, grouped};

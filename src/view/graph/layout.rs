@@ -1,0 +1,166 @@
+//! Gives each node a cell as it arrives. A node's cell depends only on the nodes before it, so adding one moves none,
+//! and the layout of an earlier step of the same epoch is a prefix of this one.
+
+use super::frame::{Frame, lane_index};
+use crate::log::history::{CommandOutline, History};
+use crate::model::CommandId;
+use crate::view::draw::Rect;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
+
+/// Only so many of a node's users are noted. An edge to any other is drawn once that one is in view.
+const NOTED_USERS: usize = 4;
+
+/// A position among a layout's nodes, which are in order of arrival.
+pub type NodeIndex = usize;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    /// One command, or all the repeats that are folded into it.
+    members: SmallVec<[CommandId; 2]>,
+    pub rect: Rect,
+    pub row: u32,
+    pub is_in_head: bool,
+    pub users: SmallVec<[u32; NOTED_USERS]>,
+    /// The rows in use once it had arrived.
+    rows: u32,
+}
+
+impl Node {
+    /// Its commands up to and including `newest`.
+    pub fn members(&self, newest: CommandId) -> &[CommandId] {
+        &self.members[..self.members.partition_point(|&member| member <= newest)]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct LaneUse {
+    allocations: u32,
+    /// The lowest node of each column.
+    tails: Vec<Option<NodeIndex>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    pub frame: Frame,
+    pub folds: bool,
+    nodes: Vec<Node>,
+    /// By repeat key if it folds, and otherwise by id.
+    by_key: FxHashMap<u32, u32>,
+    rows: Vec<SmallVec<[u32; 4]>>,
+    lanes: Vec<LaneUse>,
+    /// The first id that has not been offered yet.
+    pub next: CommandId,
+}
+
+impl Layout {
+    pub fn new(frame: Frame, folds: bool) -> Layout {
+        let lanes = frame.lanes.iter().map(|lane| LaneUse { allocations: 0, tails: vec![None; lane.columns as usize] });
+        Layout { lanes: lanes.collect(), frame, folds, ..Layout::default() }
+    }
+
+    pub fn add(&mut self, history: &History, outline: CommandOutline) {
+        self.next = CommandId(outline.id.0.saturating_add(1));
+        let key = if self.folds { outline.repeat_key } else { outline.id.0 };
+        if let Some(&index) = self.by_key.get(&key) {
+            self.nodes[index as usize].members.push(outline.id);
+            return;
+        }
+        let (index, lane) = (self.nodes.len(), lane_index(outline.place).min(self.lanes.len() - 1));
+        let in_head = self.frame.head_cell(lane, self.lanes[lane].allocations).filter(|_| outline.is_allocation);
+        let (row, rect) = match in_head {
+            Some(cell) => {
+                self.lanes[lane].allocations += 1;
+                cell
+            }
+            None => self.place_in_flow(history, outline.id, lane),
+        };
+        let rows = self.nodes.last().map_or(0, |last| last.rows).max(row + 1);
+        self.rows.resize_with(rows as usize, SmallVec::new);
+        self.rows[row as usize].push(index as u32);
+        self.by_key.insert(key, index as u32);
+        let is_in_head = in_head.is_some();
+        self.nodes.push(Node { members: smallvec![outline.id], rect, row, is_in_head, users: SmallVec::new(), rows });
+    }
+
+    /// Below all that it waits for, in the column where it can stand highest and nearest to them.
+    fn place_in_flow(&mut self, history: &History, command: CommandId, lane: usize) -> (u32, Rect) {
+        let index = self.nodes.len();
+        let edges = history.command(command).map(|info| info.edges).unwrap_or_default();
+        let mut above: Vec<_> = edges.iter().filter_map(|edge| self.node_of(history, edge.on)).collect();
+        above.sort_unstable();
+        above.dedup();
+        for &earlier in &above {
+            let earlier = &mut self.nodes[earlier];
+            if !earlier.is_in_head && earlier.users.len() < NOTED_USERS {
+                earlier.users.push(index as u32);
+            }
+        }
+        let nodes = || above.iter().map(|&earlier| &self.nodes[earlier]);
+        let highest = nodes().map(|node| node.row + 1).max().unwrap_or(0).max(self.frame.head_rows);
+        let nearest: Vec<f64> = nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.centre().x).collect();
+        let pull = (!nearest.is_empty()).then(|| nearest.iter().sum::<f64>() / nearest.len() as f64);
+        let choices = self.lanes[lane].tails.iter().enumerate().map(|(column, tail)| {
+            let row = tail.map_or(0, |tail| self.nodes[tail].row + 1).max(highest);
+            let rect = self.frame.cell(lane, column as u32, row);
+            // Standing right under an unrelated node would cut off the edges that later leave it.
+            let blocks = tail.is_some_and(|tail| self.nodes[tail].users.is_empty());
+            let follows = tail.is_some_and(|tail| above.binary_search(&tail).is_ok());
+            let distance = pull.map_or(0.0, |pull| (pull - rect.centre().x).abs());
+            let cost = f64::from(row) * 1000.0 + distance + f64::from(blocks) * 700.0 - f64::from(follows) * 250.0;
+            (cost, column, row, rect)
+        });
+        let (_, column, row, rect) = choices.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a lane has a column");
+        self.lanes[lane].tails[column] = Some(index);
+        (row, rect)
+    }
+
+    /// The node that stands for a command, if the layout has it.
+    pub fn node_of(&self, history: &History, command: CommandId) -> Option<NodeIndex> {
+        let key = if self.folds { history.command_outline(command)?.repeat_key } else { command.0 };
+        let index = *self.by_key.get(&key)? as usize;
+        self.nodes[index].members.binary_search(&command).is_ok().then_some(index)
+    }
+
+    /// The part of it that holds the commands up to and including `newest`.
+    pub fn up_to(&self, newest: Option<CommandId>) -> Placed<'_> {
+        let count = self.nodes.partition_point(|node| Some(node.members[0]) <= newest);
+        Placed { layout: self, nodes: &self.nodes[..count], newest: newest.unwrap_or_default() }
+    }
+}
+
+/// A layout as it stands at one step.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    pub layout: &'a Layout,
+    pub nodes: &'a [Node],
+    pub newest: CommandId,
+}
+
+impl<'a> Placed<'a> {
+    pub fn frame(self) -> &'a Frame {
+        &self.layout.frame
+    }
+
+    pub fn rows(self) -> u32 {
+        self.nodes.last().map_or(0, |node| node.rows)
+    }
+
+    pub fn node_of(self, history: &History, command: CommandId) -> Option<NodeIndex> {
+        self.layout.node_of(history, command).filter(|&index| command <= self.newest && index < self.nodes.len())
+    }
+
+    pub fn in_rows(self, rows: Range<u32>) -> impl Iterator<Item = NodeIndex> {
+        let end = rows.end.min(self.rows());
+        let indices = self.layout.rows[rows.start.min(end) as usize..end as usize].iter().flatten();
+        indices.map(|&index| index as usize).filter(move |&index| index < self.nodes.len())
+    }
+
+    pub fn within(self, window: Rect) -> Vec<NodeIndex> {
+        let rows = self.in_rows(Frame::row_at(window.top)..Frame::row_at(window.bottom).saturating_add(1));
+        let mut indices: Vec<_> = rows.filter(|&index| self.nodes[index].rect.overlaps(window)).collect();
+        indices.sort_unstable();
+        indices
+    }
+}

@@ -1,0 +1,226 @@
+//! Finds a right-angled way for each edge. It tries the simple shapes first, and keeps the way that is shortest once
+//! bends, crossings and running along other edges have been charged for.
+
+use super::frame::{NODE_HEIGHT, ROW};
+use crate::view::draw::{Point, Rect, point};
+use smallvec::SmallVec;
+
+const BEND: f64 = 45.0;
+const CROSSING: f64 = 70.0;
+/// Running along another edge would make the two impossible to tell apart.
+const ALONGSIDE: f64 = 700.0;
+const THROUGH_NODE: f64 = 5000.0;
+/// How near two parallel edges may come.
+const SPACING: f64 = 5.5;
+/// The shortest stretch that can hold a bend and an arrowhead.
+const STUB: f64 = 15.0;
+/// The horizontal tracks between two rows, measured from the upper one.
+const TRACKS: [f64; 3] = [(ROW - NODE_HEIGHT) / 2.0 - 2.0, 10.0, ROW - NODE_HEIGHT - 14.0];
+/// With more edges than this in view, fewer ways are tried for each.
+const CROWD: usize = 100;
+
+pub type Route = SmallVec<[Point; 6]>;
+
+/// An edge that needs a way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wire {
+    pub from: Rect,
+    pub to: Rect,
+    /// Wires that look alike may share their way out of one node, or into one.
+    pub look: u32,
+    pub is_faint: bool,
+}
+
+/// Routes the wires in the order given, so the earlier ones get the better ways.
+pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> {
+    let mut routes: Vec<Route> = Vec::with_capacity(wires.len());
+    let mut laid: Vec<(Rect, &Wire)> = Vec::new();
+    for wire in wires {
+        let reach = wire.from.union(wire.to).grown(f64::INFINITY, ROW - NODE_HEIGHT);
+        let mut search = Search {
+            wire,
+            nodes: nodes.iter().filter(|node| node.overlaps(reach)).map(|&node| wire.clearance(node)).collect(),
+            laid: laid.iter().filter(|(segment, _)| segment.overlaps(reach)).map(|&(segment, other)| wire.meeting(segment, other)).collect(),
+            variety: if wires.len() > CROWD { 2 } else { 5 },
+            best: (f64::INFINITY, Route::new()),
+        };
+        search.try_all(gutters);
+        laid.extend(search.best.1.windows(2).map(|ends| (Rect::between(ends[0], ends[1]), wire)));
+        routes.push(search.best.1);
+    }
+    routes
+}
+
+/// A stretch of an earlier wire, and what it costs the present one to meet it.
+struct Laid {
+    segment: Rect,
+    /// None if the two may merge.
+    weight: Option<f64>,
+}
+
+impl Wire {
+    fn clearance(&self, node: Rect) -> Rect {
+        if node == self.from || node == self.to { node.grown(-1.0, -1.0) } else { node.grown(8.0, 6.0) }
+    }
+
+    fn meeting(&self, segment: Rect, other: &Wire) -> Laid {
+        let may_merge = self.look == other.look && (self.from == other.from || self.to == other.to);
+        Laid { segment, weight: (!may_merge).then_some(if self.is_faint { 0.5 } else { 1.0 }) }
+    }
+}
+
+struct Search<'a> {
+    wire: &'a Wire,
+    nodes: Vec<Rect>,
+    laid: Vec<Laid>,
+    /// How many ports of a node are tried.
+    variety: usize,
+    best: (f64, Route),
+}
+
+/// Where an edge may meet a node's top or bottom, the middle first.
+fn ports(node: Rect, count: usize) -> impl Iterator<Item = f64> + Clone {
+    let step = (node.width() / 6.0).round();
+    [0.0, 1.0, -1.0, 2.0, -2.0].into_iter().take(count).map(move |offset| node.centre().x + offset * step)
+}
+
+/// Where an edge may meet the side of a node that faces `x`, if `x` is clear of it.
+fn side_ports(node: Rect, x: f64, count: usize) -> impl Iterator<Item = Point> + Clone {
+    let side = [(node.left, x <= node.left - STUB), (node.right, x >= node.right + STUB)].into_iter().find(|side| side.1);
+    let offsets = [0.0, -12.0, 12.0].into_iter().take(count);
+    offsets.filter_map(move |offset| Some(point(side?.0, node.centre().y + offset)))
+}
+
+impl Search<'_> {
+    fn try_all(&mut self, gutters: &[f64]) {
+        let Wire { from, to, .. } = *self.wire;
+        if from.bottom < to.top {
+            self.try_straight();
+            self.try_one_bend();
+            self.try_two_bends();
+        } else if from.top < to.bottom {
+            self.try_same_row();
+        }
+        let span = from.union(to).grown(2.0 * STUB, 0.0);
+        let mut near: Vec<f64> = gutters.iter().copied().filter(|x| (span.left..=span.right).contains(x)).collect();
+        let detour = |x: &f64| (x - from.centre().x).abs() + 1.1 * (x - to.centre().x).abs();
+        near.sort_by(|a, b| detour(a).total_cmp(&detour(b)));
+        near.into_iter().take(3 * self.variety).for_each(|x| self.try_gutter(x));
+        if self.best.1.is_empty() {
+            self.best.1.extend([point(from.centre().x, from.bottom), point(to.centre().x, to.top)]);
+        }
+    }
+
+    fn try_straight(&mut self) {
+        let Wire { from, to, .. } = *self.wire;
+        let (left, right) = (from.left.max(to.left) + 14.0, from.right.min(to.right) - 14.0);
+        let narrower = if from.width() < to.width() { from } else { to };
+        for x in ports(narrower, 5).chain([left, right]).filter(|x| (left..=right).contains(x)) {
+            self.offer(&[point(x, from.bottom), point(x, to.top)]);
+        }
+    }
+
+    fn try_one_bend(&mut self) {
+        let Wire { from, to, .. } = *self.wire;
+        for x in ports(from, self.variety) {
+            side_ports(to, x, self.variety).for_each(|end| self.offer(&[point(x, from.bottom), point(x, end.y), end]));
+        }
+        for x in ports(to, self.variety) {
+            side_ports(from, x, self.variety).for_each(|start| self.offer(&[start, point(x, start.y), point(x, to.top)]));
+        }
+    }
+
+    fn try_two_bends(&mut self) {
+        let Wire { from, to, .. } = *self.wire;
+        let gaps = [to.bottom - ROW, from.bottom];
+        let gaps = &gaps[..if gaps[0] - gaps[1] < 1.0 { 1 } else { 2 }];
+        for y in gaps.iter().flat_map(|gap| TRACKS.map(|track| gap + track)) {
+            for start in ports(from, self.variety) {
+                for end in ports(to, self.variety).filter(|end| (end - start).abs() >= STUB) {
+                    self.offer(&[point(start, from.bottom), point(start, y), point(end, y), point(end, to.top)]);
+                }
+            }
+        }
+    }
+
+    fn try_same_row(&mut self) {
+        let Wire { from, to, .. } = *self.wire;
+        for (start, end) in side_ports(from, to.centre().x, 3).zip(side_ports(to, from.centre().x, 3)) {
+            if start.distance(end) >= STUB {
+                self.offer(&[start, point(end.x, start.y)]);
+            }
+        }
+        for y in TRACKS.map(|track| from.bottom + track.max(STUB)) {
+            for (start, end) in ports(from, 5).zip(ports(to, 5)) {
+                self.offer(&[point(start, from.bottom), point(start, y), point(end, y), point(end, to.bottom)]);
+            }
+        }
+    }
+
+    /// Every way that leaves for the gutter at `x`, follows it, and turns to its end.
+    fn try_gutter(&mut self, x: f64) {
+        let Wire { from, to, .. } = *self.wire;
+        let least = (x - from.centre().x).abs() + (x - to.centre().x).abs() - from.width().midpoint(to.width());
+        if least + (to.top - from.bottom).abs() + 2.0 * BEND >= self.best.0 {
+            return;
+        }
+        let count = self.variety.min(3);
+        // Each runs from the node to the gutter.
+        let links = |node: Rect, edge: f64, gap: f64| {
+            let sideways = side_ports(node, x, count).map(move |port| Route::from_slice(&[port, point(x, port.y)]));
+            let turns = ports(node, 5).filter(move |port| (port - x).abs() >= STUB).take(count).zip(TRACKS);
+            let turning = turns.map(move |(port, track)| {
+                Route::from_slice(&[point(port, edge), point(port, gap + track), point(x, gap + track)])
+            });
+            sideways.chain(turning)
+        };
+        for start in links(from, from.bottom, from.bottom) {
+            for end in links(to, to.top, to.bottom - ROW) {
+                if start[start.len() - 1].distance(end[end.len() - 1]) >= STUB {
+                    self.offer(&start.iter().chain(end.iter().rev()).copied().collect::<Route>());
+                }
+            }
+        }
+    }
+
+    fn offer(&mut self, route: &[Point]) {
+        let (first, last) = (route[0], route[route.len() - 1]);
+        let off_centre = |port: Point, node: Rect| {
+            let is_on_side = port.x == node.left || port.x == node.right;
+            if is_on_side { (port.y - node.centre().y).abs() } else { (port.x - node.centre().x).abs() }
+        };
+        let mut cost = route.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>();
+        cost += BEND * (route.len() - 2) as f64 + 1.1 * (off_centre(first, self.wire.from) + off_centre(last, self.wire.to));
+        for ends in route.windows(2) {
+            if cost >= self.best.0 {
+                return;
+            }
+            cost += self.charge(Rect::between(ends[0], ends[1]), self.best.0 - cost);
+        }
+        if cost < self.best.0 {
+            self.best = (cost, route.into());
+        }
+    }
+
+    /// What a segment costs beyond its length. Counting stops at `enough`.
+    fn charge(&self, segment: Rect, enough: f64) -> f64 {
+        let mut cost = THROUGH_NODE * self.nodes.iter().filter(|node| node.overlaps(segment)).count() as f64;
+        let is_vertical = segment.width() == 0.0;
+        let near = segment.grown(SPACING, SPACING);
+        let mut is_merged = false;
+        for Laid { segment: other, weight } in self.laid.iter().filter(|laid| laid.segment.overlaps(near)) {
+            if cost >= enough {
+                break;
+            }
+            let is_parallel = (other.width() == 0.0) == is_vertical;
+            let coincides = if is_vertical { other.left == segment.left } else { other.top == segment.top };
+            match weight {
+                None if is_parallel && coincides => is_merged = true,
+                None if !is_parallel => {}
+                _ => cost += weight.unwrap_or(1.0) * if is_parallel { ALONGSIDE } else { CROSSING },
+            }
+        }
+        // A way of its own is a little worse than a shared one, which leaves the picture simpler.
+        cost + if is_merged { 0.0 } else { 12.0 }
+    }
+}
