@@ -1,11 +1,13 @@
 //! What the app and the command line say about a run. Everything here is a function of the log.
 
+mod critical_path;
 mod managers;
 mod narration;
 mod phrases;
 mod reasons;
 mod sentence;
 
+pub use critical_path::CriticalPath;
 pub use managers::{why_cut, why_placed, why_refused};
 pub use narration::{describe, narrate};
 pub use phrases::{Words, count};

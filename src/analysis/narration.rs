@@ -5,8 +5,8 @@ use super::reasons::{copy_cause, edge_cause, start_cause};
 use super::{Sentence, managers, say, why_held, why_leaf, why_verdict};
 use crate::log::history::{Leaf, State};
 use crate::log::{
-    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, MemoryEvent, NetworkEvent, Route, RunSummary,
-    Step, WaitKind, WaitLink, Waiter, WorkspaceEvent,
+    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, MemoryEvent, NetworkEvent, RunSummary, Step,
+    WaitKind, WaitLink, Waiter, WorkspaceEvent,
 };
 use crate::model::{Bytes, CommandId, Nanoseconds, Severity, ThreadId};
 
@@ -268,10 +268,7 @@ fn dependencies(words: Words, info: &CommandInfo) -> Sentence {
 
 fn chunk(words: Words, command: CommandId, index: u64) -> Sentence {
     let total = words.0.command(command).and_then(|info| match info.kind {
-        CommandKind::Copy(copy) => match copy.route {
-            Route::StagedPageable { chunks } | Route::StagedPeer { chunks, .. } => Some(say!(" of {}", chunks)),
-            Route::Direct | Route::Peer => None,
-        },
+        CommandKind::Copy(copy) => Some(say!(" of {}", copy.route.chunks()?)),
         _ => None,
     });
     let buffer = |index: u64| strong(["A", "B"][index as usize % 2]);

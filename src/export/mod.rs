@@ -3,6 +3,7 @@
 mod chrome_trace;
 mod dot;
 mod saved_run;
+pub mod svg;
 
 pub use chrome_trace::chrome_trace;
 pub use dot::dot;

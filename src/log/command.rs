@@ -105,6 +105,14 @@ pub enum Route {
 }
 
 impl Route {
+    /// None unless it is staged.
+    pub fn chunks(self) -> Option<u64> {
+        match self {
+            Route::StagedPageable { chunks } | Route::StagedPeer { chunks, .. } => Some(chunks),
+            Route::Direct | Route::Peer => None,
+        }
+    }
+
     pub fn is_staged(self) -> bool {
         matches!(self, Route::StagedPageable { .. } | Route::StagedPeer { .. })
     }

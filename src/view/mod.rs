@@ -1,7 +1,12 @@
 //! What the panels show, as data and as SVG. It knows nothing of the DOM, so it is tested natively.
 
+pub mod data;
+pub mod details;
 pub mod draw;
 pub mod graph;
+pub mod machine;
+pub mod memory;
 mod selection;
+pub mod timeline;
 
 pub use selection::Selection;

@@ -3,7 +3,7 @@
 use super::lifetimes::Lifetimes;
 use super::{History, NEVER, Position, Series, State, SubIndex};
 use crate::log::{Block, Event, MemoryEvent, Step};
-use crate::model::{BlockId, DeviceId, MemoryId, Place};
+use crate::model::{BlockId, CommandId, DeviceId, MemoryId, Place};
 use rangemap::RangeMap;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -35,6 +35,7 @@ struct Device {
     segments: Lifetimes<Range<u64>>,
     /// What the device has handed out: segments, and the blocks outside them.
     used: Series<u64>,
+    highest_address: u64,
     heap: Series<()>,
     refusals: Series<()>,
 }
@@ -47,6 +48,8 @@ pub(super) struct Ledger {
     /// Each memory's `Current` events.
     currents: FxHashMap<MemoryId, Series<()>>,
     current_count: usize,
+    /// The copy that each staged chunk belongs to.
+    chunks: Series<CommandId>,
 }
 
 impl Ledger {
@@ -59,6 +62,11 @@ impl Ledger {
         used.push(step, change(used.values().last().copied().unwrap_or(0)));
     }
 
+    fn reach(&mut self, device: DeviceId, address: u64) {
+        let highest = &mut self.devices.entry(device).or_default().highest_address;
+        *highest = address.max(*highest);
+    }
+
     pub fn positions(&self) -> impl Iterator<Item = Position> {
         let latest = self.devices.values().flat_map(|device| [&device.heap, &device.refusals]);
         let blocks = self.blocks.all().iter().map(|life| life.began);
@@ -68,6 +76,9 @@ impl Ledger {
 
 impl SubIndex for Ledger {
     fn push(&mut self, step: Step, event: &Event) {
+        if let Event::Chunk { command, .. } = *event {
+            self.chunks.push(step, command);
+        }
         let Event::Memory(event) = event else { return };
         let position = step as Position;
         match *event {
@@ -75,6 +86,7 @@ impl SubIndex for Ledger {
                 let mut segments = self.devices.entry(device).or_default().segments.living_at(position, 0);
                 let in_segment = segments.any(|(_, segment)| segment.value.contains(&address));
                 drop(segments);
+                self.reach(device, address.saturating_add(bytes));
                 self.blocks.begin(position, Taken { id, device, bytes, in_segment, awaits_free: NEVER });
                 self.change_use(device, step, |used| used.saturating_add(if in_segment { 0 } else { bytes }));
             }
@@ -90,6 +102,7 @@ impl SubIndex for Ledger {
             }
             MemoryEvent::SegmentTaken { device, ref addresses } => {
                 self.devices.entry(device).or_default().segments.begin(position, addresses.clone());
+                self.reach(device, addresses.end);
                 self.change_use(device, step, |used| {
                     used.saturating_add(addresses.end.saturating_sub(addresses.start))
                 });
@@ -122,6 +135,7 @@ impl SubIndex for Ledger {
             device.heap.forget_before(first_step);
             device.refusals.forget_before(first_step);
         }
+        self.chunks.forget_before(first_step);
         self.currents.values_mut().for_each(|currents| currents.forget_before(first_step));
         self.current_count = self.currents.values().map(|currents| currents.values().len()).sum();
     }
@@ -129,7 +143,7 @@ impl SubIndex for Ledger {
     fn bytes(&self) -> usize {
         let devices: usize = self.devices.values().map(|device| device.segments.bytes() + device.used.bytes()).sum();
         let currents = self.currents.len() * 2 * size_of::<Series<()>>() + self.current_count * size_of::<Position>();
-        self.blocks.bytes() + devices + currents
+        self.blocks.bytes() + devices + currents + self.chunks.bytes()
     }
 }
 
@@ -146,6 +160,11 @@ impl History {
     pub fn block_steps(&self, block: BlockId) -> Option<(Step, Option<Step>)> {
         let life = &self.ledger.blocks.all()[self.ledger.find(block)?];
         Some((life.began.into(), (life.ended != NEVER).then_some(life.ended.into())))
+    }
+
+    /// The end of the highest block or segment that a device has had so far.
+    pub fn highest_address(&self, device: DeviceId) -> u64 {
+        self.ledger.devices.get(&device).map_or(0, |device| device.highest_address)
     }
 
     /// The bytes that a device has handed out, cached ones included, with an entry for each change of its blocks.
@@ -182,6 +201,11 @@ impl<'a> State<'a> {
     /// The bytes that a device has handed out, cached ones included.
     pub fn used_bytes(self, device: DeviceId) -> u64 {
         self.device_ledger(device).and_then(|device| device.used.at(self.step())).map_or(0, |(_, &used)| used)
+    }
+
+    /// The copy that last put a chunk into a staging buffer.
+    pub fn latest_staged_copy(self) -> Option<CommandId> {
+        self.history().ledger.chunks.at(self.step()).map(|(_, &command)| command)
     }
 
     /// None until a kernel has used the heap.

@@ -3,11 +3,13 @@
 mod geometry;
 mod icon;
 mod paint;
+mod sheet;
 mod svg;
 mod text;
 
 pub use geometry::{Point, Rect, point};
 pub use icon::Icon;
 pub use paint::{Paint, Pen, Theme};
+pub use sheet::Sheet;
 pub use svg::{Anchor, Group, Picture, Svg};
 pub use text::{Text, grouped};

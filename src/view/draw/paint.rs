@@ -54,7 +54,9 @@ impl Paint {
         match (theme, self) {
             (Theme::File, _) => format!("#{:06x}", self.light()),
             (_, Paint::Buffer(colour)) => format!("var(--buffer-{colour})"),
-            (_, Paint::Tint(colour)) => format!("color-mix(in srgb,var(--buffer-{colour}) {TINT_PERCENT}%,var(--panel))"),
+            (_, Paint::Tint(colour)) => {
+                format!("color-mix(in srgb,var(--buffer-{colour}) {TINT_PERCENT}%,var(--panel))")
+            }
             _ => format!("var(--{})", <&str>::from(self)),
         }
     }
@@ -130,7 +132,8 @@ mod tests {
     #[test]
     fn a_file_has_the_colours_of_the_light_theme() {
         let sheet = include_str!("../../ui/style/tokens.css");
-        let roles = [Panel, Lane, Chip, Rule, Ink, Muted, Outline, Now, OnNow, Trail, Note, Error, ErrorGround, Warning];
+        let roles =
+            [Panel, Lane, Chip, Rule, Ink, Muted, Outline, Now, OnNow, Trail, Note, Error, ErrorGround, Warning];
         for paint in roles.into_iter().chain((1..=8).map(Buffer)) {
             let token = paint.css(Theme::Page).replace("var(", "").replace(')', ":");
             let line = sheet.lines().find(|line| line.trim_start().starts_with(&token)).expect(&token);

@@ -100,7 +100,11 @@ impl Svg {
         let (x, y) = self.local(rect.corner());
         let (width, height) = (rect.width().max(0.0), rect.height().max(0.0));
         let radius = Short(radius.min(width / 2.0).min(height / 2.0));
-        self.write(format_args!(r#"<rect x="{x}" y="{y}" width="{}" height="{}" rx="{radius}""#, Short(width), Short(height)));
+        self.write(format_args!(
+            r#"<rect x="{x}" y="{y}" width="{}" height="{}" rx="{radius}""#,
+            Short(width),
+            Short(height)
+        ));
         self.end_shape(pen);
     }
 
@@ -155,7 +159,11 @@ impl Svg {
         let (across, down) = ((tip.y - base.y) * 0.55, (tip.x - base.x) * 0.55);
         let shaft: Vec<_> = points[..points.len() - 1].iter().copied().chain([base]).collect();
         self.line(&shaft, 14.0, pen);
-        self.polygon(&[tip, base.moved(across, down), base.moved(-across, -down)], 0.0, Pen::fill(paint).faded(pen.opacity));
+        self.polygon(
+            &[tip, base.moved(across, down), base.moved(-across, -down)],
+            0.0,
+            Pen::fill(paint).faded(pen.opacity),
+        );
     }
 
     /// Diagonal stripes over a rectangle, which tell it from another of the same colour.

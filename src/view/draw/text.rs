@@ -5,10 +5,16 @@ use crate::analysis::{Sentence, Style};
 
 /// The advances of ASCII from the space on, in hundredths of the size, in Inter at weight 450 and at 700.
 const REGULAR: [u8; 95] = [
-    27, 30, 48, 64, 64, 99, 65, 31, 37, 37, 51, 66, 30, 46, 30, 37, 64, 41, 61, 62, 65, 60, 63, 57, 62, 63, 30, 31, 66, 66, 66, 52, 97, 70, 66, 73, 72, 60, 59, 75, 74, 27, 57, 68, 57, 91, 75, 77, 64, 77, 65, 64, 65, 74, 70, 99, 69, 69, 63, 37, 37, 37, 47, 46, 33, 56, 62, 57, 62, 58, 38, 62, 60, 25, 25, 55, 25, 88, 60, 60, 62, 62, 38, 53, 33, 60, 57, 82, 55, 57, 56, 43, 34, 43, 66
+    27, 30, 48, 64, 64, 99, 65, 31, 37, 37, 51, 66, 30, 46, 30, 37, 64, 41, 61, 62, 65, 60, 63, 57, 62, 63, 30, 31, 66,
+    66, 66, 52, 97, 70, 66, 73, 72, 60, 59, 75, 74, 27, 57, 68, 57, 91, 75, 77, 64, 77, 65, 64, 65, 74, 70, 99, 69, 69,
+    63, 37, 37, 37, 47, 46, 33, 56, 62, 57, 62, 58, 38, 62, 60, 25, 25, 55, 25, 88, 60, 60, 62, 62, 38, 53, 33, 60, 57,
+    82, 55, 57, 56, 43, 34, 43, 66,
 ];
 const BOLD: [u8; 95] = [
-    24, 34, 55, 65, 65, 102, 67, 34, 38, 38, 56, 68, 33, 47, 33, 39, 67, 43, 63, 65, 68, 62, 65, 58, 65, 65, 33, 34, 68, 68, 68, 56, 102, 75, 66, 74, 72, 61, 59, 75, 75, 28, 58, 72, 57, 93, 76, 77, 65, 78, 66, 65, 67, 73, 75, 104, 74, 73, 66, 38, 39, 38, 49, 48, 37, 58, 63, 59, 63, 60, 40, 63, 62, 27, 27, 58, 27, 91, 62, 61, 63, 63, 41, 56, 37, 62, 60, 85, 58, 60, 57, 47, 37, 47, 68
+    24, 34, 55, 65, 65, 102, 67, 34, 38, 38, 56, 68, 33, 47, 33, 39, 67, 43, 63, 65, 68, 62, 65, 58, 65, 65, 33, 34,
+    68, 68, 68, 56, 102, 75, 66, 74, 72, 61, 59, 75, 75, 28, 58, 72, 57, 93, 76, 77, 65, 78, 66, 65, 67, 73, 75, 104,
+    74, 73, 66, 38, 39, 38, 49, 48, 37, 58, 63, 59, 63, 60, 40, 63, 62, 27, 27, 58, 27, 91, 62, 61, 63, 63, 41, 56, 37,
+    62, 60, 85, 58, 60, 57, 47, 37, 47, 68,
 ];
 /// No label has room for more characters than this.
 const LONGEST_RUN: usize = 200;
@@ -109,6 +115,27 @@ impl Text {
     pub fn squeezed(mut self, room: f64, smallest: f64) -> Text {
         self.size = (self.size * room / self.width().max(1.0)).floor().clamp(smallest.min(self.size), self.size);
         self.cut(room)
+    }
+
+    /// Broken at spaces into lines no wider than `room`.
+    pub fn wrapped(&self, room: f64) -> Vec<Text> {
+        let mut lines = vec![Text::new(self.size)];
+        let mut may_break = false;
+        for (word, run) in self.runs.iter().flat_map(|run| run.text.split_inclusive(' ').map(move |word| (word, run))) {
+            let line = lines.pop().expect("there is always a line");
+            // Punctuation in another colour may follow the word.
+            let is_full =
+                may_break && line.clone().with(word.trim_end(), run.paint, run.face).width() + self.size > room;
+            let line = if is_full {
+                lines.push(line);
+                Text::new(self.size)
+            } else {
+                line
+            };
+            lines.push(line.with(word, run.paint, run.face));
+            may_break = word.ends_with(' ');
+        }
+        lines.into_iter().map(|line| line.cut(room)).collect()
     }
 
     /// With an ellipsis in place of what is wider than `room`.

@@ -66,8 +66,12 @@ impl Camera {
     /// Moved no further than it takes to show `rect`, or its lower right if it is too large.
     #[must_use]
     pub fn showing(self, rect: Rect) -> Camera {
-        let (view, rect) = (self.view(), rect.grown(24.0, (ROW * 0.7).min((self.view().height() - rect.height()) / 2.0).max(0.0)));
-        let corner = point(view.left.min(rect.left).max(rect.right - view.width()), view.top.min(rect.top).max(rect.bottom - view.height()));
+        let (view, rect) =
+            (self.view(), rect.grown(24.0, (ROW * 0.7).min((self.view().height() - rect.height()) / 2.0).max(0.0)));
+        let corner = point(
+            view.left.min(rect.left).max(rect.right - view.width()),
+            view.top.min(rect.top).max(rect.bottom - view.height()),
+        );
         Camera { corner, ..self }
     }
 

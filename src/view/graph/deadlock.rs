@@ -24,7 +24,8 @@ pub fn draw(svg: &mut Svg, history: &History, cycle: &[WaitLink], card: Rect) {
     let shown = cycle.len().min(LONGEST);
     let rows = shown.div_ceil(2);
     let place = |index: usize| {
-        let (is_right, row) = if (1..=rows).contains(&index) { (true, index - 1) } else { (false, (2 * rows - index) % (2 * rows)) };
+        let (is_right, row) =
+            if (1..=rows).contains(&index) { (true, index - 1) } else { (false, (2 * rows - index) % (2 * rows)) };
         let left = if is_right { card.right - 16.0 - BOX.0 } else { card.left + 16.0 };
         Rect::new(left, card.top + TITLE + row as f64 * PITCH, BOX.0, BOX.1)
     };
@@ -39,7 +40,13 @@ pub fn draw(svg: &mut Svg, history: &History, cycle: &[WaitLink], card: Rect) {
                 Waiter::Lock(_) | Waiter::Accessor(_) => "held by".into(),
                 Waiter::Thread(_) | Waiter::Command(_) => "waits for".into(),
             };
-            draw_arrow(svg, place(index), place((index + 1) % shown), &Text::new(13.0).plain(words, Paint::Error), shown == 2);
+            draw_arrow(
+                svg,
+                place(index),
+                place((index + 1) % shown),
+                &Text::new(13.0).plain(words, Paint::Error),
+                shown == 2,
+            );
         }
     });
 }
@@ -49,7 +56,9 @@ fn draw_waiter(svg: &mut Svg, history: &History, link: &WaitLink, rect: Rect) {
     let (name, kind, selects) = match link.waiter {
         Waiter::Thread(thread) => (history.thread_label(thread), "thread", line),
         Waiter::Command(command) => (history.label(command), "command", Some(Selection::Command(command))),
-        Waiter::Lock(Lock::Context(device)) => (history.place_label(Place::Device(device)).into(), "context lock", line),
+        Waiter::Lock(Lock::Context(device)) => {
+            (history.place_label(Place::Device(device)).into(), "context lock", line)
+        }
         Waiter::Lock(Lock::Stream(queue)) => (history.queue_label(queue), "stream lock", line),
         Waiter::Lock(lock) => (history.lock_label(lock), "mutex", line),
         Waiter::Accessor(command) => match history.command(command).map(|info| info.kind) {
@@ -63,8 +72,16 @@ fn draw_waiter(svg: &mut Svg, history: &History, link: &WaitLink, rect: Rect) {
         let (radius, fill) = if is_held { (4.0, Paint::Panel) } else { (16.0, Paint::ErrorGround) };
         svg.rect(rect, radius, Pen::fill(fill).outlined(Paint::Error, 1.6));
         let room = rect.width() - 12.0;
-        svg.text(rect.centre().moved(0.0, -9.0), Anchor::Middle, &Text::new(17.0).bold(name, Paint::Ink).squeezed(room, 13.0));
-        svg.text(rect.centre().moved(0.0, 11.0), Anchor::Middle, &Text::new(13.0).plain(detail, Paint::Muted).squeezed(room, 12.0));
+        svg.text(
+            rect.centre().moved(0.0, -9.0),
+            Anchor::Middle,
+            &Text::new(17.0).bold(name, Paint::Ink).squeezed(room, 13.0),
+        );
+        svg.text(
+            rect.centre().moved(0.0, 11.0),
+            Anchor::Middle,
+            &Text::new(13.0).plain(detail, Paint::Muted).squeezed(room, 12.0),
+        );
     });
 }
 
@@ -82,7 +99,11 @@ fn draw_arrow(svg: &mut Svg, from: Rect, to: Rect, label: &Text, is_pair: bool) 
         svg.text(point(leaving.midpoint(arriving), y + side * 13.0), Anchor::Middle, label);
     } else {
         let (leaves_at, arrives_at) = if start.y < end.y { (from.bottom, to.top) } else { (from.top, to.bottom) };
-        let tail = if start.x == end.x { vec![point(start.x, leaves_at)] } else { vec![point(leaving, start.y), point(end.x, start.y)] };
+        let tail = if start.x == end.x {
+            vec![point(start.x, leaves_at)]
+        } else {
+            vec![point(leaving, start.y), point(end.x, start.y)]
+        };
         svg.arrow(&[&tail[..], &[point(end.x, arrives_at)]].concat(), pen);
         svg.text(point(end.x + 9.0, leaves_at.midpoint(arrives_at)), Anchor::Start, label);
     }

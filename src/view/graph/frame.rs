@@ -155,11 +155,16 @@ impl Frame {
 
     /// The vertical lines along which an edge can pass the columns.
     pub fn gutters(&self) -> Vec<f64> {
-        let cells = self.lanes.iter().enumerate().flat_map(|(index, lane)| (0..lane.columns).map(move |column| (index, column)));
-        let sides = cells.map(|(lane, column)| self.cell(lane, column, 0)).flat_map(|cell| {
-            [cell.left - 16.0, cell.left - 10.0, cell.right + 10.0, cell.right + 16.0]
-        });
-        let mut gutters: Vec<f64> = sides.chain(self.lanes.iter().skip(1).map(|lane| lane.left - LANE_GAP / 2.0)).collect();
+        let cells = self
+            .lanes
+            .iter()
+            .enumerate()
+            .flat_map(|(index, lane)| (0..lane.columns).map(move |column| (index, column)));
+        let sides = cells
+            .map(|(lane, column)| self.cell(lane, column, 0))
+            .flat_map(|cell| [cell.left - 16.0, cell.left - 10.0, cell.right + 10.0, cell.right + 16.0]);
+        let mut gutters: Vec<f64> =
+            sides.chain(self.lanes.iter().skip(1).map(|lane| lane.left - LANE_GAP / 2.0)).collect();
         gutters.sort_by(f64::total_cmp);
         gutters.dedup();
         gutters

@@ -17,12 +17,17 @@ impl LabelRoom {
         let segments = wires.iter().zip(routes).flat_map(|(wire, route)| {
             route.windows(2).map(|ends| (Rect::between(ends[0], ends[1]).grown(2.0, 2.0), wire.is_faint))
         });
-        LabelRoom { bounds, taken: nodes.iter().map(|node| node.grown(5.0, 1.0)).collect(), segments: segments.collect() }
+        LabelRoom {
+            bounds,
+            taken: nodes.iter().map(|node| node.grown(5.0, 1.0)).collect(),
+            segments: segments.collect(),
+        }
     }
 
     /// Takes a place beside `route`, or failing that on it, as near to its head as can be.
     pub fn take(&mut self, route: &Route, width: f64) -> Option<Rect> {
-        let reach = route.iter().fold(Rect::between(route[0], route[0]), |reach, &at| reach.union(Rect::between(at, at)));
+        let reach =
+            route.iter().fold(Rect::between(route[0], route[0]), |reach, &at| reach.union(Rect::between(at, at)));
         let reach = reach.grown(width + 10.0, 2.0 * LABEL_HEIGHT);
         let taken: Vec<_> = self.taken.iter().filter(|taken| taken.overlaps(reach)).collect();
         let segments: Vec<_> = self.segments.iter().filter(|(segment, _)| segment.overlaps(reach)).collect();

@@ -99,7 +99,8 @@ impl Layout {
         }
         let nodes = || above.iter().map(|&earlier| &self.nodes[earlier]);
         let highest = nodes().map(|node| node.row + 1).max().unwrap_or(0).max(self.frame.head_rows);
-        let nearest: Vec<f64> = nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.centre().x).collect();
+        let nearest: Vec<f64> =
+            nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.centre().x).collect();
         let pull = (!nearest.is_empty()).then(|| nearest.iter().sum::<f64>() / nearest.len() as f64);
         let choices = self.lanes[lane].tails.iter().enumerate().map(|(column, tail)| {
             let row = tail.map_or(0, |tail| self.nodes[tail].row + 1).max(highest);

@@ -11,7 +11,8 @@ pub fn legend(theme: Theme) -> Vec<(Picture, &'static str)> {
         draw(&mut svg);
         svg.into_picture(25.0, 20.0)
     };
-    let shape = |shape: Shape| sign(&|svg| shape.draw(svg, Rect::new(2.0, 3.0, 21.0, 14.0), Pen::line(Paint::Muted, 1.3)));
+    let shape =
+        |shape: Shape| sign(&|svg| shape.draw(svg, Rect::new(2.0, 3.0, 21.0, 14.0), Pen::line(Paint::Muted, 1.3)));
     let line = |pen: Pen, inset: f64| sign(&|svg| svg.line(&[point(inset, 10.0), point(25.0 - inset, 10.0)], 0.0, pen));
     let leaf = sign(&|svg| {
         draw_badge(svg, point(24.0, 10.0), &Text::new(13.0), Paint::Muted);

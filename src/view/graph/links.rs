@@ -41,7 +41,9 @@ pub fn cause_label(cause: Cause) -> String {
 impl Link {
     /// The edge that says most: one that the program requires, and of those one that carries data.
     pub fn chief(&self) -> &LiveEdge {
-        let rank = |live: &&LiveEdge| (live.edge.cause.is_choice(), live.edge.cause == Cause::Allocation, live.edge.memory.is_none());
+        let rank = |live: &&LiveEdge| {
+            (live.edge.cause.is_choice(), live.edge.cause == Cause::Allocation, live.edge.memory.is_none())
+        };
         self.edges.iter().min_by_key(rank).expect("a link has an edge")
     }
 
@@ -69,7 +71,10 @@ impl Link {
         };
         let short = add(Text::new(LABEL_SIZE), chief).cut(140.0);
         let key = |edge: Edge| (edge.memory, edge.cause);
-        let mut others = self.edges.iter().filter(|other| key(other.edge) != key(chief.edge) && other.edge.cause != Cause::Allocation);
+        let mut others = self
+            .edges
+            .iter()
+            .filter(|other| key(other.edge) != key(chief.edge) && other.edge.cause != Cause::Allocation);
         let full = others.next().map(|second| {
             let both = add(short.clone().plain(", ", Paint::Muted), second);
             both.plain(if others.any(|third| key(third.edge) != key(second.edge)) { ", …" } else { "" }, Paint::Muted)
@@ -109,10 +114,18 @@ impl Linker<'_> {
         links
     }
 
-    fn link(&self, info: &CommandInfo, to: NodeIndex, visible: &[NodeIndex], links: &mut BTreeMap<(NodeIndex, NodeIndex), Link>) {
+    fn link(
+        &self,
+        info: &CommandInfo,
+        to: NodeIndex,
+        visible: &[NodeIndex],
+        links: &mut BTreeMap<(NodeIndex, NodeIndex), Link>,
+    ) {
         let (state, history) = (self.state, self.state.history());
         let edges: Vec<LiveEdge> = match self.ghosts {
-            true => info.edges.iter().enumerate().map(|(index, &edge)| LiveEdge { index, edge, target: edge.on }).collect(),
+            true => {
+                info.edges.iter().enumerate().map(|(index, &edge)| LiveEdge { index, edge, target: edge.on }).collect()
+            }
             false if state.is_linked(info.id) => state.edges(info).collect(),
             false => return,
         };
@@ -126,7 +139,8 @@ impl Linker<'_> {
                 other => other == Some(Selection::Edge { command: info.id, index: live.index }),
             };
             let is_walked = self.cleanup.zip(state.last_visit(live.target).filter(|_| self.cleanup.is_some()));
-            let is_walked = is_walked.is_some_and(|(cleanup, visit)| visit.step > cleanup.began && visit.via == Some(info.id));
+            let is_walked =
+                is_walked.is_some_and(|(cleanup, visit)| visit.step > cleanup.began && visit.via == Some(info.id));
             if !is_visible(from) {
                 distant += 1;
                 if !is_visible(to) || distant > DISTANT_EDGES || is_allocation && !is_selected {
@@ -134,7 +148,8 @@ impl Linker<'_> {
                 }
             }
             let is_faint = is_allocation || !state.is_live(live.target) || !state.is_live(info.id);
-            let new = || Link { from, to, user: info.id, edges: Vec::new(), is_faint, is_selected: false, is_walked: false };
+            let new =
+                || Link { from, to, user: info.id, edges: Vec::new(), is_faint, is_selected: false, is_walked: false };
             let link = links.entry((to, from)).or_insert_with(new);
             link.is_selected |= is_selected;
             link.is_walked |= is_walked;

@@ -1,7 +1,7 @@
 //! Which commands the picture holds.
 
-use crate::log::history::{CommandOutline, History, State};
 use crate::log::Step;
+use crate::log::history::{CommandOutline, History, State};
 use crate::model::CommandId;
 
 /// A run whose graph grows past this many nodes is folded, unless the user says otherwise.
@@ -41,19 +41,30 @@ impl Options {
     }
 
     /// The commands from `first` on, in order of submission.
-    pub(super) fn members<'a>(self, state: State<'a>, first: CommandId) -> Box<dyn Iterator<Item = CommandOutline> + 'a> {
+    pub(super) fn members<'a>(
+        self,
+        state: State<'a>,
+        first: CommandId,
+    ) -> Box<dyn Iterator<Item = CommandOutline> + 'a> {
         let all = move |first| -> Box<dyn Iterator<Item = CommandOutline>> {
-            if self.ghosts { Box::new(state.submitted_commands_from(first)) } else { Box::new(state.live_commands_from(first)) }
+            if self.ghosts {
+                Box::new(state.submitted_commands_from(first))
+            } else {
+                Box::new(state.live_commands_from(first))
+            }
         };
         let Some(centre) = self.around else { return all(first) };
         let targets = move |command| {
             let edges = state.history().command(command).into_iter().flat_map(|info| info.edges);
-            edges.filter_map(move |edge| if self.ghosts || state.is_live(edge.on) { Some(edge.on) } else { edge.allocation })
+            edges.filter_map(
+                move |edge| if self.ghosts || state.is_live(edge.on) { Some(edge.on) } else { edge.allocation },
+            )
         };
         let mut earlier: Vec<_> = targets(centre).chain([centre]).filter(|&command| command >= first).collect();
         earlier.sort_unstable();
         earlier.dedup();
-        let earlier = earlier.into_iter().filter_map(move |command| all(command).next().filter(|found| found.id == command));
+        let earlier =
+            earlier.into_iter().filter_map(move |command| all(command).next().filter(|found| found.id == command));
         let later = all(centre).take(NEIGHBOUR_REACH).filter(move |later| later.id >= first && later.id != centre);
         Box::new(earlier.chain(later.filter(move |later| targets(later.id).any(|target| target == centre))))
     }

@@ -2,7 +2,7 @@
 
 use super::shape::Shape;
 use crate::log::history::{Cleanup, CleanupPhase, CommandState, History, State};
-use crate::log::{CleanupTrigger, CommandInfo, CommandKind, Route, Verdict};
+use crate::log::{CleanupTrigger, CommandInfo, CommandKind, Verdict};
 use crate::model::{Bytes, MemoryId};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Icon, Paint, Pen, Point, Rect, Svg, Text, grouped, point};
@@ -60,7 +60,8 @@ impl Look<'_> {
         svg.group(group, |svg| {
             let pen = self.pen(command_state, verdict);
             if self.repeats > 1 {
-                let behind = Rect::new(self.rect.left + 3.0, self.rect.top + 4.0, self.rect.width(), self.rect.height());
+                let behind =
+                    Rect::new(self.rect.left + 3.0, self.rect.top + 4.0, self.rect.width(), self.rect.height());
                 shape.draw(svg, behind, pen.faded(0.55));
             }
             if self.is_now {
@@ -71,7 +72,9 @@ impl Look<'_> {
             }
             shape.draw(svg, self.rect, pen);
             match self.info.kind {
-                CommandKind::Alloc { memory, bytes } => self.draw_allocation(svg, memory, bytes, verdict, !leaves.is_empty()),
+                CommandKind::Alloc { memory, bytes } => {
+                    self.draw_allocation(svg, memory, bytes, verdict, !leaves.is_empty())
+                }
                 _ => self.draw_command(svg, shape, self.status(command_state, verdict, &leaves), &leaves),
             }
         });
@@ -94,30 +97,44 @@ impl Look<'_> {
         };
         match pen.stroke {
             _ if self.is_at_fault => pen.outlined(Paint::Error, 2.4),
-            Some((paint, _)) if self.is_selected => pen.outlined(if paint == Paint::Outline { Paint::Ink } else { paint }, 2.6),
+            Some((paint, _)) if self.is_selected => {
+                pen.outlined(if paint == Paint::Outline { Paint::Ink } else { paint }, 2.6)
+            }
             _ => pen,
         }
     }
 
     fn awaits_walk(&self, state: CommandState, verdict: Option<Verdict>) -> bool {
-        let is_walking = |cleanup: Cleanup| matches!(cleanup.trigger, CleanupTrigger::Wait(_)) && cleanup.phase == CleanupPhase::Walk;
+        let is_walking = |cleanup: Cleanup| {
+            matches!(cleanup.trigger, CleanupTrigger::Wait(_)) && cleanup.phase == CleanupPhase::Walk
+        };
         state == CommandState::Finished && verdict.is_none() && self.cleanup.is_some_and(is_walking)
     }
 
-    fn status(&self, state: CommandState, verdict: Option<Verdict>, leaves: &[MemoryId]) -> (Option<Icon>, Paint, Text) {
+    fn status(
+        &self,
+        state: CommandState,
+        verdict: Option<Verdict>,
+        leaves: &[MemoryId],
+    ) -> (Option<Icon>, Paint, Text) {
         let history = self.state.history();
         let mut text = Text::new(STATUS_SIZE);
         if self.repeats > 1 {
             text = text.bold(format!("×{} ", grouped(self.repeats as u64)), Paint::Ink);
         }
         let (icon, paint, words) = match (verdict, state) {
-            (Some(Verdict::Deleted), _) => return (Some(Icon::Cross), Paint::Muted, text.bold("deleted", Paint::Muted)),
-            (Some(Verdict::KeptAccessor), _) => return (Some(Icon::Check), Paint::Ink, text.bold("kept: accessor", Paint::Ink)),
+            (Some(Verdict::Deleted), _) => {
+                return (Some(Icon::Cross), Paint::Muted, text.bold("deleted", Paint::Muted));
+            }
+            (Some(Verdict::KeptAccessor), _) => {
+                return (Some(Icon::Check), Paint::Ink, text.bold("kept: accessor", Paint::Ink));
+            }
             (Some(_), _) => {
-                let text = leaves.iter().enumerate().fold(text.bold("kept: leaf", Paint::Ink), |text, (index, &memory)| {
-                    let text = text.bold(if index == 0 { " of " } else { ", " }, Paint::Ink);
-                    text.bold(history.memory_label(memory), Paint::of(history, memory))
-                });
+                let text =
+                    leaves.iter().enumerate().fold(text.bold("kept: leaf", Paint::Ink), |text, (index, &memory)| {
+                        let text = text.bold(if index == 0 { " of " } else { ", " }, Paint::Ink);
+                        text.bold(history.memory_label(memory), Paint::of(history, memory))
+                    });
                 return (Some(Icon::Check), Paint::Ink, text);
             }
             _ if self.awaits_walk(state, verdict) => (None, Paint::Muted, "not reached yet".into()),
@@ -125,7 +142,9 @@ impl Look<'_> {
             (_, CommandState::Held) => (Some(Icon::Pause), Paint::Warning, state.to_string()),
             (_, CommandState::Waiting) => (Some(Icon::Clock), Paint::Muted, state.to_string()),
             (_, CommandState::Ready) => (Some(Icon::Ready), Paint::Ink, state.to_string()),
-            (_, CommandState::Running) => (Some(Icon::Play), Paint::Ink, self.chunk().unwrap_or_else(|| state.to_string())),
+            (_, CommandState::Running) => {
+                (Some(Icon::Play), Paint::Ink, self.chunk().unwrap_or_else(|| state.to_string()))
+            }
             (_, CommandState::Failed) => (Some(Icon::Cross), Paint::Error, state.to_string()),
             _ if self.holds_accessor() => (Some(Icon::Pause), Paint::Warning, "accessor lives".into()),
             (_, CommandState::Finished) => (None, Paint::Muted, state.to_string()),
@@ -139,7 +158,7 @@ impl Look<'_> {
 
     fn chunk(&self) -> Option<String> {
         let CommandKind::Copy(copy) = &self.info.kind else { return None };
-        let (Route::StagedPageable { chunks } | Route::StagedPeer { chunks, .. }) = copy.route else { return None };
+        let chunks = copy.route.chunks()?;
         Some(format!("chunk {} of {chunks}", self.state.staging(self.info.id)?.chunk + 1))
     }
 
@@ -159,7 +178,8 @@ impl Look<'_> {
             let reserve = |line: usize| if index > 0 && ends[1 - line] - starts[1 - line] < 40.0 { 38.0 } else { 0.0 };
             let line = (0..2).find(|&line| ends[line] - starts[line] >= badge_width(&name) + 4.0 + reserve(line));
             let Some(line) = line else {
-                let count = Text::new(STATUS_SIZE).bold(if index > 0 { (index + 1).to_string() } else { String::new() }, Paint::Panel);
+                let count = Text::new(STATUS_SIZE)
+                    .bold(if index > 0 { (index + 1).to_string() } else { String::new() }, Paint::Panel);
                 let line = usize::from(ends[1] - starts[1] >= badge_width(&count) + 4.0);
                 let paint = if index > 0 { Paint::Muted } else { Paint::of(history, memory) };
                 ends[line] = draw_badge(svg, point(ends[line], [upper, lower][line]), &count, paint);
@@ -171,7 +191,11 @@ impl Look<'_> {
         title = title.squeezed(ends[0] - 1.0 - inner.left, 13.0);
         if self.verdict() == Some(Verdict::Deleted) {
             title = title.subdued(Paint::Muted);
-            svg.line(&[point(inner.left, upper + 1.0), point(inner.left + title.width(), upper + 1.0)], 0.0, Pen::line(Paint::Muted, 1.1));
+            svg.line(
+                &[point(inner.left, upper + 1.0), point(inner.left + title.width(), upper + 1.0)],
+                0.0,
+                Pen::line(Paint::Muted, 1.1),
+            );
         }
         svg.text(point(inner.left, upper), Anchor::Start, &title);
         if let Some(icon) = icon {

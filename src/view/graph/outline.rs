@@ -2,8 +2,8 @@
 
 use super::links::cause_label;
 use crate::analysis::Sentence;
-use crate::log::history::{CommandState, State};
 use crate::log::CommandInfo;
+use crate::log::history::{CommandState, State};
 use crate::model::CommandId;
 
 /// How many of the newest nodes a search reads.
@@ -51,7 +51,8 @@ pub fn search<'a>(state: State<'a>, query: &str) -> impl Iterator<Item = Command
     let matching = commands.filter(move |info| {
         let (label, summary) = (history.label_of(info).to_string().to_lowercase(), summary(state, info).to_lowercase());
         // Else a memory called `n` would be found in `kernel`.
-        let is_in_summary = |word: &str| summary.split([' ', ',']).any(|own| own == word || word.len() > 2 && own.starts_with(word));
+        let is_in_summary =
+            |word: &str| summary.split([' ', ',']).any(|own| own == word || word.len() > 2 && own.starts_with(word));
         let is_memory = |word: &str| info.memories().any(|memory| history.memory_label(memory).to_lowercase() == word);
         words.iter().all(|word| label.contains(word) || is_in_summary(word) || is_memory(word))
     });

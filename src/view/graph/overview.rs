@@ -29,7 +29,9 @@ impl Overview {
         let mut overview = Overview { picture: Picture::default(), scale };
         let sampled = (0..rows).step_by(rows.div_ceil(BANDS) as usize).flat_map(|row| placed.in_rows(row..row + 1));
         let marks = sampled.map(|index| overview.on_map(placed.nodes[index].rect));
-        let moves = marks.map(|mark| format!("M{:.1} {:.1}h{2:.1}v{3:.1}h-{2:.1}z", mark.left, mark.top, mark.width(), mark.height().max(1.5)));
+        let moves = marks.map(|mark| {
+            format!("M{:.1} {:.1}h{2:.1}v{3:.1}h-{2:.1}z", mark.left, mark.top, mark.width(), mark.height().max(1.5))
+        });
         svg.path(Point::default(), &moves.collect::<String>(), Pen::fill(Paint::Outline));
         overview.picture = svg.into_picture(WIDTH, height);
         overview

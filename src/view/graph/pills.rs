@@ -56,7 +56,8 @@ impl<'a> Extras<'a> {
     pub fn new(state: State<'a>, placed: Placed<'a>, source: &'a str, selection: Option<Selection>) -> Self {
         let mut extras = Extras { state, placed, source, pills: Vec::new(), ties: Vec::new() };
         let cleanup = state.cleanup();
-        for (thread, wait) in state.threads().filter_map(|thread| Some((thread.thread, thread.wait?))).take(MOST_WAITS) {
+        for (thread, wait) in state.threads().filter_map(|thread| Some((thread.thread, thread.wait?))).take(MOST_WAITS)
+        {
             extras.add_wait(thread, wait, cleanup);
         }
         let races = state.history().findings().iter().enumerate().filter(|(_, (_, finding))| is_race(finding));
@@ -79,7 +80,9 @@ impl<'a> Extras<'a> {
     fn add_wait(&mut self, thread: ThreadId, wait: Wait, cleanup: Option<Cleanup>) {
         let history = self.state.history();
         let walk = cleanup.filter(|cleanup| cleanup.trigger == CleanupTrigger::Wait(wait.kind));
-        let visits = walk.into_iter().flat_map(|walk| history.events(walk.began..walk.began + ROOT_REACH.min(walk.visited.into())));
+        let visits = walk
+            .into_iter()
+            .flat_map(|walk| history.events(walk.began..walk.began + ROOT_REACH.min(walk.visited.into())));
         let roots = visits.filter_map(|(_, event)| match event {
             Event::Visited { command, via: None, .. } => Some(command),
             _ => None,
@@ -89,7 +92,8 @@ impl<'a> Extras<'a> {
             WaitKind::PageableCopy(command) | WaitKind::Migration(command) => Some(command),
             _ => None,
         };
-        let targets: Vec<_> = if awaited.is_some() { awaited.into_iter().collect() } else { roots.take(MOST_ROOTS).collect() };
+        let targets: Vec<_> =
+            if awaited.is_some() { awaited.into_iter().collect() } else { roots.take(MOST_ROOTS).collect() };
         let beside = awaited.and_then(|command| self.rect_of(command));
         let who = if thread == ThreadId(1) { String::new() } else { format!("{}: ", history.thread_label(thread)) };
         let words = match wait.kind {
@@ -110,7 +114,11 @@ impl<'a> Extras<'a> {
             Some(&[node]) if finding.commands.len() == 1 => {
                 let own = self.state.history().command_outline(finding.commands[0]).map(|outline| outline.line);
                 let comes_first = own != Some(finding.line);
-                let line = if comes_first { finding.line } else { finding.related_lines.first().copied().unwrap_or(finding.line) };
+                let line = if comes_first {
+                    finding.line
+                } else {
+                    finding.related_lines.first().copied().unwrap_or(finding.line)
+                };
                 let words = self.code(line, "").unwrap_or_else(|| format!("host, line {line}"));
                 let pill = self.add_pill(format!("race {index}"), line, words, Some(node), true);
                 if comes_first { (node, pill) } else { (pill, node) }
@@ -134,7 +142,8 @@ impl<'a> Extras<'a> {
     /// It takes the first free cell of the host's lane that is level with `beside` or below it.
     fn add_pill(&mut self, key: String, line: u32, words: String, beside: Option<Rect>, is_at_fault: bool) -> Rect {
         let (placed, frame) = (self.placed, self.placed.frame());
-        let first = beside.map_or(placed.rows().saturating_sub(1), |rect| Frame::row_at(rect.centre().y)).max(frame.head_rows);
+        let first =
+            beside.map_or(placed.rows().saturating_sub(1), |rect| Frame::row_at(rect.centre().y)).max(frame.head_rows);
         let is_free = |&(row, cell): &(u32, Rect)| {
             let nodes = placed.in_rows(row..row + 1).map(|index| placed.nodes[index].rect);
             !nodes.chain(self.pills.iter().map(|pill| pill.rect)).any(|taken| taken.overlaps(cell))

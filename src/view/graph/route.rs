@@ -40,7 +40,11 @@ pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> 
         let mut search = Search {
             wire,
             nodes: nodes.iter().filter(|node| node.overlaps(reach)).map(|&node| wire.clearance(node)).collect(),
-            laid: laid.iter().filter(|(segment, _)| segment.overlaps(reach)).map(|&(segment, other)| wire.meeting(segment, other)).collect(),
+            laid: laid
+                .iter()
+                .filter(|(segment, _)| segment.overlaps(reach))
+                .map(|&(segment, other)| wire.meeting(segment, other))
+                .collect(),
             variety: if wires.len() > CROWD { 2 } else { 5 },
             best: (f64::INFINITY, Route::new()),
         };
@@ -86,7 +90,8 @@ fn ports(node: Rect, count: usize) -> impl Iterator<Item = f64> + Clone {
 
 /// Where an edge may meet the side of a node that faces `x`, if `x` is clear of it.
 fn side_ports(node: Rect, x: f64, count: usize) -> impl Iterator<Item = Point> + Clone {
-    let side = [(node.left, x <= node.left - STUB), (node.right, x >= node.right + STUB)].into_iter().find(|side| side.1);
+    let side =
+        [(node.left, x <= node.left - STUB), (node.right, x >= node.right + STUB)].into_iter().find(|side| side.1);
     let offsets = [0.0, -12.0, 12.0].into_iter().take(count);
     offsets.filter_map(move |offset| Some(point(side?.0, node.centre().y + offset)))
 }
@@ -126,7 +131,8 @@ impl Search<'_> {
             side_ports(to, x, self.variety).for_each(|end| self.offer(&[point(x, from.bottom), point(x, end.y), end]));
         }
         for x in ports(to, self.variety) {
-            side_ports(from, x, self.variety).for_each(|start| self.offer(&[start, point(x, start.y), point(x, to.top)]));
+            side_ports(from, x, self.variety)
+                .for_each(|start| self.offer(&[start, point(x, start.y), point(x, to.top)]));
         }
     }
 
@@ -190,7 +196,8 @@ impl Search<'_> {
             if is_on_side { (port.y - node.centre().y).abs() } else { (port.x - node.centre().x).abs() }
         };
         let mut cost = route.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>();
-        cost += BEND * (route.len() - 2) as f64 + 1.1 * (off_centre(first, self.wire.from) + off_centre(last, self.wire.to));
+        cost += BEND * (route.len() - 2) as f64
+            + 1.1 * (off_centre(first, self.wire.from) + off_centre(last, self.wire.to));
         for ends in route.windows(2) {
             if cost >= self.best.0 {
                 return;

@@ -83,8 +83,12 @@ impl Request<'_> {
     fn options(&self) -> Options {
         let Some(Selection::Finding(index)) = self.selection else { return self.options };
         let race = self.state.history().findings().get(index).filter(|(_, finding)| is_race(finding));
-        let is_gone = |&command: &CommandId| self.state.command_state(command).is_some() && !self.state.is_live(command);
-        Options { ghosts: self.options.ghosts || race.is_some_and(|(_, race)| race.commands.iter().any(is_gone)), ..self.options }
+        let is_gone =
+            |&command: &CommandId| self.state.command_state(command).is_some() && !self.state.is_live(command);
+        Options {
+            ghosts: self.options.ghosts || race.is_some_and(|(_, race)| race.commands.iter().any(is_gone)),
+            ..self.options
+        }
     }
 }
 
@@ -92,7 +96,8 @@ impl GraphView {
     fn update(&mut self, request: Request) {
         let (state, history, options) = (request.state, request.state.history(), request.options());
         // While a run is recorded, its lanes are planned anew only each time that the log has doubled.
-        let length = if history.summary().is_some() { history.last_step() } else { history.last_step().next_power_of_two() };
+        let length =
+            if history.summary().is_some() { history.last_step() } else { history.last_step().next_power_of_two() };
         let folds = options.folds(history);
         let is_new_plan = self.planned_for.replace((options, folds, length)) != Some((options, folds, length));
         let mut is_stale = std::mem::replace(&mut self.epoch, options.epoch(state)) != self.epoch;
@@ -122,7 +127,8 @@ impl GraphView {
         let rect_of = |command| placed.node_of(history, command).map(|index| placed.nodes[index].rect);
         let ring = deadlock_card(state, placed, &extras);
         let missing = extras.ties.iter().find(|tie| matches!(tie.kind, TieKind::Missing(_)));
-        let latest = (state.step().saturating_sub(FOCUS_REACH)..=state.step()).rev().filter_map(|step| history.event(step));
+        let latest =
+            (state.step().saturating_sub(FOCUS_REACH)..=state.step()).rev().filter_map(|step| history.event(step));
         let newest = placed.nodes.last().map(|node| node.rect);
         let changed = latest.filter_map(|event| rect_of(event.command()?)).next().or(newest);
         let selected = request.selection.map(|selection| selection.commands(state)).unwrap_or_default();
@@ -134,7 +140,12 @@ impl GraphView {
             usual_height: Frame::height(self.usual_rows.max(2)),
             focus: ring.or(changed),
             selected: ring.or(missing.map(|tie| tie.from.union(tie.to))).filter(|_| is_finding).or(selected),
-            lanes: placed.frame().lanes.iter().map(|lane| (history.place_label(lane.place).into(), lane.left)).collect(),
+            lanes: placed
+                .frame()
+                .lanes
+                .iter()
+                .map(|lane| (history.place_label(lane.place).into(), lane.left))
+                .collect(),
         }
     }
 
@@ -153,7 +164,8 @@ impl GraphView {
         let links = Linker { state, placed, ghosts: request.options().ghosts, cleanup, selection }.links(&visible);
 
         let rect = |index: NodeIndex| placed.nodes[index].rect;
-        let obstacles: Vec<_> = visible.iter().map(|&index| rect(index)).chain(extras.pills.iter().map(|pill| pill.rect)).collect();
+        let obstacles: Vec<_> =
+            visible.iter().map(|&index| rect(index)).chain(extras.pills.iter().map(|pill| pill.rect)).collect();
         let wire = |link: &Link| {
             let colour = if let Paint::Buffer(colour) = link.paint(state.history()) { colour } else { 0 };
             let look = colour * 4 + u32::from(link.is_faint) * 2 + u32::from(link.is_choice());
@@ -171,7 +183,12 @@ impl GraphView {
         let (wires, obstacles, routes) = &self.routed;
         let (link_routes, tie_routes) = routes.split_at(links.len());
 
-        let room = Rect { left: 0.0, top: window.top.max(HEADER), right: placed.frame().width(), bottom: window.bottom.min(floor) };
+        let room = Rect {
+            left: 0.0,
+            top: window.top.max(HEADER),
+            right: placed.frame().width(),
+            bottom: window.bottom.min(floor),
+        };
         let room = LabelRoom::new(room, obstacles, wires, routes);
         let mut painter = Painter { request, placed, theme, window, room, items: Vec::new() };
         painter.lanes(floor);
@@ -227,7 +244,13 @@ impl<'a> Painter<'a> {
 
     fn lanes(&mut self, floor: f64) {
         let (history, window) = (self.history(), self.window);
-        for lane in self.placed.frame().lanes.iter().filter(|lane| lane.left < window.right && window.left < lane.left + lane.width) {
+        for lane in self
+            .placed
+            .frame()
+            .lanes
+            .iter()
+            .filter(|lane| lane.left < window.right && window.left < lane.left + lane.width)
+        {
             let (top, bottom) = ((window.top - ROW).max(0.0), floor.min(window.bottom + ROW));
             let rect = Rect::new(lane.left, top, lane.width, bottom - top);
             self.add(Layer::Lanes, format!("lane {:?} {top}", lane.place), rect, |svg| {
@@ -242,7 +265,8 @@ impl<'a> Painter<'a> {
     fn nodes(&mut self, visible: &[NodeIndex], extras: &Extras) {
         let (Request { state, selection, .. }, history, placed) = (self.request, self.history(), self.placed);
         let (cleanup, now) = (state.cleanup(), state.event().and_then(|event| event.command()));
-        let named: Vec<_> = now.into_iter().chain(selection.into_iter().flat_map(|selection| selection.commands(state))).collect();
+        let named: Vec<_> =
+            now.into_iter().chain(selection.into_iter().flat_map(|selection| selection.commands(state))).collect();
         let races = || extras.ties.iter().filter(|tie| matches!(tie.kind, TieKind::Missing(_)));
         for &index in visible {
             let node = &placed.nodes[index];
@@ -250,9 +274,11 @@ impl<'a> Painter<'a> {
             // A folded node shows the command that the step or the selection is about, or else its latest.
             let shown = named.iter().find(|named| members.binary_search(named).is_ok()).or(members.last());
             let Some(info) = shown.and_then(|&shown| history.command(shown)) else { continue };
-            let is_in_cycle = state.deadlock().unwrap_or_default().iter().any(|link| {
-                link.waiter == Waiter::Command(info.id) || link.waiter == Waiter::Accessor(info.id)
-            });
+            let is_in_cycle = state
+                .deadlock()
+                .unwrap_or_default()
+                .iter()
+                .any(|link| link.waiter == Waiter::Command(info.id) || link.waiter == Waiter::Accessor(info.id));
             let look = Look {
                 state,
                 info: &info,
@@ -277,19 +303,30 @@ impl<'a> Painter<'a> {
 
     fn link(&mut self, link: &Link, route: &Route) {
         let (state, history) = (self.request.state, self.history());
-        let is_relinking = link.is_relinked() && state.cleanup().is_some_and(|cleanup| {
-            let is_fresh = |on| state.last_visit(on).is_some_and(|visit| visit.step > cleanup.began);
-            cleanup.phase > CleanupPhase::Walk && link.edges.iter().any(|live| live.is_relinked() && is_fresh(live.edge.on))
-        });
+        let is_relinking = link.is_relinked()
+            && state.cleanup().is_some_and(|cleanup| {
+                let is_fresh = |on| state.last_visit(on).is_some_and(|visit| visit.step > cleanup.began);
+                cleanup.phase > CleanupPhase::Walk
+                    && link.edges.iter().any(|live| live.is_relinked() && is_fresh(live.edge.on))
+            });
         let is_faint = link.is_faint && !link.is_selected && !is_relinking;
-        let width = if link.is_selected || is_relinking { 2.4 } else if is_faint { 1.4 } else { 1.8 };
+        let width = if link.is_selected || is_relinking {
+            2.4
+        } else if is_faint {
+            1.4
+        } else {
+            1.8
+        };
         let pen = Pen::line(link.paint(history), width).faded(if is_faint && !link.is_walked { 0.33 } else { 1.0 });
         let pen = if link.is_choice() { pen.dashed() } else { pen };
         let (clipped, rect) = self.clipped(route);
         // An edge that takes another way is another item, so it fades in while its nodes glide.
-        let key = format!("{} {}{}", link.user.0, link.chief().target.0, clipped.iter().map(spelled).collect::<String>());
+        let key =
+            format!("{} {}{}", link.user.0, link.chief().target.0, clipped.iter().map(spelled).collect::<String>());
         if link.is_walked || is_relinking {
-            self.add(Layer::Trails, format!("trail {key}"), rect, |svg| svg.line(&clipped, 14.0, Pen::line(Paint::Trail, 11.0)));
+            self.add(Layer::Trails, format!("trail {key}"), rect, |svg| {
+                svg.line(&clipped, 14.0, Pen::line(Paint::Trail, 11.0))
+            });
         }
         let selects = Some(Selection::Edge { command: link.user, index: link.chief().index });
         let title = history.command(link.user).map(|user| why_edge(history, &user, &link.chief().edge).to_string());
@@ -335,7 +372,9 @@ impl<'a> Painter<'a> {
 
     /// Draws the first of `texts` that finds room.
     fn label(&mut self, route: &Route, texts: Vec<Text>, selects: Option<Selection>) {
-        let Some((rect, text)) = texts.into_iter().find_map(|text| Some((self.room.take(route, text.width() + 4.0)?, text))) else {
+        let Some((rect, text)) =
+            texts.into_iter().find_map(|text| Some((self.room.take(route, text.width() + 4.0)?, text)))
+        else {
             return;
         };
         self.add(Layer::Labels, format!("label{}", spelled(&rect.corner())), rect, |svg| {

@@ -19,7 +19,9 @@ pub enum Shape {
 impl Shape {
     pub fn of(info: &CommandInfo) -> Shape {
         match info.kind {
-            CommandKind::Kernel { .. } | CommandKind::Fill { .. } | CommandKind::Dumped(DumpedKind::Fill) => Shape::Kernel,
+            CommandKind::Kernel { .. } | CommandKind::Fill { .. } | CommandKind::Dumped(DumpedKind::Fill) => {
+                Shape::Kernel
+            }
             CommandKind::Copy(_) | CommandKind::Prefetch { .. } => Shape::Copy,
             CommandKind::Dumped(kind) if kind.is_transfer() => Shape::Copy,
             CommandKind::Alloc { .. } => Shape::Allocation,
@@ -42,7 +44,8 @@ impl Shape {
             Shape::Marker => svg.rect(rect, height / 2.0, pen),
             Shape::Copy => {
                 let slant = height * 0.1;
-                let corners = [(left + slant, top), (right + slant, top), (right - slant, bottom), (left - slant, bottom)];
+                let corners =
+                    [(left + slant, top), (right + slant, top), (right - slant, bottom), (left - slant, bottom)];
                 svg.polygon(&corners.map(|(x, y)| point(x, y)), height * 0.08, pen);
             }
             Shape::HostWork => {
@@ -57,7 +60,11 @@ impl Shape {
                 let start = point(left, top + lid);
                 svg.path(start, &format!("{}v{}{}z", arc(1, width), height - 2.0 * lid, arc(1, -width)), pen);
                 if let Some((paint, thickness)) = pen.stroke {
-                    svg.path(start, &arc(0, width), Pen { fill: None, ..pen }.outlined(paint, thickness.min(1.0)).faded(0.6));
+                    svg.path(
+                        start,
+                        &arc(0, width),
+                        Pen { fill: None, ..pen }.outlined(paint, thickness.min(1.0)).faded(0.6),
+                    );
                 }
             }
         }

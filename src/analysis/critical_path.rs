@@ -1,0 +1,56 @@
+//! The chain of commands that sets a run's length.
+
+use crate::log::{Event, StartReason};
+use crate::model::{CommandId, ThreadId};
+use rustc_hash::FxHashMap;
+
+/// Learns from a run's events, in order, what each command waited for last.
+#[derive(Debug, Default)]
+pub struct CriticalPath {
+    /// By id, with ids counted from `first`.
+    predecessors: Vec<Option<CommandId>>,
+    first: Option<CommandId>,
+    /// The command that each thread last had to stop for. It delays whatever the thread submits later.
+    awaited: FxHashMap<ThreadId, CommandId>,
+    last_finished: Option<CommandId>,
+}
+
+impl CriticalPath {
+    fn slot(&self, command: CommandId) -> Option<usize> {
+        Some(command.0.checked_sub(self.first?.0)? as usize).filter(|&slot| slot < self.predecessors.len())
+    }
+
+    pub fn observe(&mut self, event: &Event) {
+        match *event {
+            Event::Submitted(ref info) => {
+                self.first.get_or_insert(info.id);
+                self.predecessors.push(self.awaited.get(&info.thread).copied());
+            }
+            Event::Started { command, reason, .. } => {
+                let (StartReason::Dependency(on) | StartReason::Engine(on) | StartReason::AccessorEnded(on)) = reason
+                else {
+                    return;
+                };
+                if let Some(slot) = self.slot(command) {
+                    self.predecessors[slot] = Some(on);
+                }
+            }
+            Event::Finished { command, .. } => self.last_finished = Some(command),
+            Event::WaitEnded { thread, last: Some(last), .. } => drop(self.awaited.insert(thread, last)),
+            Event::ThreadStarted { thread, parent, task, .. } => {
+                let inherited = task.or_else(|| self.awaited.get(&parent?).copied());
+                self.awaited.extend(inherited.map(|command| (thread, command)));
+            }
+            _ => {}
+        }
+    }
+
+    /// The commands on the path, sorted by id.
+    pub fn commands(&self) -> Vec<CommandId> {
+        let path = std::iter::successors(self.last_finished, |&command| self.predecessors[self.slot(command)?]);
+        // A damaged log could lead in a circle.
+        let mut commands: Vec<_> = path.take(self.predecessors.len()).collect();
+        commands.sort_unstable();
+        commands
+    }
+}

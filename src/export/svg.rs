@@ -1,0 +1,63 @@
+//! The graph and the memory cards as on screen, each as an SVG file that needs nothing else.
+
+use crate::analysis::describe;
+use crate::log::history::State;
+use crate::view::draw::{Anchor, Paint, Rect, Svg, Text, Theme, point};
+use crate::view::graph::{GraphView, Options, Request, legend};
+use crate::view::memory::MemoryView;
+
+const MARGIN: f64 = 16.0;
+/// Of a taller graph, only the part around the step's action is drawn.
+const TALLEST: f64 = 40_000.0;
+const CARD_WIDTH: f64 = 420.0;
+const CARDS_ABREAST: usize = 3;
+
+pub fn graph(state: State, options: &Options) -> String {
+    let (mut view, request) = (GraphView::default(), Request { state, options: *options, selection: None, source: "" });
+    let extent = view.extent(request);
+    let height = extent.height.min(TALLEST);
+    let top = (extent.focus.map_or(0.0, |focus| focus.bottom) - height / 2.0).clamp(0.0, extent.height - height);
+    let mut svg = Svg::at(Theme::File, point(-MARGIN, top - MARGIN));
+    for item in view.scene(request, Rect::new(0.0, top, extent.width, height), top + height, Theme::File).items {
+        svg.place(item.rect.corner(), &item.markup);
+    }
+    let mut pen = point(0.0, top + height + 12.0);
+    for (sign, meaning) in legend(Theme::File) {
+        let text = Text::new(13.0).plain(meaning, Paint::Muted);
+        if pen.x + sign.width + 6.0 + text.width() > extent.width {
+            pen = point(0.0, pen.y + 24.0);
+        }
+        svg.place(pen, &sign.markup);
+        svg.text(pen.moved(sign.width + 6.0, sign.height / 2.0), Anchor::Start, &text);
+        pen.x += sign.width + text.width() + 22.0;
+    }
+    if height < extent.height {
+        pen = point(0.0, pen.y + 24.0);
+        svg.text(
+            pen.moved(0.0, 10.0),
+            Anchor::Start,
+            &Text::new(13.0).bold("Only part of this graph is drawn.", Paint::Ink),
+        );
+    }
+    let title = format!("Command graph at step {}. {}", state.step(), describe(state));
+    svg.into_picture(extent.width + 2.0 * MARGIN, pen.y - top + 20.0 + 2.0 * MARGIN).document(&title)
+}
+
+pub fn memory(state: State) -> String {
+    let cards = MemoryView::default().cards(state, None, CARD_WIDTH, Theme::File);
+    let (mut svg, mut top) = (Svg::new(Theme::File), MARGIN);
+    for row in cards.chunks(CARDS_ABREAST) {
+        (0..).zip(row).for_each(|(column, card)| {
+            svg.place(point(MARGIN + f64::from(column) * (CARD_WIDTH + MARGIN), top), &card.picture.markup)
+        });
+        top += row.iter().map(|card| card.picture.height).fold(0.0, f64::max) + MARGIN;
+    }
+    let caption = if state.history().is_imported() {
+        "A dump holds no sizes."
+    } else {
+        "Capacities and addresses are simulated."
+    };
+    svg.text(point(MARGIN, top), Anchor::Start, &Text::new(12.0).plain(caption, Paint::Muted));
+    let width = cards.len().clamp(1, CARDS_ABREAST) as f64 * (CARD_WIDTH + MARGIN) + MARGIN;
+    svg.into_picture(width, top + MARGIN).document(&format!("Device memory at step {}", state.step()))
+}

@@ -1,0 +1,60 @@
+//! The memory panel's cards: one for each device, and for staging, workspaces and networks once a run has any.
+
+mod chart;
+mod device;
+mod heap;
+mod map;
+mod network;
+mod space;
+mod staging;
+mod workspace;
+
+pub use space::{BlockKind, Space};
+
+use super::Selection;
+use super::draw::{Picture, Theme};
+use crate::log::Step;
+use crate::log::history::State;
+use crate::model::DeviceId;
+use chart::Chart;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Card {
+    /// Unique among the cards.
+    pub name: String,
+    /// What it shows, in words.
+    pub summary: String,
+    /// What the inspector can say more about.
+    pub subject: Selection,
+    pub picture: Picture,
+}
+
+/// Keeps the charts of use over time, which change only as the log grows. It serves one run.
+#[derive(Default)]
+pub struct MemoryView {
+    charted: Step,
+    charts: Vec<Chart>,
+}
+
+impl MemoryView {
+    /// An imported log has none, as dumps hold no sizes.
+    pub fn cards(&mut self, state: State, selection: Option<Selection>, width: f64, theme: Theme) -> Vec<Card> {
+        let history = state.history();
+        if history.is_imported() {
+            return Vec::new();
+        }
+        let devices = (0..history.devices().len() as u32).map(DeviceId);
+        // While a run is recorded, a chart is sampled anew only once the log has grown by an eighth.
+        let slack = if history.summary().is_some() { 0 } else { self.charted / 8 };
+        if history.last_step() > self.charted + slack {
+            self.charts = devices.clone().map(|device| Chart::sample(history, device)).collect();
+            self.charted = history.last_step();
+        }
+        let cards = devices
+            .zip(&self.charts)
+            .map(|(device, chart)| device::card(state, device, chart, selection, width, theme));
+        let others =
+            [staging::card, workspace::card, network::card].into_iter().filter_map(|card| card(state, width, theme));
+        cards.chain(others).collect()
+    }
+}
