@@ -22,7 +22,7 @@ async function bundle(entry, options = {}) {
     minify: true,
     format: "esm",
     target: ["chrome123", "firefox128", "safari17.5"],
-    loader: { ".woff2": "file" },
+    loader: { ".woff2": "file", ".svg": "dataurl" },
     metafile: true,
     ...options,
   });

@@ -35,3 +35,4 @@ pub mod share;
 pub mod ui;
 #[doc(hidden)]
 pub mod view;
+pub mod worker;

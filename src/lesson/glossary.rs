@@ -8,6 +8,11 @@ pub struct Term {
 }
 
 impl Term {
+    /// The term of which the whole of `words` is a form.
+    pub fn named(words: &str) -> Option<&'static Term> {
+        GLOSSARY.iter().find(|term| term.begins(words) == Some(words.len()))
+    }
+
     /// The length of the longest form of this term that `text` begins with, as whole words.
     pub(super) fn begins(&self, text: &str) -> Option<usize> {
         let length = |form: &&str| {

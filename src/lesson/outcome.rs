@@ -1,11 +1,12 @@
 //! The figures of a run that goals are about, gathered from its events as they come.
 
 use crate::log::{CommandKind, Event, RunSummary};
-use crate::model::{Code, CommandId, DeviceSpec, Name};
+use crate::model::{Code, CommandId, DeviceSpec, Name, Severity};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub devices: Vec<DeviceSpec>,
     /// None until the run has ended.
@@ -20,13 +21,34 @@ pub struct Outcome {
     running: FxHashMap<CommandId, (Name, u64)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Launches {
     pub count: u64,
     pub simulated_ns: u64,
 }
 
 impl Outcome {
+    /// How this run's ending or output differs from the `usual` one's, if it does.
+    pub fn departure_from(&self, usual: &Outcome) -> Option<String> {
+        if self.fatal_finding() != usual.fatal_finding() {
+            return Some(match self.fatal_finding() {
+                Some((code, line)) => format!("the run ends in {} on line {line}", code.to_string().replace('_', " ")),
+                None => "the run reaches its end".into(),
+            });
+        }
+        let lines = self.output.len().max(usual.output.len());
+        let line = (0..lines).find(|&line| self.output.get(line) != usual.output.get(line))?;
+        let quote = |run: &Outcome| {
+            run.output.get(line).map_or("nothing".into(), |text| format!("“{}”", text.chars().take(80).collect::<String>()))
+        };
+        Some(format!("it prints {} in place of {}", quote(self), quote(usual)))
+    }
+
+    fn fatal_finding(&self) -> Option<(Code, u32)> {
+        let is_finished = self.summary.as_ref().is_some_and(|summary| summary.finished);
+        self.findings.iter().rev().find(|(code, _)| !is_finished && code.severity() == Severity::Error).copied()
+    }
+
     pub fn observe(&mut self, event: &Event) {
         match event {
             Event::Began { devices, .. } => self.devices.clone_from(devices),

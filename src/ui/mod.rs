@@ -1,6 +1,26 @@
 //! The app: Leptos components, a folder for each panel. It knows the log, and nothing of the runtime.
 
+mod browser;
+mod desk;
+mod drafts;
+mod exchange;
 pub mod playback;
+mod program;
+mod recorder;
+mod shell;
+mod stepper;
+mod teaching;
+mod transport;
 pub mod widgets;
 
+pub use desk::Desk;
 pub use playback::{Playback, Selection};
+
+/// The same binary serves the page and its workers.
+pub fn start() {
+    if web_sys::window().is_some() {
+        shell::mount();
+    } else {
+        crate::worker::report_panics();
+    }
+}

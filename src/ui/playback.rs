@@ -1,9 +1,13 @@
 //! One recorded run and the user's place in it. Every panel is a view of one of these.
 
+use super::browser::{self, WorkerLine};
+use crate::host::{Probe, ProbedCopy};
 use crate::log::{History, State, Step};
 use crate::model::{BlockId, CommandId, DeviceId, MemoryId};
+use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// What the user has picked. Every panel highlights it in its own way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +39,9 @@ pub struct Playback {
     /// The lines that the selection comes from, for the editor to mark.
     pub selected_lines: Memo<Vec<u32>>,
     wanted_step: RwSignal<Step>,
+    /// What was run. None for an imported log.
+    job: StoredValue<Option<Job>>,
+    prober: WorkerLine,
 }
 
 impl Default for Playback {
@@ -53,6 +60,8 @@ impl Default for Playback {
                 selection.get().map_or_else(Vec::new, |selection| lines_of(selection, &history.read()))
             }),
             wanted_step,
+            job: StoredValue::new(None),
+            prober: WorkerLine::default(),
         }
     }
 }
@@ -75,13 +84,37 @@ impl Playback {
         self.selection.set(Some(selection));
     }
 
+    pub fn job(self) -> Option<Job> {
+        self.job.get_value()
+    }
+
     /// Shows another run, from `step`.
-    pub fn replace(self, history: History, source: Arc<str>, step: Step) {
+    pub fn replace(self, history: History, job: Option<Job>, step: Step) {
+        if self.prober.is_busy() {
+            self.prober.end();
+        }
         self.selection.set(None);
         self.history.set(history);
-        self.source.set(source);
+        self.source.set(job.as_ref().map_or("", |job| &job.text).into());
+        self.job.set_value(job);
         self.generation.update(|generation| *generation += 1);
         self.seek(step);
+    }
+
+    /// What each copy of some memory holds at a step, found by running the program again in a worker of its own.
+    /// While the worker is busy, a request is dropped as soon as the cursor moves on.
+    pub async fn probe(self, probe: Probe) -> Result<Vec<ProbedCopy>, String> {
+        let place = move || (self.generation.get_untracked(), self.cursor.get_untracked());
+        let asked_at = place();
+        while self.prober.is_busy() {
+            browser::sleep(Duration::from_millis(20)).await;
+            if place() != asked_at {
+                return Err("The step has changed.".into());
+            }
+        }
+        let job = self.job().ok_or("This log holds no data.")?;
+        let answer = self.prober.call(&Request::Probe(job, probe)).await;
+        answer.map_err(|why| format!("The run that reads the data ended early: {why}."))?
     }
 }
 

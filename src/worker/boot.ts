@@ -1,7 +1,8 @@
-// Starts the app's wasm inside a worker, from the module that the page has already compiled.
+// Starts the app's wasm inside a worker, from the module that the page has already compiled, and passes requests to it.
 
 interface Bindings {
   initSync(options: { module: WebAssembly.Module }): unknown;
+  answer(request: Uint8Array): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 export interface Boot {
@@ -9,18 +10,22 @@ export interface Boot {
   module: WebAssembly.Module;
 }
 
-self.onmessage = async ({ data }: MessageEvent<Boot>) => {
-  // Requests that arrive while the bindings load are kept for the handler that the wasm installs.
-  const early: unknown[] = [];
-  self.onmessage = (event) => early.push(event.data);
-  try {
-    const bindings = (await import(data.bindings)) as Bindings;
-    bindings.initSync({ module: data.module });
-    for (const request of early) self.dispatchEvent(new MessageEvent("message", { data: request }));
-  } catch (error) {
-    self.postMessage(String(error));
-  }
+async function load({ bindings, module }: Boot): Promise<Bindings> {
+  const wasm = (await import(bindings)) as Bindings;
+  wasm.initSync({ module });
+  return wasm;
+}
+
+self.onmessage = (boot: MessageEvent<Boot>) => {
+  let ready = load(boot.data);
+  self.onmessage = ({ data }: MessageEvent<Uint8Array>) => {
+    ready = ready.then(async (wasm) => {
+      const answer = await wasm.answer(data);
+      self.postMessage(answer, { transfer: [answer.buffer] });
+      return wasm;
+    });
+  };
 };
 
-// A trap in an async task, such as running out of memory, would otherwise leave the page waiting for ever.
+// Any text that a worker posts is its last word.
 self.addEventListener("unhandledrejection", ({ reason }) => self.postMessage(String(reason)));

@@ -106,6 +106,13 @@ impl History {
         self.labels.colours.get(name).copied()
     }
 
+    /// The names of memory, in order, each with its colour.
+    pub fn named_colours(&self) -> Vec<(Name, u32)> {
+        let mut colours: Vec<_> = self.labels.colours.iter().map(|(name, &colour)| (name.clone(), colour)).collect();
+        colours.sort_unstable();
+        colours
+    }
+
     /// An object's name, or else its kind and number.
     pub fn object_label(&self, object: Object) -> String {
         if let Some(name) = self.name(object) {

@@ -3,6 +3,7 @@
 //! Nothing is replayed. Events stay encoded, and each index holds only the steps at which something changed, so a
 //! question about a step is a binary search and the decoding of an event or two.
 
+mod anchor;
 mod cleanups;
 mod commands;
 mod curve;
@@ -16,6 +17,7 @@ mod stops;
 mod store;
 mod threads;
 
+pub use anchor::Anchor;
 pub use cleanups::{Cleanup, CleanupPhase};
 pub use commands::{CommandOutline, CommandSteps};
 pub use curve::{Curve, SyncPoint};

@@ -4,10 +4,10 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, foldKeymap, indentOnInput } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, type StateEffect, type Text } from "@codemirror/state";
+import { EditorState, type Extension, type StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightSpecialChars, keymap, tooltips } from "@codemirror/view";
 import { foldKernels, folding, hideNotes, unfoldAt } from "./folding";
-import { breakpointLines, margin, setBreakpoints } from "./gutter";
+import { breakpointLines, margin } from "./gutter";
 import { type HelpEntry, help } from "./help";
 import { type Dialect, language } from "./language";
 import { type BufferColours, type Marks, bufferColours, hasLine, marks, runMarks } from "./marks";
@@ -65,17 +65,19 @@ export class Listing {
   }
 }
 
-export interface EditorListener {
-  edited(text: string): void;
+interface EditorListener {
+  edited(text: string, line: number): void;
   selected(line: number): void;
   breakpointsChanged(lines: Uint32Array): void;
 }
 
 function report(listener: EditorListener, { docChanged, startState, state, transactions }: ViewUpdate): void {
-  if (docChanged) listener.edited(state.doc.toString());
-  else if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
-    const { empty, head } = state.selection.main;
-    if (empty) listener.selected(state.doc.lineAt(head).number);
+  const { empty, head } = state.selection.main;
+  const caretLine = state.doc.lineAt(head).number;
+  if (docChanged && !transactions.some((change) => change.annotation(Transaction.remote))) {
+    listener.edited(state.doc.toString(), caretLine);
+  } else if (empty && transactions.some((change) => change.isUserEvent("select.pointer"))) {
+    listener.selected(caretLine);
   }
   const lines = breakpointLines(state);
   if (String(lines) !== String(breakpointLines(startState))) listener.breakpointsChanged(Uint32Array.from(lines));
@@ -93,11 +95,22 @@ function underline(doc: Text, { line, columns, severity, message }: Problem): Di
   return { from: offset(doc, line, first), to: offset(doc, line, last), severity, message };
 }
 
-// Page Up and Page Down are what a presenter's remote sends, so they step the run even from here.
-const EDITING_KEYS = defaultKeymap.filter(({ key }) => key !== "PageUp" && key !== "PageDown");
+// These are the app's even from here. Page Up and Page Down are what a presenter's remote sends.
+const APP_KEYS = ["PageUp", "PageDown", "Mod-Enter"];
+const EDITING_KEYS = defaultKeymap.filter(({ key }) => !APP_KEYS.includes(key ?? ""));
+/** For this long after an edit, the text stays where the user is typing. */
+const TYPING_MS = 2000;
 
 export class Editor extends Listing {
-  constructor(parent: HTMLElement, entries: HelpEntry[], listener: EditorListener) {
+  private editedAt = 0;
+
+  constructor(
+    parent: HTMLElement,
+    entries: HelpEntry[],
+    edited: EditorListener["edited"],
+    selected: EditorListener["selected"],
+    breakpointsChanged: EditorListener["breakpointsChanged"],
+  ) {
     super(parent, "Program", "dag", [
       margin(true),
       folding,
@@ -108,8 +121,15 @@ export class Editor extends Listing {
       bracketMatching(),
       tooltips({ position: "fixed" }),
       keymap.of([...EDITING_KEYS, ...historyKeymap, ...foldKeymap]),
-      EditorView.updateListener.of((update) => report(listener, update)),
+      EditorView.updateListener.of((update) => {
+        if (update.docChanged) this.editedAt = Date.now();
+        report({ edited, selected, breakpointsChanged }, update);
+      }),
     ]);
+  }
+
+  override reveal(line: number): void {
+    if (!this.view.hasFocus || Date.now() - this.editedAt > TYPING_MS) super.reveal(line);
   }
 
   /** Makes the text equal `text` by the smallest single change, which the user can undo. */
@@ -120,7 +140,8 @@ export class Editor extends Listing {
     let [head, tail] = [0, 0];
     while (head < most && old[head] === text[head]) head++;
     while (head + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-    this.view.dispatch({ changes: { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) } });
+    const changes = { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
+    this.view.dispatch({ changes, annotations: Transaction.remote.of(true) });
   }
 
   foldKernels(): void {
@@ -131,22 +152,11 @@ export class Editor extends Listing {
     this.apply(hideNotes.of(hidden));
   }
 
-  setBreakpoints(lines: Uint32Array): void {
-    this.apply(setBreakpoints.of([...lines]));
-  }
-
   showProblems(problems: Problem[]): void {
     const { state } = this.view;
     const placed = problems.filter(({ line }) => hasLine(state, line));
     const underlines = placed.map((problem) => underline(state.doc, problem));
-    const unfolded = underlines.flatMap(({ from }) => unfoldAt(state, from));
+    const unfolded = underlines.filter(({ severity }) => severity === "error").flatMap(({ from }) => unfoldAt(state, from));
     this.view.dispatch(setDiagnostics(state, underlines), { effects: [...unfolded, showProblems.of(placed)] });
-  }
-
-  /** Puts the caret there, ready for typing. */
-  goTo(line: number, column: number): void {
-    this.view.dispatch({ selection: { anchor: offset(this.view.state.doc, line, column) } });
-    this.reveal(line);
-    this.view.focus();
   }
 }

@@ -42,7 +42,7 @@ class ThreadMarker extends GutterMarker {
 
 const BREAKPOINT = new LineClass("line-breakpoint");
 
-export const setBreakpoints = StateEffect.define<number[]>();
+const setBreakpoints = StateEffect.define<number[]>();
 
 const breakpoints = StateField.define<RangeSet<GutterMarker>>({
   create: () => RangeSet.empty,

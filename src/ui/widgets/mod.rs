@@ -2,8 +2,14 @@
 
 mod choice;
 mod icon;
+mod overlay;
 mod panel;
+mod prose;
+mod splitter;
 
 pub use choice::{Segmented, Switch, Tabs};
 pub use icon::{Glyph, Icon, IconButton};
-pub use panel::{Maximise, Maximised, Panel};
+pub use overlay::{Dialog, Menu};
+pub use panel::{Maximise, Panel, Twin};
+pub use prose::{Prose, Spoken};
+pub use splitter::{Side, Splitter};

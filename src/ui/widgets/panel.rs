@@ -3,9 +3,9 @@
 use super::{Glyph, IconButton};
 use leptos::prelude::*;
 
-/// The name of the panel that fills the screen, if one does.
-#[derive(Clone, Copy, Default)]
-pub struct Maximised(pub RwSignal<Option<&'static str>>);
+/// What tells a panel from its twin, where two runs stand side by side.
+#[derive(Clone, Copy)]
+pub struct Twin(pub &'static str);
 
 /// `name` is its heading and its accessible name. `tools` go in the header, after the heading.
 #[component]
@@ -15,30 +15,36 @@ pub fn Panel(
     #[prop(optional, into)] tools: ViewFn,
     children: Children,
 ) -> impl IntoView {
+    let label = use_context().map_or(name.into(), |Twin(twin)| format!("{name} {twin}"));
     view! {
-        <section class=format!("panel {class}") aria-label=name>
+        <section class=format!("panel {class}") aria-label=label>
             <header class="panel-header">
                 <h2>{name}</h2>
                 {tools.run()}
-                <Maximise name />
+                <Maximise />
             </header>
             <div class="panel-body">{children()}</div>
         </section>
     }
 }
 
-/// The button that makes the `.panel` around it fill the screen.
+/// The button that makes the `.panel` around it fill the stage.
 #[component]
-pub fn Maximise(name: &'static str) -> impl IntoView {
-    let Maximised(maximised) = use_context().unwrap_or_default();
-    let is_on = move || maximised.get() == Some(name);
+pub fn Maximise() -> impl IntoView {
+    let is_on = RwSignal::new(false);
+    let escape = window_event_listener(leptos::ev::keydown, move |event| {
+        if event.key() == "Escape" && !event.default_prevented() {
+            is_on.set(false);
+        }
+    });
+    on_cleanup(move || escape.remove());
     view! {
-        <IconButton
-            glyph=Signal::derive(move || if is_on() { Glyph::Shrink } else { Glyph::Expand })
-            label=Signal::derive(move || if is_on() { "Restore panel" } else { "Maximise panel" })
-            class:maximise=true
-            class:is-maximised=is_on
-            on:click=move |_| maximised.set((!is_on()).then_some(name))
-        />
+        <span class="maximise" class:is-maximised=is_on>
+            <IconButton
+                glyph=Signal::derive(move || if is_on.get() { Glyph::Shrink } else { Glyph::Expand })
+                label=Signal::derive(move || if is_on.get() { "Restore panel" } else { "Maximise panel" })
+                on:click=move |_| is_on.update(|on| *on = !*on)
+            />
+        </span>
     }
 }

@@ -1,0 +1,51 @@
+//! The browser's services, in the form that the app needs them.
+
+mod files;
+mod storage;
+mod worker;
+
+pub use files::{download, download_png, dropped_files, picked_files, read};
+pub use storage::{LocalStore, Preference};
+pub use worker::WorkerLine;
+
+use leptos::prelude::*;
+use std::time::Duration;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(js_namespace = dagscope)]
+extern "C" {
+    #[wasm_bindgen(js_name = keepForOffline)]
+    pub fn keep_for_offline();
+}
+
+pub fn now_ms() -> f64 {
+    js_sys::Date::now()
+}
+
+pub async fn sleep(duration: Duration) {
+    let (wake, woken) = futures_channel::oneshot::channel();
+    set_timeout(move || wake.send(()).unwrap_or_default(), duration);
+    woken.await.ok();
+}
+
+/// A parameter in the page's address.
+pub fn query(name: &str) -> Option<String> {
+    web_sys::UrlSearchParams::new_with_str(&location().search().ok()?).ok()?.get(name)
+}
+
+/// The page's address, without query or fragment.
+pub fn home() -> String {
+    let address = location().href().unwrap_or_default();
+    address.split(['?', '#']).next().unwrap_or_default().into()
+}
+
+/// Changes the query and fragment, without adding to the history.
+pub fn set_address(ending: &str) {
+    if let Ok(history) = window().history() {
+        history.replace_state_with_url(&JsValue::NULL, "", Some(&(home() + ending))).ok();
+    }
+}
+
+pub fn describe(error: JsValue) -> String {
+    error.as_string().unwrap_or_else(|| js_sys::Error::from(error).message().as_string().unwrap_or_default())
+}

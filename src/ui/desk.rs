@@ -1,0 +1,186 @@
+//! The program that the user is working on. Whenever it changes, it is saved and run again.
+
+use super::browser::{self, Preference};
+use super::drafts::Drafts;
+use super::recorder::{Recorder, Status};
+use crate::backend::BackendKind;
+use crate::lesson::{Lesson, Notes};
+use crate::log::History;
+use crate::log::history::Anchor;
+use crate::model::Target;
+use crate::share::{Draft, Overrides};
+use crate::worker::Job;
+use leptos::prelude::*;
+use std::time::Duration;
+
+/// How long the typing must rest before the program runs again.
+const TYPING_REST: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy)]
+pub struct Desk {
+    /// The editor follows this, undoably.
+    pub text: RwSignal<String>,
+    pub overrides: RwSignal<Overrides>,
+    pub backend: RwSignal<BackendKind>,
+    pub notes: Memo<Notes>,
+    /// The draft as it was opened. It changes only when another is.
+    pub opened: RwSignal<Draft>,
+    /// Something that went wrong outside any run, until the user dismisses it.
+    pub complaint: RwSignal<Option<String>>,
+    pub recorder: Recorder,
+    pub drafts: Drafts,
+    /// Whether the app is inside a slide or a course page, where it keeps nothing.
+    pub is_embedded: bool,
+    /// The line of the latest edit. The next run is shown at least that far.
+    pub edited_line: StoredValue<u32>,
+    /// The latest job to have been run, or deliberately not run.
+    settled: StoredValue<Job>,
+}
+
+impl Desk {
+    pub fn new(is_embedded: bool) -> Self {
+        let text = RwSignal::new(String::new());
+        let remembered = Preference::Backend.get().and_then(|name| name.parse().ok());
+        let desk = Desk {
+            text,
+            overrides: RwSignal::default(),
+            backend: RwSignal::new(remembered.unwrap_or(BackendKind::WebGpu)),
+            notes: Memo::new(move |_| Notes::parse(&text.read())),
+            opened: RwSignal::default(),
+            complaint: RwSignal::default(),
+            recorder: Recorder::default(),
+            drafts: Drafts::new(!is_embedded),
+            is_embedded,
+            edited_line: StoredValue::new(0),
+            settled: StoredValue::new(Job::default()),
+        };
+        desk.follow_changes();
+        desk.drafts.watch(move || desk.draft(), desk.recorder.status);
+        desk
+    }
+
+    pub fn draft(self) -> Draft {
+        let (text, settings) = (self.text.get_untracked(), self.overrides.get_untracked());
+        Draft { text, settings, saved_ms: browser::now_ms() as u64, ..self.opened.get_untracked() }
+    }
+
+    /// A link's targets hold for as long as its text does.
+    pub fn job(self) -> Job {
+        let (text, settled) = (self.text.get_untracked(), self.settled.read_value());
+        let targets = if text == settled.text { settled.targets.clone() } else { Vec::new() };
+        Job { text, overrides: self.overrides.get_untracked(), targets, backend: self.backend.get_untracked() }
+    }
+
+    /// The bundled lesson that this program is, or began as.
+    pub fn lesson(self) -> Option<&'static Lesson> {
+        Lesson::titled(self.notes.read().title.as_deref()?)
+    }
+
+    pub fn open_lesson(self, lesson: &Lesson) {
+        self.open(Draft::of(lesson.text));
+        self.set_address(&format!("?lesson={}", lesson.name));
+    }
+
+    /// Opens a program as a new draft, and runs it.
+    pub fn open(self, draft: Draft) {
+        self.take_up(draft, Vec::new());
+        self.run_from(self.opening_place());
+    }
+
+    /// Opens a program as a new draft.
+    pub fn take_up(self, mut draft: Draft, targets: Vec<Target>) {
+        if Notes::parse(&draft.text).goals.iter().any(|goal| goal.needs_original()) {
+            draft.original = Some(draft.text.clone());
+        }
+        self.drafts.save(&self.draft());
+        self.drafts.begin(&draft);
+        self.load(draft, targets);
+    }
+
+    /// Opens a stored draft, and runs it unless its last run never ended. Says whether there is such a draft.
+    pub fn reopen(self, id: &str) -> bool {
+        self.drafts.save(&self.draft());
+        let Some(draft) = self.drafts.take(id) else { return false };
+        self.load(draft, Vec::new());
+        if !self.drafts.is_unfinished() {
+            self.run_from(self.opening_place());
+        }
+        true
+    }
+
+    fn load(self, draft: Draft, targets: Vec<Target>) {
+        self.text.set(draft.text.clone());
+        self.overrides.set(draft.settings.clone());
+        self.opened.set(draft);
+        self.complaint.set(None);
+        self.edited_line.set_value(0);
+        self.settled.set_value(Job { targets, ..self.job() });
+        self.recorder.show(History::default(), None, 0, Status::Held);
+        self.set_address("");
+    }
+
+    /// A lesson opens at its start, and any other program with all its results on show.
+    pub fn opening_place(self) -> Anchor {
+        let notes = self.notes.read_untracked();
+        match notes.start {
+            Some(line) => Anchor::AfterLine(line),
+            None if notes.narration.is_empty() && notes.predictions.is_empty() => Anchor::LastStatement,
+            None => Anchor::Through(0),
+        }
+    }
+
+    pub fn run_from(self, place: Anchor) {
+        self.run(vec![place]);
+    }
+
+    /// Runs the program as it now stands, and keeps the user's place in it.
+    pub fn run_again(self) {
+        let playback = self.recorder.playback;
+        let kept = match playback.history.read_untracked() {
+            history if history.last_step() == 0 || history.is_imported() => self.opening_place(),
+            history => history.anchor(playback.cursor.get_untracked()),
+        };
+        let edited = Some(self.edited_line.get_value()).filter(|&line| line > 0).map(Anchor::Through);
+        self.edited_line.set_value(0);
+        self.run([Some(kept), edited].into_iter().flatten().collect());
+    }
+
+    fn run(self, aims: Vec<Anchor>) {
+        let job = self.job();
+        self.settled.set_value(job.clone());
+        self.drafts.save(&self.draft());
+        self.drafts.note_run();
+        self.recorder.record(job, aims);
+    }
+
+    fn follow_changes(self) {
+        Effect::new(move |waiting: Option<Option<TimeoutHandle>>| {
+            self.text.track();
+            self.overrides.track();
+            self.backend.track();
+            waiting.flatten().inspect(|waiting| waiting.clear());
+            let (job, settled) = (self.job(), self.settled.get_value());
+            if job == settled {
+                return None;
+            }
+            if (&job.text, &job.overrides) != (&settled.text, &settled.overrides) {
+                // From here on, a reload must bring back the draft, not the lesson or link that it began as.
+                self.set_address("");
+            }
+            self.drafts.save_soon(move || self.draft());
+            let rest = if job.text == settled.text { Duration::ZERO } else { TYPING_REST };
+            set_timeout_with_handle(move || self.run_again(), rest).ok()
+        });
+    }
+
+    pub fn set_address(self, ending: &str) {
+        if !self.is_embedded {
+            browser::set_address(ending);
+        }
+    }
+
+    pub fn download(self) {
+        let draft = self.draft();
+        browser::download(&draft.name_to_save_as(), draft.text.as_bytes());
+    }
+}

@@ -1,0 +1,115 @@
+//! Decides when this tab's draft is saved, and when it is marked as one that should not be run on load.
+
+use super::browser::{self, LocalStore, Preference};
+use super::recorder::Status;
+use crate::share::{Draft, SaveError, Shelf};
+use leptos::ev;
+use leptos::prelude::*;
+use std::time::Duration;
+
+/// No edit stays unsaved for longer, however steadily the user types.
+const SAVE_WITHIN: Duration = Duration::from_millis(200);
+/// A run that is younger when the user leaves has not hung.
+const HANG_MS: f64 = 3000.0;
+
+#[derive(Clone, Copy)]
+pub struct Drafts {
+    /// Why the latest save failed.
+    pub failure: RwSignal<Option<SaveError>>,
+    shelf: StoredValue<Shelf<LocalStore>>,
+    is_enabled: bool,
+    /// False until a draft has been opened, when there is nothing to save.
+    has_draft: StoredValue<bool>,
+    is_save_due: StoredValue<bool>,
+    run_began_ms: StoredValue<f64>,
+}
+
+impl Drafts {
+    pub fn new(is_enabled: bool) -> Self {
+        Drafts {
+            failure: RwSignal::new(None),
+            shelf: StoredValue::new(Shelf::new(LocalStore)),
+            is_enabled,
+            has_draft: StoredValue::new(false),
+            is_save_due: StoredValue::new(false),
+            run_began_ms: StoredValue::new(0.0),
+        }
+    }
+
+    /// Saves on leaving the page, and whenever another tab overwrites this one's draft.
+    pub fn watch(self, draft: impl Fn() -> Draft + Copy + 'static, status: RwSignal<Status>) {
+        window_event_listener(ev::pagehide, move |_| {
+            self.save(&draft());
+            if status.get_untracked() == Status::Recording && browser::now_ms() - self.run_began_ms.get_value() < HANG_MS {
+                self.mark_unfinished(false);
+            }
+        });
+        window_event_listener_untyped("storage", move |_| {
+            if self.shelf.read_value().is_disturbed() {
+                self.save(&draft());
+            }
+        });
+        Effect::new(move |_| {
+            if matches!(*status.read(), Status::Done | Status::Rejected) {
+                self.mark_unfinished(false);
+            }
+        });
+    }
+
+    pub fn list(self) -> Vec<(String, Draft)> {
+        self.shelf.read_value().list()
+    }
+
+    pub fn open_id(self) -> String {
+        self.shelf.read_value().id().into()
+    }
+
+    pub fn delete(self, id: &str) {
+        self.shelf.read_value().delete(id);
+    }
+
+    pub fn begin(self, draft: &Draft) {
+        self.has_draft.set_value(self.is_enabled);
+        self.shelf.write_value().begin(draft);
+    }
+
+    pub fn take(self, id: &str) -> Option<Draft> {
+        let draft = self.shelf.write_value().take(id)?;
+        self.has_draft.set_value(self.is_enabled);
+        Preference::OpenDraft.set(id);
+        Some(draft)
+    }
+
+    pub fn save(self, draft: &Draft) {
+        if self.has_draft.get_value() {
+            let saved = self.shelf.write_value().save(draft);
+            self.failure.set(saved.err());
+            Preference::OpenDraft.set(&self.open_id());
+        }
+    }
+
+    pub fn save_soon(self, draft: impl FnOnce() -> Draft + 'static) {
+        if !std::mem::replace(&mut *self.is_save_due.write_value(), true) {
+            let save = move || {
+                self.is_save_due.set_value(false);
+                self.save(&draft());
+            };
+            set_timeout(save, SAVE_WITHIN);
+        }
+    }
+
+    pub fn note_run(self) {
+        self.run_began_ms.set_value(browser::now_ms());
+        self.mark_unfinished(true);
+    }
+
+    pub fn is_unfinished(self) -> bool {
+        self.is_enabled && self.shelf.read_value().is_unfinished()
+    }
+
+    fn mark_unfinished(self, unfinished: bool) {
+        if self.is_enabled {
+            self.shelf.read_value().mark_unfinished(unfinished);
+        }
+    }
+}

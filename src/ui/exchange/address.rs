@@ -1,0 +1,39 @@
+//! Decides what the page opens with: a link, a named lesson, this tab's draft, the latest draft or the first lesson.
+
+use crate::lesson::{Lesson, lessons};
+use crate::log::history::Anchor;
+use crate::share::{Draft, Link};
+use crate::ui::Desk;
+use crate::ui::browser::{self, Preference};
+use leptos::prelude::*;
+
+pub fn open_address(desk: Desk) {
+    let asked = open_link(desk).or_else(|| open_lesson(desk));
+    if asked != Some(Ok(())) && !reopen_draft(desk) {
+        desk.open(Draft::of(lessons()[0].text));
+    }
+    desk.complaint.set(asked.and_then(Result::err));
+    // A link pasted over this page's address changes only the fragment, which loads nothing.
+    window_event_listener_untyped("hashchange", move |_| desk.complaint.set(open_link(desk).and_then(Result::err)));
+}
+
+fn open_link(desk: Desk) -> Option<Result<(), String>> {
+    let fragment = location_hash().filter(|fragment| Link::is_meant(fragment))?;
+    let opened = Link::decode(&fragment).map(|Link { text, settings, targets, step }| {
+        desk.take_up(Draft { settings, ..Draft::of(&text) }, targets);
+        desk.set_address(&format!("#{fragment}"));
+        if !desk.drafts.is_unfinished() {
+            desk.run_from(Anchor::Step(step));
+        }
+    });
+    Some(opened.map_err(|error| error.to_string()))
+}
+
+fn open_lesson(desk: Desk) -> Option<Result<(), String>> {
+    Some(Lesson::named(&browser::query("lesson")?).map(|lesson| desk.open_lesson(lesson)))
+}
+
+fn reopen_draft(desk: Desk) -> bool {
+    let latest = || desk.drafts.list().first().is_some_and(|(id, _)| desk.reopen(id));
+    !desk.is_embedded && (Preference::OpenDraft.get().is_some_and(|id| desk.reopen(&id)) || latest())
+}

@@ -1,0 +1,81 @@
+//! Saves the run in the forms that other tools read.
+
+use crate::export::{self, SavedRun};
+use crate::log::State;
+use crate::ui::widgets::Menu;
+use crate::ui::{Desk, browser};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+struct Format {
+    name: &'static str,
+    hint: &'static str,
+    ending: &'static str,
+    write: fn(Desk, State) -> Vec<u8>,
+}
+
+const FORMATS: [Format; 8] = [
+    Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", write: |_, state| graph(state) },
+    Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", write: |_, state| graph(state) },
+    Format {
+        name: "Memory chart as SVG",
+        hint: "Each device's use over time",
+        ending: "-memory.svg",
+        write: |_, state| export::svg::memory(state).into(),
+    },
+    Format {
+        name: "Live graph as DOT",
+        hint: "This step, for Graphviz",
+        ending: "-live.dot",
+        write: |_, state| export::dot(state.history(), Some(state.step())).into(),
+    },
+    Format {
+        name: "Whole graph as DOT",
+        hint: "Every command of the run",
+        ending: ".dot",
+        write: |_, state| export::dot(state.history(), None).into(),
+    },
+    Format {
+        name: "Trace as JSON",
+        hint: "Simulated times, for Perfetto",
+        ending: "-trace.json",
+        write: |_, state| export::chrome_trace(state.history()).into(),
+    },
+    Format { name: "Saved run", hint: "Reopens at this step, without running", ending: ".dagrun", write: saved_run },
+    Format { name: "Program", hint: "The text in the editor", ending: ".dag", write: |desk, _| desk.text.get().into() },
+];
+
+fn graph(state: State) -> Vec<u8> {
+    export::svg::graph(state, &Default::default()).into()
+}
+
+fn saved_run(desk: Desk, state: State) -> Vec<u8> {
+    SavedRun::save(&desk.recorder.playback.source.read(), state.history(), state.step())
+}
+
+#[component]
+pub fn ExportMenu() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let open = RwSignal::new(false);
+    let item = move |&Format { name, hint, ending, write }: &Format| {
+        let save = move |_| {
+            open.set(false);
+            let file = desk.draft().name_to_save_as().trim_end_matches(".dag").to_owned() + ending;
+            let bytes = desk.recorder.playback.with_state(|state| write(desk, state));
+            if ending != ".png" {
+                return browser::download(&file, &bytes);
+            }
+            spawn_local(async move {
+                let drawn = browser::download_png(&file, &String::from_utf8_lossy(&bytes)).await;
+                desk.complaint.set(drawn.err().map(|why| format!("The PNG could not be drawn: {why}")));
+            });
+        };
+        view! {
+            <button class="menu-item" on:click=save>
+                <strong>{name}</strong>
+                <span class="hint">{hint}</span>
+            </button>
+        }
+    };
+    view! { <Menu face=|| "Export" open>{FORMATS.iter().map(item).collect_view()}</Menu> }
+}

@@ -1,0 +1,138 @@
+//! Opens whatever is picked or dropped: a program, a saved run, or DPC++'s dumps.
+
+use crate::export::SavedRun;
+use crate::import::{self, Candidate};
+use crate::log::History;
+use crate::log::history::{Direction, HISTORY_BUDGET, Stride};
+use crate::model::Bytes;
+use crate::share::{Draft, MOST_BYTES};
+use crate::ui::Desk;
+use crate::ui::browser::{self, WorkerLine};
+use crate::ui::recorder::Status;
+use crate::worker::{Chunk, Request};
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::JsCast;
+use web_sys::{DragEvent, File, HtmlElement, HtmlInputElement};
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Picker {
+    #[strum(serialize = "pick-files")]
+    Files,
+    #[strum(serialize = "pick-folder")]
+    Folder,
+}
+
+/// Opens the browser's own dialog.
+pub fn pick(picker: Picker) {
+    document().get_element_by_id(picker.into()).inspect(|input| input.unchecked_ref::<HtmlElement>().click());
+}
+
+#[derive(Clone, Copy)]
+struct Intake {
+    desk: Desk,
+    worker: WorkerLine,
+    /// What is being read, if anything.
+    progress: RwSignal<Option<String>>,
+}
+
+#[component]
+pub fn FileIntake() -> impl IntoView {
+    let intake = Intake { desk: expect_context(), worker: WorkerLine::default(), progress: RwSignal::new(None) };
+    let files_of = |event: &DragEvent| event.data_transfer().filter(|held| held.types().includes(&"Files".into(), 0));
+    window_event_listener(ev::dragover, move |event| drop(files_of(&event).inspect(|_| event.prevent_default())));
+    window_event_listener(ev::drop, move |event| {
+        if let Some(held) = files_of(&event) {
+            event.prevent_default();
+            intake.take(browser::dropped_files(&held));
+        }
+    });
+    let picked = move |event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        let files = input.files().map(|files| browser::picked_files(&files)).unwrap_or_default();
+        input.set_value("");
+        intake.take(async { Ok(files) });
+    };
+    let folder = NodeRef::<leptos::html::Input>::new();
+    folder.on_load(|input| input.set_webkitdirectory(true));
+    view! {
+        <input type="file" id=<&str>::from(Picker::Files) multiple hidden on:change=picked />
+        <input type="file" id=<&str>::from(Picker::Folder) hidden node_ref=folder on:change=picked />
+        {move || intake.progress.get().map(|words| view! { <aside class="progress" aria-label="Import">{words}</aside> })}
+    }
+}
+
+impl Intake {
+    fn take(self, files: impl Future<Output = Result<Vec<Candidate<File>>, String>> + 'static) {
+        if self.progress.read_untracked().is_some() {
+            return self.desk.complaint.set(Some("Other files are still being read. Try again when they are.".into()));
+        }
+        spawn_local(async move {
+            let opened = async { self.open(files.await?).await }.await;
+            self.worker.end();
+            self.progress.set(None);
+            self.desk.complaint.set(opened.err());
+        });
+    }
+
+    async fn open(self, files: Vec<Candidate<File>>) -> Result<(), String> {
+        match &files[..] {
+            [file] if !import::is_graph_name(file.name()) => self.open_one(file).await,
+            [_, _, ..] if files.iter().all(|file| file.name().ends_with(".dag")) => {
+                for file in &files {
+                    self.open_one(file).await?;
+                }
+                Ok(())
+            }
+            _ => self.import(files).await,
+        }
+    }
+
+    async fn open_one(self, file: &Candidate<File>) -> Result<(), String> {
+        let (desk, name) = (self.desk, file.name());
+        let too_large = |limit| format!("{name} has {}, and the limit is {}.", Bytes(file.bytes), Bytes(limit));
+        if file.bytes > HISTORY_BUDGET {
+            return Err(too_large(HISTORY_BUDGET));
+        }
+        let bytes = browser::read(&file.handle).await?;
+        if SavedRun::is_meant(&bytes) {
+            let saved = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}"))?;
+            let job = (!saved.history.is_imported()).then(|| {
+                desk.take_up(Draft { settings: saved.history.settings().as_overrides(), ..Draft::of(&saved.source) }, Vec::new());
+                desk.job()
+            });
+            desk.recorder.show(saved.history, job, saved.step, Status::Done);
+            return Ok(());
+        }
+        if bytes.len() > MOST_BYTES {
+            return Err(too_large(MOST_BYTES as u64));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| format!("{name} is not UTF-8 text. Save it as UTF-8, and open it again."))?;
+        desk.open(Draft { file_name: Some(name.into()), ..Draft::of(&text) });
+        Ok(())
+    }
+
+    async fn import(self, files: Vec<Candidate<File>>) -> Result<(), String> {
+        let files = import::select("These files", files).map_err(|error| error.to_string())?;
+        let crashed = |why| format!("The dumps could not be read: {why}");
+        for (file, number) in files.iter().zip(1..) {
+            self.progress.set(Some(format!("Reading dump {number} of {}", files.len())));
+            let (name, bytes) = (file.name().into(), browser::read(&file.handle).await?);
+            let request = Request::Import { name, bytes, is_first: number == 1 };
+            self.worker.call::<Result<(), String>>(&request).await.map_err(crashed)??;
+        }
+        let mut history = History::default();
+        loop {
+            let Chunk { events, is_last } = self.worker.call(&Request::Advance).await.map_err(crashed)?;
+            history.push_chunk(&events).map_err(|error| crashed(error.to_string()))?;
+            if is_last {
+                break;
+            }
+        }
+        let before_first = history.stop(0, Stride::Statement, Direction::Forward);
+        let after_first = history.stop(before_first, Stride::Statement, Direction::Forward);
+        self.desk.recorder.show(history, None, after_first, Status::Done);
+        Ok(())
+    }
+}

@@ -1,0 +1,11 @@
+//! Everything that enters or leaves the page: addresses, files, links and exports.
+
+mod address;
+mod export;
+mod intake;
+mod share;
+
+pub use address::open_address;
+pub use export::ExportMenu;
+pub use intake::{FileIntake, Picker, pick};
+pub use share::{OpenInFull, ShareMenu};

@@ -1,0 +1,75 @@
+//! Links that hold the program, its settings and the step, with no server.
+
+use crate::share::{Link, LinkError};
+use crate::ui::widgets::Menu;
+use crate::ui::{Desk, browser};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen_futures::JsFuture;
+
+/// Mail and chat programs often cut links that are longer.
+const SAFE_LENGTH: usize = 8000;
+
+fn fragment(desk: Desk) -> Result<String, LinkError> {
+    let playback = desk.recorder.playback;
+    let targets = playback.history.read().devices().iter().map(|device| device.target.clone()).collect();
+    Link { text: desk.text.get(), settings: desk.overrides.get(), targets, step: playback.cursor.get() }.encode()
+}
+
+#[component]
+pub fn ShareMenu() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let contents = move || match fragment(desk) {
+        Err(error) => view! { <p class="mistake">{error.to_string()} " Share it as a file."</p> }.into_any(),
+        Ok(fragment) => {
+            let home = browser::home();
+            let source = html_escape::encode_double_quoted_attribute(&home);
+            let frame = format!(r#"<iframe src="{source}?embed#{fragment}" title="Dagscope" width="1280" height="720"></iframe>"#);
+            view! {
+                <Copyable label="Link to this step" text=format!("{home}#{fragment}") />
+                <Copyable label="Embed in a slide or page" text=frame />
+                <p class="hint">
+                    "The program, its policies and the step are inside the link, and are sent to no server."
+                    {(fragment.len() > SAFE_LENGTH).then_some(" This link is long, and mail may cut it: a file is safer.")}
+                </p>
+            }
+            .into_any()
+        }
+    };
+    view! { <Menu class="share" face=|| "Share">{contents}</Menu> }
+}
+
+#[component]
+fn Copyable(label: &'static str, text: String) -> impl IntoView {
+    let (field, outcome) = (NodeRef::<leptos::html::Input>::new(), RwSignal::new("Copy"));
+    let copy = move |_| {
+        let Some(field) = field.get() else { return };
+        field.select();
+        // A page that came over plain HTTP has no clipboard.
+        let writing = window().is_secure_context().then(|| window().navigator().clipboard().write_text(&field.value()));
+        spawn_local(async move {
+            let is_copied = if let Some(writing) = writing { JsFuture::from(writing).await.is_ok() } else { false };
+            outcome.try_set(if is_copied { "Copied" } else { "Press Ctrl+C" });
+        });
+    };
+    view! {
+        <div class="copyable">
+            <label>
+                <strong>{label}</strong>
+                <input readonly value=text node_ref=field />
+            </label>
+            <button class="button is-primary" aria-live="polite" on:click=copy>{outcome}</button>
+        </div>
+    }
+}
+
+/// Takes an embedded page's program and step to a tab of their own.
+#[component]
+pub fn OpenInFull() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let open = move |_| match fragment(desk) {
+        Ok(fragment) => drop(window().open_with_url(&format!("{}#{fragment}", browser::home()))),
+        Err(error) => desk.complaint.set(Some(error.to_string())),
+    };
+    view! { <button class="button is-quiet" on:click=open>"Open in a tab"</button> }
+}

@@ -1,0 +1,31 @@
+//! A read-only tab, whose marks follow the program's.
+
+use super::bindings::{self, CurrentLine, Marks};
+use super::marks;
+use crate::ui::Desk;
+use crate::worker::{Listing, Listings};
+use leptos::html;
+use leptos::prelude::*;
+
+#[component]
+pub fn ListingView(label: &'static str, dialect: &'static str, pick: fn(&Listings) -> &Listing) -> impl IntoView {
+    let recorder = expect_context::<Desk>().recorder;
+    let listing = Memo::new(move |_| pick(&recorder.listings.read()).clone());
+    let marks = Memo::new(move |_| {
+        let (Marks { current, selected }, listing) = (marks::at_cursor(recorder.playback), listing.read());
+        let spread = |mark: CurrentLine| listing.lines_for(mark.line).map(move |line| CurrentLine { line, ..mark });
+        Marks {
+            current: current.into_iter().flat_map(spread).collect(),
+            selected: selected.into_iter().flat_map(|line| listing.lines_for(line)).collect(),
+        }
+    });
+    let parent = NodeRef::<html::Div>::new();
+    Effect::new(move |_| {
+        let Some(parent) = parent.get() else { return };
+        let code = StoredValue::new_local(bindings::Listing::new(&parent, label, dialect));
+        code.read_value().load(&listing.read().text);
+        marks::follow(code.get_value(), marks, recorder.playback);
+        on_cleanup(move || code.read_value().destroy());
+    });
+    view! { <div class="code" node_ref=parent></div> }
+}

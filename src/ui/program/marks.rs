@@ -1,0 +1,35 @@
+//! Keeps a piece of code marked with the run's place, the selection and the buffers' colours.
+
+use super::bindings::{CurrentLine, Listing, Marks, to_js};
+use crate::ui::Playback;
+use leptos::prelude::*;
+
+/// The marks for the program's own text.
+pub fn at_cursor(playback: Playback) -> Marks {
+    let current = playback.with_state(|state| {
+        let latest = state.statement().map(|(thread, _)| thread);
+        let threads: Vec<_> = state.threads().filter(|thread| thread.site.line > 0).collect();
+        let mark = |thread: &crate::log::history::ThreadState| CurrentLine {
+            line: thread.site.line,
+            thread: (threads.len() > 1).then_some(thread.thread.0),
+            active: Some(thread.thread) == latest,
+        };
+        threads.iter().map(mark).collect()
+    });
+    Marks { current, selected: playback.selected_lines.get() }
+}
+
+pub fn follow(code: Listing, marks: Memo<Marks>, playback: Playback) {
+    let code = StoredValue::new_local(code);
+    Effect::new(move |_| code.read_value().mark(to_js(&*marks.read())));
+
+    // The text scrolls when the user steps or selects, but never under the caret as they type.
+    let active = Memo::new(move |_| marks.read().current.iter().find(|mark| mark.active).map(|mark| mark.line));
+    let selected = Memo::new(move |_| marks.read().selected.first().copied());
+    for line in [active, selected] {
+        Effect::new(move |_| line.get().map(|line| code.read_value().reveal(line)));
+    }
+
+    let colours = Memo::new(move |_| playback.history.read().named_colours());
+    Effect::new(move |_| code.read_value().colour(to_js(&*colours.read())));
+}

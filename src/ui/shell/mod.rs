@@ -1,0 +1,70 @@
+//! The frame around the panels: top bar, notices, layout and keys.
+
+mod backend;
+mod help;
+mod keys;
+mod look;
+mod notices;
+mod policies;
+mod stage;
+mod top_bar;
+
+pub use policies::{PolicyForm, policy_differences};
+
+use super::exchange::{self, FileIntake};
+use super::recorder::Status;
+use super::stepper::Stepper;
+use super::teaching::{Comparison, Tour};
+use super::transport::Transport;
+use super::{Desk, browser};
+use leptos::prelude::*;
+
+pub fn mount() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        notices::show_last_word(&panic.to_string());
+    }));
+    leptos::mount::mount_to_body(App);
+    document().get_element_by_id("loading").inspect(|loading| loading.remove());
+}
+
+#[component]
+fn App() -> impl IntoView {
+    let desk = Desk::new(browser::query("embed").is_some());
+    let (stepper, look, tour) = (Stepper::new(desk.recorder), look::Look::new(), Tour::new(desk.is_embedded));
+    let help = RwSignal::new(false);
+    provide_context(desk);
+    provide_context(stepper);
+    provide_context(tour);
+    provide_context(Comparison::new(desk));
+    keys::listen(desk, stepper, look, help);
+    exchange::open_address(desk);
+    if !desk.is_embedded {
+        // Keeping the files can wait until the first run is on screen.
+        Effect::new(move |kept: Option<bool>| {
+            let is_due = kept != Some(true) && *desk.recorder.status.read() != Status::Recording;
+            is_due.then(browser::keep_for_offline).is_some() || kept == Some(true)
+        });
+    }
+    Effect::new(move |_| {
+        let title = desk.notes.read().title.as_ref().map(|title| format!("{title} · Dagscope"));
+        document().set_title(title.as_deref().unwrap_or("Dagscope"));
+    });
+    view! {
+        <div
+            class="app"
+            class:is-embedded=desk.is_embedded
+            data-status=move || <&str>::from(&*desk.recorder.status.read())
+            data-tour=move || tour.subject()
+        >
+            <top_bar::TopBar look help />
+            <main>
+                <notices::Notices />
+                <stage::Stage />
+                <Transport />
+            </main>
+            <FileIntake />
+            <help::Help open=help />
+        </div>
+    }
+}

@@ -1,0 +1,67 @@
+//! What the user must be told, each with a way on.
+
+use crate::backend::BackendKind;
+use crate::model::Code;
+use crate::ui::Desk;
+use crate::ui::recorder::{PAUSE_AFTER, Status};
+use crate::ui::widgets::{Glyph, IconButton};
+use leptos::prelude::*;
+
+#[component]
+pub fn Notices() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let recorder = desk.recorder;
+    let run = move |label| action(label, move || desk.run_again());
+    let about_run = move || match recorder.status.get() {
+        Status::Held => Some(notice("This draft's last run crashed or never ended, so it has not been run.", run("Run it"))),
+        Status::Paused => Some(notice(
+            format!("The program has run for {} s, so it is paused. It may be in an endless loop.", PAUSE_AFTER.as_secs()),
+            (action("Continue", move || recorder.resume()), action("Stop", move || recorder.stop())),
+        )),
+        Status::Stopped => Some(notice("The run was stopped. You can step through it so far.", run("Run again"))),
+        Status::Crashed(why) => Some(notice(
+            format!("The worker that runs programs crashed. Your text and the run so far are safe. It said: {why}"),
+            run("Run again"),
+        )),
+        Status::Recording | Status::Rejected | Status::Done => None,
+    };
+    let is_device_lost =
+        Memo::new(move |_| recorder.playback.history.read().findings().iter().any(|(_, found)| found.code == Code::DeviceLost));
+    let about_device = move || {
+        let use_cpu = action("Run on the CPU", move || desk.backend.set(BackendKind::Cpu));
+        let words = "WebGPU lost its device, so the run ended early.";
+        is_device_lost.get().then(|| notice(words, (use_cpu, run("Try WebGPU again"))))
+    };
+    let failure = Memo::new(move |_| desk.drafts.failure.get());
+    let about_saving =
+        move || failure.get().map(|why| notice(why.to_string(), action("Download the program", move || desk.download())));
+    let complaint = move || {
+        let dismiss = view! { <IconButton glyph=Glyph::Close label="Dismiss" on:click=move |_| desk.complaint.set(None) /> };
+        desk.complaint.get().map(|complaint| notice(complaint, dismiss))
+    };
+    (complaint, about_saving, about_run, about_device)
+}
+
+fn notice(words: impl Into<String>, actions: impl IntoView + 'static) -> AnyView {
+    view! {
+        <div class="notice">
+            <p role="alert">{words.into()}</p>
+            {actions}
+        </div>
+    }
+    .into_any()
+}
+
+fn action(label: &'static str, act: impl Fn() + 'static) -> AnyView {
+    view! { <button class="button is-primary" on:click=move |_| act()>{label}</button> }.into_any()
+}
+
+/// After a panic nothing reactive can be trusted, so this writes to the page directly.
+pub fn show_last_word(cause: &str) {
+    let Ok(notice) = document().create_element("p") else { return };
+    notice.set_class_name("notice");
+    notice.set_attribute("role", "alert").ok();
+    let words = format!("Dagscope has hit a fault of its own. Your draft is saved: reload the page to go on. {cause}");
+    notice.set_text_content(Some(&words));
+    document().query_selector("main").ok().flatten().map(|main| main.prepend_with_node_1(&notice));
+}

@@ -1,0 +1,47 @@
+//! The three columns: program, graph and memory. On a phone they are tabs.
+
+use crate::ui::Desk;
+use crate::ui::program::{ProgramPanel, Results};
+use crate::ui::teaching::{CompareView, Comparison, Guide};
+use crate::ui::widgets::{Side, Splitter, Tabs};
+use leptos::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+enum Column {
+    Program,
+    Graph,
+    Memory,
+}
+
+#[component]
+pub fn Stage() -> impl IntoView {
+    let playback = expect_context::<Desk>().recorder.playback;
+    let is_comparing = expect_context::<Comparison>().is_on;
+    let column = RwSignal::new(Column::Graph);
+    let columns = vec![(Column::Program, "Code"), (Column::Graph, "Graph"), (Column::Memory, "Devices")];
+    let graph = move || view! { <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel> };
+    view! {
+        <Tabs label="Panels" class="segmented phone-tabs" options=columns value=column />
+        <div class="stage" class:is-comparing=is_comparing data-column=move || <&str>::from(column.get())>
+            <div class="column is-program">
+                <ProgramPanel />
+                <Splitter label="Height of the output" side=Side::Below />
+                <Results />
+            </div>
+            <Splitter label="Width of the left column" side=Side::Left />
+            <div class="column is-graph">
+                <Show when=move || is_comparing.get() fallback=graph>
+                    <CompareView />
+                </Show>
+                <Guide />
+            </div>
+            <Splitter label="Width of the right column" side=Side::Right />
+            <div class="column is-memory">
+                <crate::ui::widgets::Panel name="Memory">""</crate::ui::widgets::Panel>
+                <Splitter label="Height of the inspector" side=Side::Below />
+                <div class="inspector-slot"></div>
+            </div>
+        </div>
+    }
+}

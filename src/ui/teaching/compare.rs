@@ -1,0 +1,139 @@
+//! Two runs side by side, under a table of their differences.
+
+use super::Comparison;
+use super::gallery::own_drafts;
+use crate::log::History;
+use crate::model::{Bytes, Nanoseconds};
+use crate::ui::recorder::{Recorder, Status};
+use crate::ui::shell::{PolicyForm, policy_differences};
+use crate::ui::widgets::{Glyph, Icon, Menu, Twin};
+use crate::ui::{Desk, Playback};
+use leptos::context::Provider;
+use leptos::prelude::*;
+
+struct Figure {
+    name: &'static str,
+    /// None until the run has ended, for a figure of the whole run.
+    read: fn(Playback) -> Option<u64>,
+    show: fn(u64) -> String,
+}
+
+const FIGURES: [Figure; 5] = [
+    Figure { name: "Live nodes now", read: |run| Some(run.with_state(|state| state.live_count().into())), show: plain },
+    Figure { name: "Peak nodes", read: |run| Some(run.history.read().summary()?.peak_nodes), show: plain },
+    Figure { name: "Copies", read: |run| run.history.with(|log| log.summary().map(|_| log.copies())), show: plain },
+    Figure { name: "Peak memory", read: |run| peak_bytes(&run.history.read()), show: |bytes| Bytes(bytes).to_string() },
+    Figure {
+        name: "Simulated time",
+        read: |run| Some(run.history.read().summary()?.simulated_ns),
+        show: |time| Nanoseconds(time).to_string(),
+    },
+];
+
+fn plain(count: u64) -> String {
+    count.to_string()
+}
+
+/// Each device's peak, summed.
+fn peak_bytes(history: &History) -> Option<u64> {
+    Some(history.summary()?.devices.iter().fold(0, |sum, device| device.peak_bytes.saturating_add(sum)))
+}
+
+#[component]
+pub fn CompareView() -> impl IntoView {
+    let (own, comparison) = (expect_context::<Desk>().recorder, expect_context::<Comparison>());
+    let rival = comparison.rival;
+    let figure = move |&Figure { name, read, show }: &Figure| {
+        let (a, b) = (Memo::new(move |_| read(own.playback)), Memo::new(move |_| read(rival.playback)));
+        let shown = move |value: Memo<Option<u64>>| move || value.get().map_or("…".into(), show);
+        let change = move || {
+            let (a, b) = (a.get()?, b.get()?);
+            (a != b).then(|| view! { " " <mark>{if b > a { "+" } else { "−" }} {show(a.abs_diff(b))}</mark> })
+        };
+        view! {
+            <div>
+                <dt>{name}</dt>
+                <dd>{shown(a)} <span class="muted">" vs "</span> {shown(b)} {change}</dd>
+            </div>
+        }
+    };
+    let face = || view! { "Change B" <Icon glyph=Glyph::Down /> };
+    view! {
+        <section class="compare" aria-label="Comparison">
+            <dl class="differences">{FIGURES.iter().map(figure).collect_view()}</dl>
+            <div class="rivals">
+                <Side name="A" recorder=own other=rival.playback>""</Side>
+                <Side name="B" recorder=rival other=own.playback>
+                    <Menu class="policies" face>
+                        <RivalSource />
+                        <PolicyForm overrides=comparison.overrides playback=rival.playback />
+                    </Menu>
+                </Side>
+            </div>
+        </section>
+    }
+}
+
+#[component]
+fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Children) -> impl IntoView {
+    let playback = recorder.playback;
+    let caption = Memo::new(move |_| {
+        let mut parts = policy_differences(playback.history.read().settings(), other.history.read().settings());
+        if *playback.source.read() != *other.source.read() {
+            parts.push(if name == "A" { "the program in the editor" } else { "another program" }.into());
+        }
+        match *recorder.status.read() {
+            Status::Rejected => "does not compile".into(),
+            Status::Held => "nothing to run".into(),
+            Status::Paused | Status::Stopped | Status::Crashed(_) => "did not run to its end".into(),
+            _ if parts.is_empty() => "same program and policies".into(),
+            _ => parts.join(", "),
+        }
+    });
+    view! {
+        <div class="rival">
+            <div class="rival-caption">
+                <strong class=format!("rival-key is-{name}")>{name}</strong>
+                <span>{caption}</span>
+                {children()}
+            </div>
+            <Provider value=Twin(name)>
+                <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel>
+            </Provider>
+        </div>
+    }
+}
+
+#[component]
+fn RivalSource() -> impl IntoView {
+    let (desk, comparison) = (expect_context::<Desk>(), expect_context::<Comparison>());
+    let mut sources = vec![
+        ("The same as A, following its edits".to_owned(), None),
+        ("A as it is now, kept while you edit".to_owned(), Some(desk.text.get_untracked())),
+    ];
+    sources.extend(untrack(|| desk.lesson()).map(|lesson| ("The unedited lesson".into(), Some(lesson.text.into()))));
+    sources.extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft.text))));
+    let current = comparison.text.get_untracked();
+    if sources.iter().all(|(_, text)| *text != current) {
+        sources.push(("An earlier version".into(), current.clone()));
+    }
+    let chosen = sources.iter().position(|(_, text)| *text == current);
+    let option = |(index, (label, _)): (usize, &(String, _))| {
+        view! { <option value=index selected=chosen == Some(index)>{label.clone()}</option> }
+    };
+    let options = sources.iter().enumerate().map(option).collect_view();
+    let choose = move |event| {
+        let text = sources[event_target_value(&event).parse().unwrap_or(0)].1.clone();
+        // With another program, the policies start out equal, so that only one thing differs.
+        if text.is_some() {
+            comparison.overrides.set(desk.overrides.get());
+        }
+        comparison.text.set(text);
+    };
+    view! {
+        <label class="policy">
+            <strong>"Program of B"</strong>
+            <select on:change=choose>{options}</select>
+        </label>
+    }
+}

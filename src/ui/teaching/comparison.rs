@@ -1,0 +1,76 @@
+//! A second run that keeps step with the user's, statement by statement.
+
+use crate::log::{History, Step};
+use crate::model::CleanupPolicy;
+use crate::share::Overrides;
+use crate::ui::Desk;
+use crate::ui::recorder::{Recorder, Status};
+use crate::worker::Job;
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    pub is_on: RwSignal<bool>,
+    pub rival: Recorder,
+    pub overrides: RwSignal<Overrides>,
+    /// The rival's program, unless it is whatever the user's is.
+    pub text: RwSignal<Option<String>>,
+    desk: Desk,
+}
+
+impl Comparison {
+    pub fn new(desk: Desk) -> Self {
+        let comparison = Comparison {
+            is_on: RwSignal::new(false),
+            rival: Recorder::default(),
+            overrides: RwSignal::default(),
+            text: RwSignal::new(None),
+            desk,
+        };
+        let (own, rival) = (desk.recorder.playback, comparison.rival);
+        let job = Memo::new(move |_| {
+            own.generation.track();
+            let job = own.job().filter(|_| comparison.is_on.get())?;
+            Some(Job { text: comparison.text.get().unwrap_or(job.text), overrides: comparison.overrides.get(), ..job })
+        });
+        Effect::new(move |_| match job.get() {
+            Some(job) => rival.record(job, Vec::new()),
+            None => rival.show(History::default(), None, 0, Status::Held),
+        });
+        // Seeking changes the cursor alone, so this does not run itself again.
+        Effect::new(move |_| {
+            if comparison.is_on.get() {
+                let anchor = own.with_state(|state| state.history().anchor(state.step()));
+                let step = rival.playback.history.read().locate(anchor);
+                rival.playback.seek(step.unwrap_or(Step::MAX));
+            }
+        });
+        Effect::new(move |_| {
+            desk.opened.track();
+            comparison.text.set(None);
+        });
+        comparison
+    }
+
+    /// It opens on the show piece: the same program with and without cleanup.
+    pub fn toggle(self) {
+        let cleanup = match self.desk.recorder.playback.history.read_untracked().settings().cleanup {
+            CleanupPolicy::None => CleanupPolicy::Wait,
+            _ => CleanupPolicy::None,
+        };
+        let mut overrides = self.desk.overrides.get_untracked();
+        overrides.insert("cleanup".into(), cleanup.to_string());
+        self.overrides.set(overrides);
+        self.is_on.update(|on| *on = !*on);
+    }
+
+    /// The rival's count of live nodes, at the steps of the user's run that match its own.
+    pub fn rival_curve(self, columns: u32) -> Vec<(Step, u32)> {
+        if !self.is_on.get() {
+            return Vec::new();
+        }
+        let (own, rival) = (self.desk.recorder.playback.history.read(), self.rival.playback.history.read());
+        let points = rival.live_curve(columns).points.into_iter();
+        points.filter_map(|(step, count)| Some((own.locate(rival.anchor(step))?, count))).collect()
+    }
+}

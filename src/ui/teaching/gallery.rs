@@ -1,0 +1,118 @@
+//! The lessons of both tracks, the user's drafts, and files.
+
+use crate::lesson::{Lesson, Track, lessons};
+use crate::share::Draft;
+use crate::ui::Desk;
+use crate::ui::exchange::{Picker, pick};
+use crate::ui::widgets::{Dialog, Glyph, Icon, IconButton};
+use leptos::prelude::*;
+use strum::IntoEnumIterator;
+
+const NEW_PROGRAM: &str = include_str!("../../../assets/new.dag");
+
+#[component]
+pub fn Gallery() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let open = RwSignal::new(false);
+    let kind = move || desk.lesson().map_or("Draft".into(), |lesson| format!("Lesson {}", lesson.number));
+    let title = move || desk.notes.read().title.clone().or(desk.opened.read().file_name.clone()).unwrap_or("Untitled".into());
+    let closing = move |act: fn(Desk)| {
+        move |_| {
+            open.set(false);
+            act(desk);
+        }
+    };
+    let entry = move |lesson: &'static Lesson| {
+        let choose = move |_| {
+            open.set(false);
+            desk.open_lesson(lesson);
+        };
+        let is_open = desk.lesson().is_some_and(|open| open.number == lesson.number);
+        view! {
+            <li>
+                <button class="lesson" aria-current=is_open.to_string() on:click=choose>
+                    <span class="lesson-number">{lesson.number}</span>
+                    <strong>
+                        {lesson.title()}
+                        {(!lesson.notes.goals.is_empty()).then(|| view! { " " <span class="count">"exercise"</span> })}
+                    </strong>
+                    <span class="hint">{lesson.point().replace('`', "")}</span>
+                </button>
+            </li>
+        }
+    };
+    let track = move |track: Track| {
+        view! {
+            <h3>{track.title()}</h3>
+            <ol class="lessons">{lessons().iter().filter(|lesson| lesson.track == track).map(entry).collect_view()}</ol>
+        }
+    };
+    view! {
+        <div class="picker gallery-picker">
+            <button class="button is-quiet" aria-haspopup="dialog" title="Lessons and drafts" on:click=move |_| open.set(true)>
+                <span class="picker-kind">{kind}</span>
+                " "
+                <strong>{title}</strong>
+                <Icon glyph=Glyph::Down />
+            </button>
+        </div>
+        <Dialog title="Lessons and drafts" class="gallery" open>
+            <div class="row">
+                <button class="button is-primary" on:click=closing(|desk| desk.open(Draft::of(NEW_PROGRAM)))>"New program"</button>
+                <button class="button" on:click=closing(|_| pick(Picker::Files))>"Open a file"</button>
+                <button class="button" on:click=closing(|_| pick(Picker::Folder))>"Open a folder of DPC++ dumps"</button>
+                <button class="button" on:click=closing(Desk::download)>"Save as a file"</button>
+                <span class="hint">"Or drop a program, a saved run or dumps anywhere on the page."</span>
+            </div>
+            <DraftList open />
+            {move || Track::iter().map(track).collect_view()}
+        </Dialog>
+    }
+}
+
+/// The drafts that hold something of the user's own, the latest first.
+pub fn own_drafts(desk: Desk) -> Vec<(String, Draft)> {
+    let mut drafts = desk.drafts.list();
+    drafts.retain(|(_, draft)| lessons().iter().all(|lesson| lesson.text != draft.text));
+    drafts
+}
+
+#[component]
+fn DraftList(open: RwSignal<bool>) -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let drafts = RwSignal::new(own_drafts(desk));
+    let doomed = RwSignal::new(None::<String>);
+    let entry = move |(id, draft): (String, Draft)| {
+        let is_open = id == desk.drafts.open_id();
+        let id = StoredValue::new(id);
+        let reopen = move |_| {
+            open.set(false);
+            desk.reopen(&id.get_value());
+        };
+        let delete = move |_| {
+            desk.drafts.delete(&id.get_value());
+            drafts.set(own_drafts(desk));
+        };
+        let ask = move || view! { <IconButton glyph=Glyph::Trash label="Delete draft" on:click=move |_| doomed.set(Some(id.get_value())) /> };
+        let saved = js_sys::Date::new(&(draft.saved_ms as f64).into()).to_locale_string("default", &js_sys::Object::new());
+        view! {
+            <li class="draft">
+                <button class="lesson" aria-current=is_open.to_string() on:click=reopen>
+                    <strong>{draft.title()}</strong>
+                    <span class="hint">{String::from(saved)}</span>
+                </button>
+                {(!is_open).then(|| view! {
+                    <Show when=move || doomed.get() == Some(id.get_value()) fallback=ask>
+                        <button class="button" on:click=delete>"Delete for good"</button>
+                    </Show>
+                })}
+            </li>
+        }
+    };
+    view! {
+        <Show when=move || !drafts.read().is_empty()>
+            <h3>"Your drafts"</h3>
+            <ul class="lessons drafts">{move || drafts.get().into_iter().map(entry).collect_view()}</ul>
+        </Show>
+    }
+}

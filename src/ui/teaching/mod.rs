@@ -1,0 +1,17 @@
+//! What turns the stepper into a course: the gallery, a lesson's guide, comparisons and the tour.
+
+mod compare;
+mod comparison;
+mod gallery;
+mod goals;
+mod guide;
+mod prediction;
+mod seeds;
+mod tour;
+
+pub use compare::CompareView;
+pub use comparison::Comparison;
+pub use gallery::Gallery;
+pub use guide::Guide;
+pub use seeds::SeedSearch;
+pub use tour::Tour;

@@ -1,0 +1,81 @@
+//! Looks for a legal order of commands and threads under which the program behaves differently.
+
+use crate::lesson::Outcome;
+use crate::ui::Desk;
+use crate::ui::browser::WorkerLine;
+use crate::worker::{Job, Request};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+const SEEDS_AT_A_TIME: i64 = 200;
+
+#[derive(Clone, PartialEq)]
+enum Search {
+    Idle,
+    Trying(i64),
+    Found { seed: i64, difference: String },
+    Over(String),
+}
+
+#[component]
+pub fn SeedSearch() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let (search, next_seed) = (RwSignal::new(Search::Idle), StoredValue::new(1));
+    let worker = WorkerLine::default();
+    on_cleanup(move || worker.end());
+    let is_searching = move || matches!(*search.read(), Search::Trying(_));
+    let start_or_stop = move |_| {
+        if is_searching() {
+            return worker.end();
+        }
+        let job = desk.job();
+        spawn_local(async move {
+            let ending = try_seeds(job, worker, search, next_seed).await;
+            search.try_set(ending.unwrap_or_else(|why| Search::Over(format!("The search ended: {why}."))));
+        });
+    };
+    let words = move || match search.get() {
+        Search::Idle => "Tries other legal orders, for one that changes the output or hangs.".into(),
+        Search::Trying(seed) => format!("Trying seed {seed}…"),
+        Search::Found { seed, difference } => format!("With seed {seed}, {difference}."),
+        Search::Over(words) => words,
+    };
+    let adopt = move || {
+        let Search::Found { seed, .. } = search.get() else { return None };
+        let adopt = move |_| drop(desk.overrides.write().insert("schedule".into(), seed.to_string()));
+        Some(view! { <button class="button is-primary" on:click=adopt>{format!("Use seed {seed}")}</button> })
+    };
+    view! {
+        <div class="row seed-search">
+            <button class="button" on:click=start_or_stop>
+                {move || if is_searching() { "Stop searching" } else { "Search seeds" }}
+            </button>
+            {adopt}
+            <p class="hint" aria-live="polite">{words}</p>
+        </div>
+    }
+}
+
+/// Compares seeds with the cost model's own order, going on from where the last search ended.
+async fn try_seeds(job: Job, worker: WorkerLine, search: RwSignal<Search>, next_seed: StoredValue<i64>) -> Result<Search, String> {
+    let survey = async |seed: i64| {
+        if search.try_set(Search::Trying(seed)).is_some() {
+            return Err("its panel was closed".to_owned());
+        }
+        let mut job = job.clone();
+        job.overrides.insert("schedule".into(), seed.to_string());
+        let outcome: Option<Outcome> = worker.call(&Request::Survey { job, with_commands: false }).await?;
+        outcome.ok_or_else(|| "the program does not compile".to_owned())
+    };
+    let first = next_seed.get_value();
+    let usual = survey(0).await?;
+    for seed in first..first + SEEDS_AT_A_TIME {
+        let outcome = survey(seed).await?;
+        next_seed.try_set_value(seed + 1);
+        if let Some(difference) = outcome.departure_from(&usual) {
+            return Ok(Search::Found { seed, difference });
+        }
+    }
+    let last = first + SEEDS_AT_A_TIME - 1;
+    Ok(Search::Over(format!("Seeds {first} to {last} all print the same and end the same way. That is no proof.")))
+}

@@ -1,0 +1,69 @@
+//! What passes between the page and a worker, encoded with postcard. Both ends are the same binary.
+
+use super::Listings;
+use crate::backend::BackendKind;
+use crate::host::Probe;
+use crate::model::{Finding, Target};
+use crate::share::Overrides;
+use serde::{Deserialize, Serialize};
+
+/// Everything that decides what a run does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub text: String,
+    pub overrides: Overrides,
+    /// A link's resolved targets, which stand in for the adapter's.
+    pub targets: Vec<Target>,
+    /// The CPU stands in where WebGPU cannot be had.
+    pub backend: BackendKind,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Compiles a program and begins its run. The answer is a [`Started`].
+    Start(Job),
+    /// The answer is the next [`Chunk`] of the run, or of the imported series.
+    Advance,
+    /// Runs a program to its end for its figures. The answer is an `Option<lesson::Outcome>`: None if it does not compile.
+    Survey { job: Job, with_commands: bool },
+    /// Runs a program again, up to a step. The answer is a `Result<Vec<host::ProbedCopy>, String>`.
+    Probe(Job, Probe),
+    /// Adds a dump to a series. The answer is a `Result<(), String>`.
+    Import { name: String, bytes: Vec<u8>, is_first: bool },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Started {
+    pub backend: BackendStatus,
+    pub compiled: Result<Listings, Vec<Problem>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum BackendStatus {
+    WebGpu { adapter: String },
+    /// With the reason that WebGPU could not be had, unless the CPU was asked for.
+    Cpu { instead: Option<String> },
+}
+
+/// A fault found before the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub finding: Finding,
+    /// The column just past it, on its first line.
+    pub end_column: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Chunk {
+    /// For `History::push_chunk`.
+    pub events: Vec<u8>,
+    pub is_last: bool,
+}
+
+impl Problem {
+    pub fn of(diagnostic: &crate::model::Diagnostic, lines: &crate::lang::Lines) -> Problem {
+        let finding = lines.finding(diagnostic);
+        let line_end = lines.range(finding.line).map_or(0, |line| line.end);
+        Problem { end_column: lines.column(diagnostic.span.end.min(line_end)), finding }
+    }
+}

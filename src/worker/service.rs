@@ -1,0 +1,179 @@
+//! Answers the page's requests. It owns the back end, which outlives runs so that pipelines stay compiled.
+
+use super::{BackendStatus, Chunk, Job, Listings, Problem, Request, Started};
+use crate::backend::{AnyBackend, BackendKind};
+use crate::host::{self, Probe, ProbedCopy, Run, RunOptions};
+use crate::import::Importer;
+use crate::lang::{self, Lines, Program};
+use crate::lesson::Outcome;
+use crate::log::Event;
+use crate::log::history::ChunkWriter;
+use crate::model::{Code, Finding, Limits, Provenance, Target, TargetKey};
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+/// The page indexes a chunk of this size within a frame.
+const CHUNK_BYTES: usize = 256 << 10;
+/// A slow run reports at least this often, if its slices allow.
+const CHUNK_MS: f64 = 50.0;
+/// A survey has nobody to stop it, so it takes this many statements as a hang.
+const SURVEY_STATEMENTS: u64 = 20_000_000;
+
+pub struct Service {
+    now_ms: fn() -> f64,
+    opened: Option<Opened>,
+    run: Option<Run>,
+    importer: Option<Importer>,
+    /// Events that are made and not yet sent.
+    unsent: std::vec::IntoIter<Event>,
+}
+
+struct Opened {
+    wanted: BackendKind,
+    backend: AnyBackend,
+    status: BackendStatus,
+}
+
+impl Service {
+    pub fn new(now_ms: fn() -> f64) -> Self {
+        Service { now_ms, opened: None, run: None, importer: None, unsent: Default::default() }
+    }
+
+    pub async fn answer(&mut self, request: Request) -> Vec<u8> {
+        match request {
+            Request::Start(job) => encode(&self.start(&job).await),
+            Request::Advance => encode(&self.advance().await),
+            Request::Survey { job, with_commands } => encode(&self.survey(&job, with_commands).await),
+            Request::Probe(job, probe) => encode(&self.probe(&job, probe).await),
+            Request::Import { name, bytes, is_first } => encode(&self.import(&name, &bytes, is_first)),
+        }
+    }
+
+    fn forget_run(&mut self) {
+        (self.run, self.importer, self.unsent) = Default::default();
+    }
+
+    /// Ends whatever was under way, as the back end serves one run at a time.
+    async fn open(&mut self, wanted: BackendKind) -> &mut Opened {
+        self.forget_run();
+        let opened = match self.opened.take() {
+            Some(opened) if opened.wanted == wanted && !opened.backend.is_lost() => opened,
+            Some(mut unwanted) => {
+                unwanted.backend.reset();
+                Opened::new(wanted).await
+            }
+            None => Opened::new(wanted).await,
+        };
+        self.opened.insert(opened)
+    }
+
+    async fn start(&mut self, job: &Job) -> Started {
+        let Opened { backend, status, .. } = self.open(job.backend).await;
+        let status = status.clone();
+        let started = compile(job, backend).and_then(|program| {
+            let run = Run::start(&program, &options(job, u64::MAX), backend).map_err(|message| {
+                vec![Problem { finding: Finding::new(Code::InvalidValue, 0, message), end_column: 0 }]
+            })?;
+            Ok((run, Listings::of(&program)))
+        });
+        let compiled = started.map(|(run, listings)| {
+            self.run = Some(run);
+            listings
+        });
+        Started { backend: status, compiled }
+    }
+
+    async fn advance(&mut self) -> Chunk {
+        if let Some(importer) = self.importer.take() {
+            self.unsent = importer.finish().events().into_iter();
+        }
+        let (mut writer, deadline) = (ChunkWriter::default(), (self.now_ms)() + CHUNK_MS);
+        while writer.bytes() < CHUNK_BYTES {
+            if let Some(event) = self.unsent.next() {
+                writer.push(&event);
+                continue;
+            }
+            let (Some(run), Some(opened)) = (&mut self.run, &mut self.opened) else { break };
+            if (self.now_ms)() > deadline {
+                break;
+            }
+            let mut events = Vec::new();
+            if run.advance(&mut opened.backend, &mut events).await {
+                self.run = None;
+                opened.backend.reset();
+            }
+            self.unsent = events.into_iter();
+        }
+        Chunk { events: writer.take(), is_last: self.run.is_none() && self.unsent.len() == 0 }
+    }
+
+    async fn survey(&mut self, job: &Job, with_commands: bool) -> Option<Outcome> {
+        let backend = &mut self.open(job.backend).await.backend;
+        let options = RunOptions { record: with_commands, ..options(job, SURVEY_STATEMENTS) };
+        let mut run = Run::start(&compile(job, backend).ok()?, &options, backend).ok()?;
+        let (mut outcome, mut events, mut ended) = (Outcome::default(), Vec::new(), false);
+        while !ended {
+            ended = run.advance(backend, &mut events).await;
+            events.drain(..).for_each(|event| outcome.observe(&event));
+        }
+        backend.reset();
+        Some(outcome)
+    }
+
+    async fn probe(&mut self, job: &Job, probe: Probe) -> Result<Vec<ProbedCopy>, String> {
+        let backend = &mut self.open(job.backend).await.backend;
+        let program = compile(job, backend).map_err(|_| "The program does not compile here.")?;
+        let copies = host::probe(&program, &options(job, u64::MAX), backend, probe).await;
+        backend.reset();
+        Ok(copies)
+    }
+
+    fn import(&mut self, name: &str, bytes: &[u8], is_first: bool) -> Result<(), String> {
+        if is_first {
+            self.forget_run();
+        }
+        self.importer.get_or_insert_default().add(name, bytes).map_err(|error| error.to_string())
+    }
+}
+
+impl Opened {
+    async fn new(wanted: BackendKind) -> Self {
+        let (backend, instead) = match AnyBackend::open(wanted, true).await {
+            Ok(backend) => (backend, None),
+            Err(why) => {
+                let cpu = AnyBackend::open(BackendKind::Cpu, false).await;
+                (cpu.expect("the CPU back end needs nothing"), Some(why.to_string()))
+            }
+        };
+        let status = match backend.adapter_name() {
+            Some(adapter) => BackendStatus::WebGpu { adapter: adapter.into() },
+            None => BackendStatus::Cpu { instead },
+        };
+        Opened { wanted, backend, status }
+    }
+}
+
+fn encode(answer: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(answer).expect("every answer can be encoded")
+}
+
+fn options(job: &Job, statements: u64) -> RunOptions {
+    RunOptions {
+        overrides: job.overrides.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+        limits: Limits { statements, ..Limits::default() },
+        ..RunOptions::default()
+    }
+}
+
+fn compile(job: &Job, backend: &AnyBackend) -> Result<Program, Vec<Problem>> {
+    let resolve = |device: crate::model::DeviceId, target: &mut Target| match job.targets.get(device.index()) {
+        Some(stored) => TargetKey::iter()
+            .filter(|&key| stored.provenance(key) == Provenance::Queried)
+            .for_each(|key| target.adopt(key, stored.get(key))),
+        None => backend.adopt_target(target),
+    };
+    lang::compile_for(&job.text, resolve).map_err(|faults| {
+        let lines = Lines::new(&job.text);
+        faults.iter().map(|fault| Problem::of(fault, &lines)).collect()
+    })
+}
