@@ -35,4 +35,5 @@ pub mod share;
 pub mod ui;
 #[doc(hidden)]
 pub mod view;
+#[doc(hidden)]
 pub mod worker;

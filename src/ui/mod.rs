@@ -14,7 +14,9 @@ mod transport;
 pub mod widgets;
 
 pub use desk::Desk;
-pub use playback::{Playback, Selection};
+pub use playback::Playback;
+
+use crate::view::Selection;
 
 /// The same binary serves the page and its workers.
 pub fn start() {

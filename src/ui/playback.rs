@@ -3,27 +3,11 @@
 use super::browser::{self, WorkerLine};
 use crate::host::{Probe, ProbedCopy};
 use crate::log::{History, State, Step};
-use crate::model::{BlockId, CommandId, DeviceId, MemoryId};
+use crate::view::Selection;
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use std::sync::Arc;
 use std::time::Duration;
-
-/// What the user has picked. Every panel highlights it in its own way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Selection {
-    Line(u32),
-    Command(CommandId),
-    /// A command, and the edge's position among its edges.
-    Edge(CommandId, usize),
-    Memory(MemoryId),
-    Block(BlockId),
-    Device(DeviceId),
-    /// Its position in [`History::findings`].
-    Finding(usize),
-    /// The event that leads to this step, such as a row of the trace.
-    Event(Step),
-}
 
 #[derive(Clone, Copy)]
 pub struct Playback {
@@ -57,7 +41,7 @@ impl Default for Playback {
             selection,
             cursor,
             selected_lines: Memo::new(move |_| {
-                selection.get().map_or_else(Vec::new, |selection| lines_of(selection, &history.read()))
+                selection.get().map_or_else(Vec::new, |chosen: Selection| chosen.lines(history.read().at(cursor.get())))
             }),
             wanted_step,
             job: StoredValue::new(None),
@@ -115,23 +99,5 @@ impl Playback {
         let job = self.job().ok_or("This log holds no data.")?;
         let answer = self.prober.call(&Request::Probe(job, probe)).await;
         answer.map_err(|why| format!("The run that reads the data ended early: {why}."))?
-    }
-}
-
-fn lines_of(selection: Selection, history: &History) -> Vec<u32> {
-    let line_of = |command| history.command(command).map(|info| info.site.line);
-    match selection {
-        Selection::Line(line) => vec![line],
-        Selection::Command(command) => line_of(command).into_iter().collect(),
-        Selection::Edge(command, index) => {
-            let earlier = history.command(command).and_then(|info| Some(info.edges.get(index)?.on));
-            [Some(command), earlier].into_iter().flatten().filter_map(line_of).collect()
-        }
-        Selection::Memory(memory) => history.memory_info(memory).map(|info| info.site.line).into_iter().collect(),
-        Selection::Finding(index) => history.findings().get(index).map_or_else(Vec::new, |(_, finding)| {
-            std::iter::once(finding.line).chain(finding.related_lines.iter().copied()).collect()
-        }),
-        Selection::Event(step) => history.at(step).statement().map(|(_, site)| site.line).into_iter().collect(),
-        Selection::Block(_) | Selection::Device(_) => Vec::new(),
     }
 }

@@ -60,6 +60,13 @@ pub struct Chunk {
     pub is_last: bool,
 }
 
+impl Job {
+    /// The overrides, each as `NAME=VALUE`.
+    pub fn assignments(&self) -> Vec<String> {
+        self.overrides.iter().map(|(name, value)| format!("{name}={value}")).collect()
+    }
+}
+
 impl Problem {
     pub fn of(diagnostic: &crate::model::Diagnostic, lines: &crate::lang::Lines) -> Problem {
         let finding = lines.finding(diagnostic);

@@ -159,7 +159,7 @@ fn encode(answer: &impl Serialize) -> Vec<u8> {
 
 fn options(job: &Job, statements: u64) -> RunOptions {
     RunOptions {
-        overrides: job.overrides.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+        overrides: job.assignments(),
         limits: Limits { statements, ..Limits::default() },
         ..RunOptions::default()
     }

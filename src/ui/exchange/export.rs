@@ -1,7 +1,10 @@
 //! Saves the run in the forms that other tools read.
 
-use crate::export::{self, SavedRun};
+use crate::export::{self, ExportError, SavedRun};
+use crate::backend::BackendKind;
+use crate::import::IMPORT_BACKEND;
 use crate::log::State;
+use crate::worker::BackendStatus;
 use crate::ui::widgets::Menu;
 use crate::ui::{Desk, browser};
 use leptos::prelude::*;
@@ -11,7 +14,7 @@ struct Format {
     name: &'static str,
     hint: &'static str,
     ending: &'static str,
-    write: fn(Desk, State) -> Vec<u8>,
+    write: fn(Desk, State) -> Result<Vec<u8>, ExportError>,
 }
 
 const FORMATS: [Format; 8] = [
@@ -21,36 +24,42 @@ const FORMATS: [Format; 8] = [
         name: "Memory chart as SVG",
         hint: "Each device's use over time",
         ending: "-memory.svg",
-        write: |_, state| export::svg::memory(state).into(),
+        write: |_, state| Ok(export::svg::memory(state).into()),
     },
     Format {
         name: "Live graph as DOT",
         hint: "This step, for Graphviz",
         ending: "-live.dot",
-        write: |_, state| export::dot(state.history(), Some(state.step())).into(),
+        write: |_, state| Ok(export::dot(state.history(), Some(state.step())).into()),
     },
     Format {
         name: "Whole graph as DOT",
         hint: "Every command of the run",
         ending: ".dot",
-        write: |_, state| export::dot(state.history(), None).into(),
+        write: |_, state| Ok(export::dot(state.history(), None).into()),
     },
     Format {
         name: "Trace as JSON",
         hint: "Simulated times, for Perfetto",
         ending: "-trace.json",
-        write: |_, state| export::chrome_trace(state.history()).into(),
+        write: |_, state| Ok(export::chrome_trace(state.history())?.into()),
     },
     Format { name: "Saved run", hint: "Reopens at this step, without running", ending: ".dagrun", write: saved_run },
-    Format { name: "Program", hint: "The text in the editor", ending: ".dag", write: |desk, _| desk.text.get().into() },
+    Format { name: "Program", hint: "The text in the editor", ending: ".dag", write: |desk, _| Ok(desk.text.get().into()) },
 ];
 
-fn graph(state: State) -> Vec<u8> {
-    export::svg::graph(state, &Default::default()).into()
+fn graph(state: State) -> Result<Vec<u8>, ExportError> {
+    Ok(export::svg::graph(state, &Default::default()).into())
 }
 
-fn saved_run(desk: Desk, state: State) -> Vec<u8> {
-    SavedRun::save(&desk.recorder.playback.source.read(), state.history(), state.step())
+fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
+    let job = desk.recorder.playback.job().unwrap_or_default();
+    let backend = match desk.recorder.backend.get() {
+        _ if state.history().is_imported() => IMPORT_BACKEND.into(),
+        Some(BackendStatus::WebGpu { .. }) => BackendKind::WebGpu.to_string(),
+        _ => BackendKind::Cpu.to_string(),
+    };
+    SavedRun { overrides: job.assignments(), source: job.text, backend, step: state.step() }.save(state.history())
 }
 
 #[component]
@@ -61,7 +70,10 @@ pub fn ExportMenu() -> impl IntoView {
         let save = move |_| {
             open.set(false);
             let file = desk.draft().name_to_save_as().trim_end_matches(".dag").to_owned() + ending;
-            let bytes = desk.recorder.playback.with_state(|state| write(desk, state));
+            let bytes = match desk.recorder.playback.with_state(|state| write(desk, state)) {
+                Ok(bytes) => bytes,
+                Err(why) => return desk.complaint.set(Some(format!("Nothing was exported: {why}."))),
+            };
             if ending != ".png" {
                 return browser::download(&file, &bytes);
             }

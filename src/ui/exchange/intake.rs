@@ -96,13 +96,16 @@ impl Intake {
             return Err(too_large(HISTORY_BUDGET));
         }
         let bytes = browser::read(&file.handle).await?;
-        if SavedRun::is_meant(&bytes) {
-            let saved = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}"))?;
-            let job = (!saved.history.is_imported()).then(|| {
-                desk.take_up(Draft { settings: saved.history.settings().as_overrides(), ..Draft::of(&saved.source) }, Vec::new());
+        if SavedRun::has_signature(&bytes) {
+            let (saved, history) = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}."))?;
+            let job = (!history.is_imported()).then(|| {
+                let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
+                let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
+                let targets = history.devices().iter().map(|device| device.target.clone()).collect();
+                desk.take_up(Draft { settings, ..Draft::of(&saved.source) }, targets);
                 desk.job()
             });
-            desk.recorder.show(saved.history, job, saved.step, Status::Done);
+            desk.recorder.show(history, job, saved.step, Status::Done);
             return Ok(());
         }
         if bytes.len() > MOST_BYTES {
