@@ -1,4 +1,4 @@
-//! The `dagscope` command.
+//! The `dagscope` command, or the app when built for the browser.
 
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> std::process::ExitCode {
@@ -6,4 +6,6 @@ fn main() -> std::process::ExitCode {
 }
 
 #[cfg(target_arch = "wasm32")]
-fn main() {}
+fn main() {
+    dagscope::ui::start();
+}

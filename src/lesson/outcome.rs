@@ -39,7 +39,9 @@ impl Outcome {
         let lines = self.output.len().max(usual.output.len());
         let line = (0..lines).find(|&line| self.output.get(line) != usual.output.get(line))?;
         let quote = |run: &Outcome| {
-            run.output.get(line).map_or("nothing".into(), |text| format!("“{}”", text.chars().take(80).collect::<String>()))
+            run.output
+                .get(line)
+                .map_or("nothing".into(), |text| format!("“{}”", text.chars().take(80).collect::<String>()))
         };
         Some(format!("it prints {} in place of {}", quote(self), quote(usual)))
     }

@@ -40,7 +40,9 @@ impl Drafts {
     pub fn watch(self, draft: impl Fn() -> Draft + Copy + 'static, status: RwSignal<Status>) {
         window_event_listener(ev::pagehide, move |_| {
             self.save(&draft());
-            if status.get_untracked() == Status::Recording && browser::now_ms() - self.run_began_ms.get_value() < HANG_MS {
+            if status.get_untracked() == Status::Recording
+                && browser::now_ms() - self.run_began_ms.get_value() < HANG_MS
+            {
                 self.mark_unfinished(false);
             }
         });

@@ -74,7 +74,11 @@ impl Stepper {
 
     fn breakpoint(self, direction: Direction) -> Option<Step> {
         let (lines, from) = (self.breakpoints.read_untracked(), self.playback.cursor.get_untracked());
-        if lines.is_empty() { None } else { self.playback.history.read_untracked().breakpoint_stop(from, &lines, direction) }
+        if lines.is_empty() {
+            None
+        } else {
+            self.playback.history.read_untracked().breakpoint_stop(from, &lines, direction)
+        }
     }
 
     /// The next step at which a lesson asks for a prediction.

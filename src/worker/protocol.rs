@@ -40,9 +40,13 @@ pub struct Started {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BackendStatus {
-    WebGpu { adapter: String },
+    WebGpu {
+        adapter: String,
+    },
     /// With the reason that WebGPU could not be had, unless the CPU was asked for.
-    Cpu { instead: Option<String> },
+    Cpu {
+        instead: Option<String>,
+    },
 }
 
 /// A fault found before the run.

@@ -94,6 +94,7 @@ fn repeat_key(info: &CommandInfo) -> u32 {
 pub(super) struct Tally {
     now: u32,
     pub peak: u32,
+    pub copies: u64,
 }
 
 /// Commands are submitted in the order of their ids, so the records are sorted both ways.
@@ -102,6 +103,7 @@ pub(super) struct Commands {
     pub lives: Lifetimes<Record>,
     pub live_counts: Series<u32>,
     pub peak: u32,
+    pub copies: u64,
     pub allocations: FxHashMap<Place, Tally>,
     /// The steps at which nodes left the graph.
     pub removals: Series<()>,
@@ -150,6 +152,7 @@ impl Commands {
         if self.lives.all().last().is_some_and(|last| last.value.outline.id >= info.id) {
             return;
         }
+        self.copies += u64::from(matches!(info.kind, CommandKind::Copy(_)));
         let record = Record::new(info, position);
         if record.outline.is_allocation {
             let tally = self.allocations.entry(info.place).or_default();

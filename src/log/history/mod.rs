@@ -223,6 +223,11 @@ impl History {
         self.summary.as_ref()
     }
 
+    /// The copies submitted so far.
+    pub fn copies(&self) -> u64 {
+        self.commands.copies
+    }
+
     /// Every finding so far, each with the step at which it was made.
     pub fn findings(&self) -> &[(Step, Finding)] {
         &self.findings

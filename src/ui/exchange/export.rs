@@ -1,12 +1,12 @@
 //! Saves the run in the forms that other tools read.
 
-use crate::export::{self, ExportError, SavedRun};
 use crate::backend::BackendKind;
+use crate::export::{self, ExportError, SavedRun};
 use crate::import::IMPORT_BACKEND;
 use crate::log::State;
-use crate::worker::BackendStatus;
 use crate::ui::widgets::Menu;
 use crate::ui::{Desk, browser};
+use crate::worker::BackendStatus;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -45,7 +45,12 @@ const FORMATS: [Format; 8] = [
         write: |_, state| Ok(export::chrome_trace(state.history())?.into()),
     },
     Format { name: "Saved run", hint: "Reopens at this step, without running", ending: ".dagrun", write: saved_run },
-    Format { name: "Program", hint: "The text in the editor", ending: ".dag", write: |desk, _| Ok(desk.text.get().into()) },
+    Format {
+        name: "Program",
+        hint: "The text in the editor",
+        ending: ".dag",
+        write: |desk, _| Ok(desk.text.get().into()),
+    },
 ];
 
 fn graph(state: State) -> Result<Vec<u8>, ExportError> {

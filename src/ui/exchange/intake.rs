@@ -111,7 +111,8 @@ impl Intake {
         if bytes.len() > MOST_BYTES {
             return Err(too_large(MOST_BYTES as u64));
         }
-        let text = String::from_utf8(bytes).map_err(|_| format!("{name} is not UTF-8 text. Save it as UTF-8, and open it again."))?;
+        let text = String::from_utf8(bytes)
+            .map_err(|_| format!("{name} is not UTF-8 text. Save it as UTF-8, and open it again."))?;
         desk.open(Draft { file_name: Some(name.into()), ..Draft::of(&text) });
         Ok(())
     }

@@ -24,7 +24,9 @@ pub fn ShareMenu() -> impl IntoView {
         Ok(fragment) => {
             let home = browser::home();
             let source = html_escape::encode_double_quoted_attribute(&home);
-            let frame = format!(r#"<iframe src="{source}?embed#{fragment}" title="Dagscope" width="1280" height="720"></iframe>"#);
+            let frame = format!(
+                r#"<iframe src="{source}?embed#{fragment}" title="Dagscope" width="1280" height="720"></iframe>"#
+            );
             view! {
                 <Copyable label="Link to this step" text=format!("{home}#{fragment}") />
                 <Copyable label="Embed in a slide or page" text=frame />

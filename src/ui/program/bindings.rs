@@ -26,7 +26,8 @@ extern "C" {
     #[wasm_bindgen(extends = Listing)]
     pub type Editor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &HtmlElement, help: JsValue, edited: JsValue, selected: JsValue, breakpoints: JsValue) -> Editor;
+    pub fn new(parent: &HtmlElement, help: JsValue, edited: JsValue, selected: JsValue, breakpoints: JsValue)
+    -> Editor;
     #[wasm_bindgen(method)]
     pub fn change(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = foldKernels)]

@@ -54,7 +54,8 @@ fn create(parent: &web_sys::HtmlElement, desk: Desk, stepper: Stepper) -> Editor
         desk.text.set(text);
     });
     let selected = Closure::<dyn Fn(u32)>::new(move |line| desk.recorder.playback.select(Selection::Line(line)));
-    let breakpoints = Closure::<dyn Fn(Vec<u32>)>::new(move |lines| stepper.breakpoints.set(FromIterator::from_iter(lines)));
+    let breakpoints =
+        Closure::<dyn Fn(Vec<u32>)>::new(move |lines| stepper.breakpoints.set(FromIterator::from_iter(lines)));
     let help = to_js(&help.collect::<Vec<_>>());
     Editor::new(parent, help, edited.into_js_value(), selected.into_js_value(), breakpoints.into_js_value())
 }

@@ -80,7 +80,8 @@ fn Output(playback: Playback) -> impl IntoView {
     let most = RwSignal::new(PAGE_LINES);
     let printed = Memo::new(move |_| (playback.generation.get(), playback.with_state(|state| state.output_count())));
     let earlier = move || printed.get().1.saturating_sub(most.get());
-    let later = Memo::new(move |_| playback.history.read().at(Step::MAX).output_count().saturating_sub(printed.get().1));
+    let later =
+        Memo::new(move |_| playback.history.read().at(Step::MAX).output_count().saturating_sub(printed.get().1));
     let line = move |(_, index): (u32, usize)| {
         let (_, mut text) = playback.history.read_untracked().at(Step::MAX).output_line(index).unwrap_or_default();
         if let Some((end, _)) = text.char_indices().nth(LONGEST_LINE) {

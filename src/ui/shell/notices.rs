@@ -13,9 +13,14 @@ pub fn Notices() -> impl IntoView {
     let recorder = desk.recorder;
     let run = move |label| action(label, move || desk.run_again());
     let about_run = move || match recorder.status.get() {
-        Status::Held => Some(notice("This draft's last run crashed or never ended, so it has not been run.", run("Run it"))),
+        Status::Held => {
+            Some(notice("This draft's last run crashed or never ended, so it has not been run.", run("Run it")))
+        }
         Status::Paused => Some(notice(
-            format!("The program has run for {} s, so it is paused. It may be in an endless loop.", PAUSE_AFTER.as_secs()),
+            format!(
+                "The program has run for {} s, so it is paused. It may be in an endless loop.",
+                PAUSE_AFTER.as_secs()
+            ),
             (action("Continue", move || recorder.resume()), action("Stop", move || recorder.stop())),
         )),
         Status::Stopped => Some(notice("The run was stopped. You can step through it so far.", run("Run again"))),
@@ -25,18 +30,21 @@ pub fn Notices() -> impl IntoView {
         )),
         Status::Recording | Status::Rejected | Status::Done => None,
     };
-    let is_device_lost =
-        Memo::new(move |_| recorder.playback.history.read().findings().iter().any(|(_, found)| found.code == Code::DeviceLost));
+    let is_device_lost = Memo::new(move |_| {
+        recorder.playback.history.read().findings().iter().any(|(_, found)| found.code == Code::DeviceLost)
+    });
     let about_device = move || {
         let use_cpu = action("Run on the CPU", move || desk.backend.set(BackendKind::Cpu));
         let words = "WebGPU lost its device, so the run ended early.";
         is_device_lost.get().then(|| notice(words, (use_cpu, run("Try WebGPU again"))))
     };
     let failure = Memo::new(move |_| desk.drafts.failure.get());
-    let about_saving =
-        move || failure.get().map(|why| notice(why.to_string(), action("Download the program", move || desk.download())));
+    let about_saving = move || {
+        failure.get().map(|why| notice(why.to_string(), action("Download the program", move || desk.download())))
+    };
     let complaint = move || {
-        let dismiss = view! { <IconButton glyph=Glyph::Close label="Dismiss" on:click=move |_| desk.complaint.set(None) /> };
+        let dismiss =
+            view! { <IconButton glyph=Glyph::Close label="Dismiss" on:click=move |_| desk.complaint.set(None) /> };
         desk.complaint.get().map(|complaint| notice(complaint, dismiss))
     };
     (complaint, about_saving, about_run, about_device)

@@ -91,8 +91,9 @@ pub fn PolicyForm(overrides: RwSignal<Overrides>, playback: Playback) -> impl In
 fn PolicyRow(policy: Policy, overrides: RwSignal<Overrides>, playback: Playback) -> impl IntoView {
     let Policy { name, choices, hint, read } = policy;
     let mistake = RwSignal::new(None::<String>);
-    let value =
-        Memo::new(move |_| overrides.read().get(name).cloned().unwrap_or_else(|| read(playback.history.read().settings())));
+    let value = Memo::new(move |_| {
+        overrides.read().get(name).cloned().unwrap_or_else(|| read(playback.history.read().settings()))
+    });
     let set = move |value: String| {
         let checked = apply_override(&mut Settings::default(), &format!("{name}={value}"));
         if checked.is_ok() {

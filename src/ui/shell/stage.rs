@@ -20,7 +20,8 @@ pub fn Stage() -> impl IntoView {
     let is_comparing = expect_context::<Comparison>().is_on;
     let column = RwSignal::new(Column::Graph);
     let columns = vec![(Column::Program, "Code"), (Column::Graph, "Graph"), (Column::Memory, "Devices")];
-    let graph = move || view! { <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel> };
+    let graph =
+        move || view! { <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel> };
     view! {
         <Tabs label="Panels" class="segmented phone-tabs" options=columns value=column />
         <div class="stage" class:is-comparing=is_comparing data-column=move || <&str>::from(column.get())>

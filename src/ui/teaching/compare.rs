@@ -112,7 +112,8 @@ fn RivalSource() -> impl IntoView {
         ("A as it is now, kept while you edit".to_owned(), Some(desk.text.get_untracked())),
     ];
     sources.extend(untrack(|| desk.lesson()).map(|lesson| ("The unedited lesson".into(), Some(lesson.text.into()))));
-    sources.extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft.text))));
+    sources
+        .extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft.text))));
     let current = comparison.text.get_untracked();
     if sources.iter().all(|(_, text)| *text != current) {
         sources.push(("An earlier version".into(), current.clone()));

@@ -15,7 +15,8 @@ pub fn Gallery() -> impl IntoView {
     let desk = expect_context::<Desk>();
     let open = RwSignal::new(false);
     let kind = move || desk.lesson().map_or("Draft".into(), |lesson| format!("Lesson {}", lesson.number));
-    let title = move || desk.notes.read().title.clone().or(desk.opened.read().file_name.clone()).unwrap_or("Untitled".into());
+    let title =
+        move || desk.notes.read().title.clone().or(desk.opened.read().file_name.clone()).unwrap_or("Untitled".into());
     let closing = move |act: fn(Desk)| {
         move |_| {
             open.set(false);
@@ -94,7 +95,8 @@ fn DraftList(open: RwSignal<bool>) -> impl IntoView {
             drafts.set(own_drafts(desk));
         };
         let ask = move || view! { <IconButton glyph=Glyph::Trash label="Delete draft" on:click=move |_| doomed.set(Some(id.get_value())) /> };
-        let saved = js_sys::Date::new(&(draft.saved_ms as f64).into()).to_locale_string("default", &js_sys::Object::new());
+        let saved =
+            js_sys::Date::new(&(draft.saved_ms as f64).into()).to_locale_string("default", &js_sys::Object::new());
         view! {
             <li class="draft">
                 <button class="lesson" aria-current=is_open.to_string() on:click=reopen>

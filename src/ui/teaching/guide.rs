@@ -32,18 +32,24 @@ pub fn Guide() -> impl IntoView {
     };
     let questions = move || {
         let (cursor, generation) = (playback.cursor.get(), playback.generation.get());
-        let open = recorder.questions.get().into_iter().filter(move |open| (open.asked..=open.settled).contains(&cursor));
+        let open =
+            recorder.questions.get().into_iter().filter(move |open| (open.asked..=open.settled).contains(&cursor));
         open.map(move |question| (generation, question))
     };
     let last_statement = Memo::new(move |_| playback.history.read().locate(Anchor::LastStatement));
     let next_lesson = move || {
         let is_over = last_statement.get().is_some_and(|last| playback.cursor.get() >= last);
         let next = desk.lesson().filter(|_| is_over && !desk.is_embedded)?.next()?;
-        Some(view! { <button class="button" title=next.title() on:click=move |_| desk.open_lesson(next)>"Next lesson"</button> })
+        Some(
+            view! { <button class="button" title=next.title() on:click=move |_| desk.open_lesson(next)>"Next lesson"</button> },
+        )
     };
     let is_lesson = move || {
         notes.with(|notes| {
-            !(notes.introduction.is_empty() && notes.narration.is_empty() && notes.goals.is_empty() && notes.predictions.is_empty())
+            !(notes.introduction.is_empty()
+                && notes.narration.is_empty()
+                && notes.goals.is_empty()
+                && notes.predictions.is_empty())
         })
     };
     view! {

@@ -57,7 +57,12 @@ pub fn SeedSearch() -> impl IntoView {
 }
 
 /// Compares seeds with the cost model's own order, going on from where the last search ended.
-async fn try_seeds(job: Job, worker: WorkerLine, search: RwSignal<Search>, next_seed: StoredValue<i64>) -> Result<Search, String> {
+async fn try_seeds(
+    job: Job,
+    worker: WorkerLine,
+    search: RwSignal<Search>,
+    next_seed: StoredValue<i64>,
+) -> Result<Search, String> {
     let survey = async |seed: i64| {
         if search.try_set(Search::Trying(seed)).is_some() {
             return Err("its panel was closed".to_owned());

@@ -8,10 +8,19 @@ use leptos::prelude::*;
 const STOPS: [(&str, &str); 6] = [
     ("", "New here? The tour takes half a minute."),
     ("program", "This is a real program. Change anything, and it runs again as you type. The yellow line ran last."),
-    ("graph", "The runtime makes a node for each command, and an edge wherever one must wait. Click either to learn why."),
+    (
+        "graph",
+        "The runtime makes a node for each command, and an edge wherever one must wait. Click either to learn why.",
+    ),
     ("memory", "Each device's memory fills and empties here. A buffer keeps one colour everywhere."),
-    ("transport", "Step forwards and back with these, or the arrow keys. The sentence says what just happened, and why."),
-    ("lessons", "Pick a lesson at the top, or change a policy and see what it does. The data is real; the clock is simulated."),
+    (
+        "transport",
+        "Step forwards and back with these, or the arrow keys. The sentence says what just happened, and why.",
+    ),
+    (
+        "lessons",
+        "Pick a lesson at the top, or change a policy and see what it does. The data is real; the clock is simulated.",
+    ),
 ];
 
 #[derive(Clone, Copy)]

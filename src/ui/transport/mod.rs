@@ -58,7 +58,8 @@ fn StepSentence() -> impl IntoView {
     });
     let sentence = Memo::new(move |_| match recorder.problems.read().first() {
         Some(problem) if *recorder.status.read() == Status::Rejected => {
-            let place = if problem.finding.line > 0 { format!(" (line {})", problem.finding.line) } else { String::new() };
+            let place =
+                if problem.finding.line > 0 { format!(" (line {})", problem.finding.line) } else { String::new() };
             Sentence::styled(format!("The program does not compile{place}, so it has not been run."), Style::Plain)
         }
         _ => playback.with_state(|state| narrate(state, since.get())),
@@ -68,7 +69,8 @@ fn StepSentence() -> impl IntoView {
     let skipped_walk = Memo::new(move |_| {
         let cleanup = playback.with_state(|state| state.latest_cleanup())?;
         let is_walk = matches!(cleanup.trigger, CleanupTrigger::Wait(_)) && cleanup.total > 0;
-        (is_walk && stepper.latest_stride.get() != Stride::Event && cleanup.began > since.get()).then_some(cleanup.began)
+        (is_walk && stepper.latest_stride.get() != Stride::Event && cleanup.began > since.get())
+            .then_some(cleanup.began)
     });
     let replay = move |began| {
         let replay = move |_| {

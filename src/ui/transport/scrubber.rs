@@ -40,14 +40,17 @@ impl Extent {
 pub fn Scrubber() -> impl IntoView {
     let (recorder, stepper) = (expect_context::<Desk>().recorder, expect_context::<Stepper>());
     let (playback, comparison) = (recorder.playback, expect_context::<Comparison>());
-    let extent = Memo::new(move |_| playback.history.with(|log| Extent { first: log.first_step(), last: log.last_step() }));
+    let extent =
+        Memo::new(move |_| playback.history.with(|log| Extent { first: log.first_step(), last: log.last_step() }));
     let curve = Memo::new(move |_| playback.history.read().live_curve(COLUMNS));
     let rival = Memo::new(move |_| comparison.rival_curve(COLUMNS));
-    let peak = Memo::new(move |_| rival.read().iter().map(|&(_, count)| count).fold(curve.read().peak, u32::max).max(1));
+    let peak =
+        Memo::new(move |_| rival.read().iter().map(|&(_, count)| count).fold(curve.read().peak, u32::max).max(1));
     let outline = Memo::new(move |_| extent.get().staircase(&curve.read().points, peak.get()));
     let rival_outline = move || (!rival.read().is_empty()).then(|| extent.get().staircase(&rival.read(), peak.get()));
     let words = Memo::new(move |_| {
-        playback.with_state(|state| format!("step {} · {}", state.step(), count(state.live_count().into(), "live node")))
+        playback
+            .with_state(|state| format!("step {} · {}", state.step(), count(state.live_count().into(), "live node")))
     });
     let syncs = move || {
         let (mut marked, mut labelled) = (-MARK_GAP, LABEL_GAP / 2.0);
@@ -56,7 +59,9 @@ pub fn Scrubber() -> impl IntoView {
             (at - marked >= MARK_GAP).then(|| marked = at)?;
             let has_label = (at - labelled >= LABEL_GAP && at < 100.0 - LABEL_GAP).then(|| labelled = at).is_some();
             let is_past = move || playback.cursor.get() >= step;
-            Some(view! { <i class="sync" class:is-past=is_past class:has-label=has_label style:left=format!("{at}%") /> })
+            Some(
+                view! { <i class="sync" class:is-past=is_past class:has-label=has_label style:left=format!("{at}%") /> },
+            )
         };
         curve.read().syncs.iter().filter_map(mark).collect_view()
     };

@@ -22,9 +22,8 @@ pub fn Splitter(label: &'static str, side: Side) -> impl IntoView {
     let sizes_previous = matches!(side, Side::Left | Side::Above);
     let percent = RwSignal::new(25.0);
     let held_at = StoredValue::new(None);
-    let extent = move |element: &Element| {
-        f64::from(if is_upright { element.client_width() } else { element.client_height() })
-    };
+    let extent =
+        move |element: &Element| f64::from(if is_upright { element.client_width() } else { element.client_height() });
     let shift = move |rule: Element, pixels: f64| {
         let panel = if sizes_previous { rule.previous_element_sibling() } else { rule.next_element_sibling() }?;
         let screen = extent(&document().document_element()?);
