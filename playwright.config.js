@@ -9,7 +9,12 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 30_000 },
   reporter: "list",
-  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 30_000, screenshot: "only-on-failure" },
+  use: {
+    viewport: { width: 1366, height: 768 },
+    actionTimeout: 30_000,
+    screenshot: "only-on-failure",
+    serviceWorkers: "block",
+  },
   projects: [
     { name: "cpu", grepInvert: /@webgpu/, use: { launchOptions: launchOptions({ webgpu: false }) } },
     { name: "webgpu", grep: /@webgpu|@both/, use: { launchOptions: launchOptions({ webgpu: true }) } },

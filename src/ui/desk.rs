@@ -34,7 +34,7 @@ pub struct Desk {
     /// The line of the latest edit. The next run is shown at least that far.
     pub edited_line: StoredValue<u32>,
     /// The latest job to have been run, or deliberately not run.
-    settled: StoredValue<Job>,
+    settled: RwSignal<Job>,
 }
 
 impl Desk {
@@ -52,7 +52,7 @@ impl Desk {
             drafts: Drafts::new(!is_embedded),
             is_embedded,
             edited_line: StoredValue::new(0),
-            settled: StoredValue::new(Job::default()),
+            settled: RwSignal::default(),
         };
         desk.follow_changes();
         desk.drafts.watch(move || desk.draft(), desk.recorder.status);
@@ -66,7 +66,7 @@ impl Desk {
 
     /// A link's targets hold for as long as its text does.
     pub fn job(self) -> Job {
-        let (text, settled) = (self.text.get_untracked(), self.settled.read_value());
+        let (text, settled) = (self.text.get_untracked(), self.settled.read_untracked());
         let targets = if text == settled.text { settled.targets.clone() } else { Vec::new() };
         Job { text, overrides: self.overrides.get_untracked(), targets, backend: self.backend.get_untracked() }
     }
@@ -114,7 +114,7 @@ impl Desk {
         self.opened.set(draft);
         self.complaint.set(None);
         self.edited_line.set_value(0);
-        self.settled.set_value(Job { targets, ..self.job() });
+        self.settled.set(Job { targets, ..self.job() });
         self.recorder.show(History::default(), None, 0, Status::Held);
         self.set_address("");
     }
@@ -147,22 +147,25 @@ impl Desk {
 
     fn run(self, aims: Vec<Anchor>) {
         let job = self.job();
-        self.settled.set_value(job.clone());
+        self.settled.set(job.clone());
         self.drafts.save(&self.draft());
         self.drafts.note_run();
         self.recorder.record(job, aims);
     }
 
+    /// Whether there is a change that has not been run yet.
+    pub fn has_changed(self) -> bool {
+        let Job { text, overrides, backend, .. } = &*self.settled.read();
+        (&*self.text.read(), &*self.overrides.read(), self.backend.get()) != (text, overrides, *backend)
+    }
+
     fn follow_changes(self) {
         Effect::new(move |waiting: Option<Option<TimeoutHandle>>| {
-            self.text.track();
-            self.overrides.track();
-            self.backend.track();
             waiting.flatten().inspect(|waiting| waiting.clear());
-            let (job, settled) = (self.job(), self.settled.get_value());
-            if job == settled {
+            if !self.has_changed() {
                 return None;
             }
+            let (job, settled) = (self.job(), self.settled.read());
             if (&job.text, &job.overrides) != (&settled.text, &settled.overrides) {
                 // From here on, a reload must bring back the draft, not the lesson or link that it began as.
                 self.set_address("");

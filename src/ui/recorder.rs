@@ -17,7 +17,7 @@ const SHOW_EVERY_MS: f64 = 150.0;
 /// A busy worker gets this long to answer before it is replaced, which would lose its compiled pipelines.
 const GRACE: Duration = Duration::from_millis(200);
 
-#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// Nothing has been asked to run.

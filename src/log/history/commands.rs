@@ -94,7 +94,6 @@ fn repeat_key(info: &CommandInfo) -> u32 {
 pub(super) struct Tally {
     now: u32,
     pub peak: u32,
-    pub copies: u64,
 }
 
 /// Commands are submitted in the order of their ids, so the records are sorted both ways.

@@ -16,17 +16,24 @@ use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
 use web_sys::{DragEvent, File, HtmlElement, HtmlInputElement};
 
-#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[derive(Clone, Copy)]
 pub enum Picker {
-    #[strum(serialize = "pick-files")]
     Files,
-    #[strum(serialize = "pick-folder")]
     Folder,
+}
+
+impl Picker {
+    fn id(self) -> &'static str {
+        match self {
+            Picker::Files => "pick-files",
+            Picker::Folder => "pick-folder",
+        }
+    }
 }
 
 /// Opens the browser's own dialog.
 pub fn pick(picker: Picker) {
-    document().get_element_by_id(picker.into()).inspect(|input| input.unchecked_ref::<HtmlElement>().click());
+    document().get_element_by_id(picker.id()).inspect(|input| input.unchecked_ref::<HtmlElement>().click());
 }
 
 #[derive(Clone, Copy)]
@@ -57,8 +64,8 @@ pub fn FileIntake() -> impl IntoView {
     let folder = NodeRef::<leptos::html::Input>::new();
     folder.on_load(|input| input.set_webkitdirectory(true));
     view! {
-        <input type="file" id=<&str>::from(Picker::Files) multiple hidden on:change=picked />
-        <input type="file" id=<&str>::from(Picker::Folder) hidden node_ref=folder on:change=picked />
+        <input type="file" id=Picker::Files.id() multiple hidden on:change=picked />
+        <input type="file" id=Picker::Folder.id() hidden node_ref=folder on:change=picked />
         {move || intake.progress.get().map(|words| view! { <aside class="progress" aria-label="Import">{words}</aside> })}
     }
 }

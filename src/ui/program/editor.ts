@@ -114,6 +114,8 @@ export class Editor extends Listing {
     super(parent, "Program", "dag", [
       margin(true),
       folding,
+      // A dropped file opens as a draft of its own, and is not pasted into this one.
+      EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),
       problemNotes,
       help(entries),
       history(),

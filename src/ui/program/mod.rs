@@ -11,7 +11,7 @@ pub use results::Results;
 use super::Desk;
 use super::widgets::{Maximise, Tabs};
 use crate::import::NOT_IN_A_DUMP;
-use crate::worker::Listings;
+use crate::worker::{Listing, Listings};
 use editor::ProgramEditor;
 use leptos::prelude::*;
 use listing::ListingView;
@@ -33,7 +33,7 @@ pub fn ProgramPanel() -> impl IntoView {
     let hides_notes = RwSignal::new(true);
     let has_notes = move || desk.notes.with(|notes| !notes.narration.is_empty() || !notes.introduction.is_empty());
     let listing = move || {
-        let (label, dialect, pick): (_, _, fn(&Listings) -> _) = match tab.get() {
+        let (label, dialect, pick): (_, _, fn(&Listings) -> &Listing) = match tab.get() {
             Tab::Program => return None,
             Tab::Wgsl => ("Generated WGSL", "wgsl", |listings| &listings.wgsl),
             Tab::Sycl => ("Host calls in SYCL", "cpp", |listings| &listings.sycl),

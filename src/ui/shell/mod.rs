@@ -54,7 +54,8 @@ fn App() -> impl IntoView {
         <div
             class="app"
             class:is-embedded=desk.is_embedded
-            data-status=move || <&str>::from(&*desk.recorder.status.read())
+            data-status=move || desk.recorder.status.read().to_string()
+            aria-busy=move || desk.has_changed().to_string()
             data-tour=move || tour.subject()
         >
             <top_bar::TopBar look help />

@@ -6,7 +6,7 @@ use crate::ui::teaching::{CompareView, Comparison, Guide};
 use crate::ui::widgets::{Side, Splitter, Tabs};
 use leptos::prelude::*;
 
-#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 enum Column {
     Program,
@@ -24,7 +24,7 @@ pub fn Stage() -> impl IntoView {
         move || view! { <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel> };
     view! {
         <Tabs label="Panels" class="segmented phone-tabs" options=columns value=column />
-        <div class="stage" class:is-comparing=is_comparing data-column=move || <&str>::from(column.get())>
+        <div class="stage" class:is-comparing=is_comparing data-column=move || column.get().to_string()>
             <div class="column is-program">
                 <ProgramPanel />
                 <Splitter label="Height of the output" side=Side::Below />

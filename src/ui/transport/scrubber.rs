@@ -43,14 +43,14 @@ pub fn Scrubber() -> impl IntoView {
     let extent =
         Memo::new(move |_| playback.history.with(|log| Extent { first: log.first_step(), last: log.last_step() }));
     let curve = Memo::new(move |_| playback.history.read().live_curve(COLUMNS));
-    let rival = Memo::new(move |_| comparison.rival_curve(COLUMNS));
+    let rival = Memo::<Vec<(Step, u32)>>::new(move |_| comparison.rival_curve(COLUMNS));
     let peak =
         Memo::new(move |_| rival.read().iter().map(|&(_, count)| count).fold(curve.read().peak, u32::max).max(1));
     let outline = Memo::new(move |_| extent.get().staircase(&curve.read().points, peak.get()));
     let rival_outline = move || (!rival.read().is_empty()).then(|| extent.get().staircase(&rival.read(), peak.get()));
     let words = Memo::new(move |_| {
         playback
-            .with_state(|state| format!("step {} · {}", state.step(), count(state.live_count().into(), "live node")))
+            .with_state(|state| format!("step {} · {}", state.step(), count(state.live_count(), "live node")))
     });
     let syncs = move || {
         let (mut marked, mut labelled) = (-MARK_GAP, LABEL_GAP / 2.0);

@@ -1,0 +1,151 @@
+import { App, LESSONS, expect, test } from "./support/app.js";
+
+const RACE = `
+//! Exercise
+//@ goal no race
+//@ goal same launches
+kernel one(y: no_init f32) { y[i] = 1.0; }
+let p = malloc_device(gpu0, f32, 64)
+let a = stream(gpu0)
+let b = stream(gpu0)
+let first = a.launch(one(p))
+b.launch(one(p))
+gpu0.free_sync(p)
+`;
+
+const LOOP = `
+kernel bump(y: read_write f32) { y[i] += 1.0; }
+let q = queue(gpu0)
+let y = buffer(f32, 64)
+q.fill(y, 0.0)
+for turn in 0..10 {
+  q.launch(bump(y)).wait()
+}
+`;
+
+/** Presses the remote's button until the run is over, a frame apart, and gives each narration that was shown. */
+function playToEnd(slider) {
+  const narrated = new Set();
+  return new Promise((resolve) => {
+    const press = () => {
+      narrated.add(document.querySelector(".narration")?.textContent);
+      if (slider.value === slider.max) return resolve([...narrated].filter(Boolean));
+      // A solver takes thousands of statements, so a long run goes several at a time.
+      const presses = Math.ceil(slider.max / 3000);
+      for (let count = 0; count < presses; count++) dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown" }));
+      return setTimeout(press);
+    };
+    press();
+  });
+}
+
+test("every lesson in the gallery plays to its end @both", async ({ app, page }) => {
+  test.setTimeout(600_000);
+  expect(LESSONS.size).toBeGreaterThanOrEqual(24);
+  await app.open();
+  for (const [name, text] of LESSONS) {
+    await test.step(name, async () => {
+      await app.button(/^Lesson \d/).click();
+      await page.getByRole("dialog").getByText(text.match(/^\/\/! (.*)/)[1]).first().click();
+      await expect(page).toHaveURL(new RegExp(`lesson=${name}$`));
+      await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
+      expect((await app.slider.evaluate(playToEnd)).length).toBeGreaterThan(0);
+      await expect(app.alert).toHaveCount(0);
+      await expect(page.locator(".goal.is-unchecked")).toHaveCount(0);
+    });
+  }
+});
+
+test("a goal is unmet until the program is mended, and cannot be met by deleting the work", async ({ app, page }) => {
+  await app.open();
+  await app.openFiles({ name: "exercise.dag", mimeType: "", buffer: Buffer.from(RACE.trim()) });
+  const goals = page.getByRole("list", { name: "Goals" }).getByRole("listitem");
+  await expect(goals).toHaveText([/^unmet: No race · race on line 9/, /^met/]);
+  await app.run(RACE.replace("b.launch(one(p))", ""));
+  await expect(goals).toHaveText([/^met/, /^unmet/]);
+  await app.run(RACE.replace("b.launch(one(p))", "b.launch(one(p), after: first)"));
+  await expect(goals).toHaveText([/^met/, /^met/]);
+  await expect(app.guide).toContainText("Solved");
+});
+
+test("a prediction's answer comes from the run, so it follows an edit", async ({ app, page }) => {
+  const asking = (fill) => `let q = queue(gpu0)\nlet x = buffer(f32, 8${fill})\nkernel k(x: write f32) { x[i] = 1.0; }
+//@ predict copy\nq.launch(k(x))`;
+  const prediction = page.getByRole("group", { name: "Prediction" });
+  await app.open();
+  for (const [fill, verdict] of [
+    [", fill: 2.0", "Right."],
+    ["", "Not quite."],
+  ]) {
+    await app.run(asking(fill));
+    await app.stepBack();
+    await prediction.getByRole("button", { name: "Yes" }).click();
+    await expect(prediction).toContainText(verdict);
+  }
+});
+
+test("two runs stand side by side in step, with and without cleanup", async ({ app, page }) => {
+  await app.open();
+  await app.run(LOOP);
+  await app.button("Compare").click();
+  const figure = (name) => page.locator(".differences div", { hasText: name }).locator("dd");
+  await expect(app.graph).toHaveCount(2);
+  await expect(figure("Live nodes now")).toHaveText("2 vs 12 +10");
+  await expect(figure("Copies")).toHaveText("0 vs 0");
+  await app.stepBack();
+  await expect(figure("Live nodes now")).toHaveText("2 vs 11 +9");
+
+  await app.button("Change B").click();
+  await page.getByLabel("Program of B").selectOption("A as it is now, kept while you edit");
+  await app.run(`${LOOP}print(host_accessor(y, read)[0])`);
+  await expect(figure("Copies")).toHaveText("1 vs 0 −1");
+});
+
+test("a link carries the program, its policies and the step to another browser", async ({ app, browser }) => {
+  await app.open();
+  await app.run(LOOP);
+  await app.setPolicy("cleanup", "none");
+  await app.stepBack();
+  const reader = new App(await browser.newPage(), await app.shareLink());
+  await reader.open();
+  await expect(reader.editor).toContainText("for turn in 0..10");
+  await expect(reader.button(/^Policies/)).toContainText("cleanup: none");
+  expect([await reader.step(), await reader.liveNodes()]).toEqual([await app.step(), 11]);
+  await reader.page.close();
+});
+
+test("the embed code shows the same step inside another page, and keeps no draft", async ({ app, page }) => {
+  await app.open();
+  await app.button("Share").click();
+  const code = await page.getByLabel("Embed in a slide or page").inputValue();
+  await page.route("**/slide.html", (route) => route.fulfill({ contentType: "text/html", body: code }));
+  await page.goto(`${app.url}slide.html`);
+  await page.evaluate(() => localStorage.clear());
+  const embedded = new App(page.frameLocator("iframe"));
+  await expect(embedded.currentLine).toHaveText("q0.launch(scale(2.0, x, y))");
+  await embedded.stepForward();
+  await expect(embedded.graph).toContainText("square");
+  await expect(embedded.button("Share")).toHaveCount(0);
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+});
+
+test("a search finds the seed under which nested locks deadlock", async ({ app, page }) => {
+  await app.openLesson("lock-order");
+  await app.setPolicy("locking", "nested");
+  await app.button(/^Policies/).click();
+  await app.button("Search seeds").click();
+  await expect(page.locator(".seed-search")).toContainText(/With seed \d+, the run (ends in deadlock|reaches its end)/);
+  await app.button(/^Use seed/).click();
+  await expect(page.getByRole("textbox", { name: "schedule" })).toHaveValue(/^[1-9]/);
+});
+
+test("the tour is offered once, and words explain themselves", async ({ app, page }) => {
+  await app.open();
+  await app.button("Take the tour").click();
+  await expect(page.locator(".app")).toHaveAttribute("data-tour", "program");
+  const term = app.guide.locator(".term").first();
+  await term.hover();
+  expect(await term.evaluate((word) => getComputedStyle(word, "::after").content)).toContain("record of one command");
+  await app.reload();
+  await expect(app.button("Take the tour")).toHaveCount(0);
+});
