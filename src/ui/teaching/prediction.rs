@@ -43,7 +43,11 @@ pub fn Prediction(question: Question) -> impl IntoView {
     };
     let choices = answer.choices().iter().cloned().enumerate().map(choice).collect_view();
     let field = if let Answer::Text(printed) = answer.clone() {
-        let enter = move |event: web_sys::KeyboardEvent| if event.key() == "Enter" { check() };
+        let enter = move |event: web_sys::KeyboardEvent| {
+            if event.key() == "Enter" {
+                check()
+            }
+        };
         Some(view! {
             <input aria-label="Your prediction" bind:value=typed readonly=is_revealed on:keydown=enter />
             {move || is_revealed.get().then(|| view! { <code class="choice is-right">{printed.clone()}</code> })}
