@@ -28,7 +28,7 @@ impl Host {
 
     /// Whether the thread is in a workspace size query, where submissions and waits do nothing.
     pub(super) fn is_sizing(&self) -> bool {
-        self.state().threads[self.thread].sizing
+        !self.state().threads[self.thread].queries.is_empty()
     }
 
     /// The thread's short id; the main thread's is 1.
@@ -63,6 +63,8 @@ impl Host {
         self.join_all(true).await;
         self.destroy_leftover_buffers().await?;
         self.drain(WaitKind::ProgramEnd).await?;
+        self.evict_all().await?;
+        self.free_workspaces().await;
         self.learn_of_faults().await;
         let mut state = self.state();
         state.clean_up_last_horizon();

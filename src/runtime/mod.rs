@@ -14,6 +14,7 @@ mod graph;
 mod hints;
 mod host;
 mod memory;
+mod network;
 mod probe;
 mod queue;
 mod race;
@@ -22,16 +23,19 @@ mod state;
 mod submit;
 mod threads;
 mod wait;
+mod workspace;
 
 pub use buffer::Accessor;
 pub use command::Command;
 pub use driver::{Config, Runtime};
 pub use host::Host;
 pub use memory::{Memory, MemoryReport, Slice};
+pub use network::Network;
 pub use probe::{Probe, ProbedCopy};
 pub use queue::{Queue, QueueKind};
 pub use submit::{Argument, Options, ReusableEvent};
 pub use threads::{Mutex, Thread};
+pub use workspace::{Work, Workspace};
 
 /// The result of a call into the runtime. A call that fails has changed nothing.
 pub type Result<T> = std::result::Result<T, Box<crate::model::Finding>>;

@@ -6,10 +6,12 @@ use super::exchange::Exchange;
 use super::execution::Execution;
 use super::graph::Graph;
 use super::memory::{Memory, Store};
+use super::network::Networks;
 use super::probe::Probing;
 use super::race::Chains;
 use super::recorder::Recorder;
 use super::threads::{Locks, Threads};
+use super::workspace::Workspaces;
 use super::{Config, Result};
 use crate::log::{DeviceSummary, Event, RunSummary};
 use crate::model::{BlockId, Code, CommandId, DeviceId, EventId, Finding, Limits, MemoryId, QueueId, Settings};
@@ -37,6 +39,8 @@ pub struct State {
     pub buffers: BTreeMap<MemoryId, Memory>,
     /// Explicit memory that the program has yet to free.
     pub unfreed: BTreeMap<MemoryId, Memory>,
+    pub workspaces: Workspaces,
+    pub networks: Networks,
     /// The error that ends the run.
     pub fatal: Option<Box<Finding>>,
     pub next_command: CommandId,
@@ -66,6 +70,8 @@ impl State {
             probing: None,
             buffers: BTreeMap::new(),
             unfreed: BTreeMap::new(),
+            workspaces: Workspaces::default(),
+            networks: Networks::default(),
             fatal: None,
             next_command: CommandId(0),
             next_memory: MemoryId(0),

@@ -62,6 +62,7 @@ impl Host {
     pub async fn free(&self, slice: &Slice) -> Result<()> {
         self.check_can_free(slice)?;
         let memory = slice.memory();
+        self.state().check_host_access(self.thread, &Touch::new(&memory.all(), TouchKind::Free));
         let nodes = self.observing().free_now(self.thread, memory);
         self.spend(0).await;
         self.state().clean_up_freed(memory.id(), &nodes);
@@ -110,11 +111,13 @@ impl Host {
         Ok(())
     }
 
-    /// Frees memory that the runtime took for itself.
-    pub(crate) async fn free_own(&self, memory: &Memory) {
-        let nodes = self.state().free_now(self.thread, memory);
-        self.spend(0).await;
-        self.state().clean_up_freed(memory.id(), &nodes);
+    /// Frees memory that the runtime took for itself, and knows to be idle.
+    pub(crate) async fn free_own(&self, memories: &[Memory]) {
+        for memory in memories {
+            let nodes = self.state().free_now(self.thread, memory);
+            self.spend(0).await;
+            self.state().clean_up_freed(memory.id(), &nodes);
+        }
     }
 }
 
@@ -126,7 +129,7 @@ fn check_not_freed(memory: &Memory, line: u32) -> Result<()> {
 }
 
 impl State {
-    fn allocate(
+    pub(crate) fn allocate(
         &mut self,
         thread: ThreadId,
         kind: MemoryKind,
@@ -137,7 +140,11 @@ impl State {
     ) -> Result<Memory> {
         let site = self.threads[thread].site;
         let info = self.plan_memory(kind, element, len, site)?;
-        let client = Client::Program(queue.filter(|queue| !queue.is_default_stream()).map(Queue::id));
+        let client = match purpose {
+            // The host manager has no cache, so a load that rolls back leaves nothing behind.
+            BlockPurpose::Weights | BlockPurpose::Placeholder | BlockPurpose::Activation => Client::Driver,
+            _ => Client::Program(queue.filter(|queue| !queue.is_default_stream()).map(Queue::id)),
+        };
         let request = BlockRequest { bytes: len * WORD, purpose, memory: Some(info.id), client };
         self.check_command_limit(site.line)?;
         let device = home(kind).device();
@@ -161,6 +168,12 @@ impl State {
             self.unfreed.insert(memory.id(), memory.clone());
         }
         Ok(memory)
+    }
+
+    /// Device memory with no address and no node, for a workspace that is only counted.
+    pub(crate) fn unreal_memory(&mut self, thread: ThreadId, device: DeviceId, len: u64) -> Result<Memory> {
+        let info = self.plan_memory(MemoryKind::Device(device), Element::U32, len, self.threads[thread].site)?;
+        Ok(self.add_memory(info, Backing::Plain(Plain::new(Storage::new(&self.store, len, 0))), true))
     }
 
     /// An in-order queue runs its pending frees before this allocation, so their addresses can serve it already.
@@ -199,12 +212,11 @@ impl State {
     fn free_now(&mut self, thread: ThreadId, memory: &Memory) -> Vec<Command> {
         let release =
             self.draft_release(memory, self.threads[thread].site.line).map(|draft| self.submit(thread, draft));
-        self.check_host_access(thread, &Touch::new(&memory.all(), TouchKind::Free));
         self.end_plain_memory(memory);
         memory.plain().allocation.iter().cloned().chain(release).collect()
     }
 
-    fn free_in_order(
+    pub(crate) fn free_in_order(
         &mut self,
         thread: ThreadId,
         queue: &Queue,

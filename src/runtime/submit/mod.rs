@@ -110,7 +110,7 @@ fn check_not_accessor(slice: &Slice, line: u32) -> Result<()> {
 
 impl State {
     /// Whether a kernel or fill on `device` can be given the slice.
-    fn check_reach(&self, device: DeviceId, slice: &Slice, line: u32) -> Result<()> {
+    pub(super) fn check_reach(&self, device: DeviceId, slice: &Slice, line: u32) -> Result<()> {
         check_not_accessor(slice, line)?;
         let name = |device: DeviceId| &self.devices[device.index()].spec.name;
         let problem = match slice.memory().kind() {

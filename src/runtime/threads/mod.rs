@@ -9,6 +9,7 @@ pub use locks::{Locks, Mutex};
 use super::hints::SuspectWait;
 use super::race::{Stamp, ThreadOrder};
 use super::state::State;
+use super::workspace::Query;
 use super::{Command, Host, Result};
 use crate::log::{Event, Lock, WaitKind};
 use crate::model::{Code, Finding, Site, ThreadId};
@@ -62,8 +63,8 @@ pub struct Entry {
     runs_task: bool,
     pub blocker: Option<Blocker>,
     joiners: Vec<ThreadId>,
-    /// Set while it is inside `workspace_size`.
-    pub sizing: bool,
+    /// The size queries that it is inside.
+    pub queries: Vec<Query>,
 }
 
 #[derive(Default)]
@@ -165,7 +166,7 @@ impl State {
             runs_task,
             blocker: None,
             joiners: Vec::new(),
-            sizing: false,
+            queries: Vec::new(),
         };
         let delay = if thread == MAIN || runs_task { 0 } else { self.execution.jitter.for_thread(0) };
         if thread == MAIN {

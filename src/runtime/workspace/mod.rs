@@ -1,0 +1,298 @@
+//! Scratch memory that routines borrow from their queue's block, after rocBLAS.
+
+mod work;
+
+pub use work::Work;
+
+use super::memory::{BlockRequest, Client};
+use super::{Host, Memory, Options, Queue, Result, Slice};
+use crate::log::{BlockPurpose, Borrow, Event, Lender, MemoryKind, WaitKind, WorkspaceEvent, WorkspaceId};
+use crate::model::{Bytes, Code, Element, Name, QueueId, WORD};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// The byte ranges of a block that are lent out, in order.
+#[derive(Clone, Default)]
+struct Loans(Rc<RefCell<Vec<Range<u64>>>>);
+
+impl Loans {
+    /// The holes between the loans; the last has no end.
+    fn holes(&self) -> Vec<Range<u64>> {
+        let loans = self.0.borrow();
+        let starts = [0].into_iter().chain(loans.iter().map(|loan| loan.end));
+        starts.zip(loans.iter().map(|loan| loan.start).chain([u64::MAX])).map(|(start, end)| start..end).collect()
+    }
+
+    fn first_fit(&self, bytes: u64) -> Range<u64> {
+        let start =
+            self.holes().into_iter().find(|hole| hole.end - hole.start >= bytes).map_or(u64::MAX, |hole| hole.start);
+        start..start.saturating_add(bytes)
+    }
+
+    fn lend(&self, range: &Range<u64>) {
+        let mut loans = self.0.borrow_mut();
+        let position = loans.partition_point(|loan| loan.start < range.start);
+        loans.insert(position, range.clone());
+    }
+
+    fn lent(&self) -> u64 {
+        self.0.borrow().iter().map(|loan| loan.end - loan.start).sum()
+    }
+}
+
+#[derive(Clone)]
+struct Block {
+    words: Slice,
+    /// Whether it is the program's own.
+    fixed: bool,
+    loans: Loans,
+}
+
+impl Block {
+    fn capacity(&self) -> u64 {
+        self.words.len() * WORD
+    }
+}
+
+#[derive(Default)]
+pub struct Workspaces {
+    blocks: BTreeMap<QueueId, Block>,
+    /// Managed blocks that were outgrown while borrowed. Each goes with its queue's next growth.
+    outgrown: Vec<(QueueId, Block)>,
+    next: WorkspaceId,
+}
+
+/// A size query under way. It places each loan as a fixed block would, so that its answer always suffices.
+#[derive(Default)]
+pub struct Query {
+    loans: BTreeMap<QueueId, Loans>,
+    most: u64,
+}
+
+/// Borrowed work items. Give it to [`Host::return_workspace`]; its queue's work may still be in flight then.
+#[must_use]
+pub struct Workspace {
+    id: WorkspaceId,
+    work: Work,
+    words: Slice,
+    loan: Option<(Loans, Range<u64>)>,
+}
+
+impl Host {
+    /// Borrows room for a list of work items from the queue's block, which grows unless it is the program's own.
+    pub async fn workspace(&self, queue: &Queue, work: &Work) -> Result<Workspace> {
+        let bytes = work.bytes();
+        let (lender, words, loan) = if bytes == 0 || self.is_sizing() {
+            let words = self.state().unreal_memory(self.thread, queue.device(), bytes / WORD)?.all();
+            (if bytes == 0 { Lender::Unneeded } else { Lender::Query }, words, self.count_in_query(queue, bytes))
+        } else {
+            let block = self.block_with_room(queue, work).await?;
+            let range = block.loans.first_fit(bytes);
+            block.loans.lend(&range);
+            let words = block.words.slice(range.start / WORD..range.end / WORD).expect("the block has room");
+            let (memory, capacity) = (words.memory().id(), block.capacity());
+            (
+                Lender::Block { memory, offset: range.start, capacity, fixed: block.fixed },
+                words,
+                Some((block.loans, range)),
+            )
+        };
+        Ok(Workspace { id: self.log_borrow(queue, work, lender), work: work.clone(), words, loan })
+    }
+
+    /// A work item, as device memory. `routine` is the function that asks.
+    pub fn work_item(
+        &self,
+        workspace: &Workspace,
+        name: &str,
+        element: Element,
+        routine: Option<Name>,
+    ) -> Result<Slice> {
+        let layout = &workspace.work.0;
+        let Some(position) = layout.items.iter().position(|item| &*item.name == name) else {
+            let known: Vec<String> = layout.items.iter().take(12).map(|item| format!("`{}`", item.name)).collect();
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            return self.fail(Code::InvalidValue, format!("this workspace has no item `{name}`. It has {known}"));
+        };
+        self.log(|| {
+            Event::Workspace(WorkspaceEvent::LookedUp { workspace: workspace.id, item: position as u32, routine })
+        });
+        let item = &layout.items[position];
+        let start = layout.offset(item.slot) / WORD;
+        Ok(workspace
+            .words
+            .slice(start..start + item.bytes.div_ceil(WORD))
+            .expect("an item lies in its slot")
+            .cast(element))
+    }
+
+    /// Ends a loan.
+    pub fn return_workspace(&self, workspace: Workspace) {
+        if let Some((loans, range)) = workspace.loan {
+            loans.0.borrow_mut().retain(|loan| *loan != range);
+        }
+        self.log(|| Event::Workspace(WorkspaceEvent::Returned { workspace: workspace.id }));
+    }
+
+    /// Gives the queue a fixed block of the program's own. An empty one brings the managed block back.
+    pub async fn set_workspace(&self, queue: &Queue, block: &Slice) -> Result<()> {
+        if !matches!(block.memory().kind(), MemoryKind::Device(_) | MemoryKind::Shared(_) | MemoryKind::Pinned) {
+            return self.fail(
+                Code::Type,
+                format!(
+                    "a workspace needs explicit memory, and {} is not from `malloc_device`",
+                    block.memory().label()
+                ),
+            );
+        }
+        let line = self.line();
+        self.state().check_reach(queue.device(), block, line)?;
+        if self.is_sizing() {
+            return Ok(());
+        }
+        let old = self.state().workspaces.blocks.get(&queue.id()).cloned();
+        if old.as_ref().is_some_and(|old| old.loans.lent() > 0) {
+            return self.fail(
+                Code::Busy,
+                "the queue's workspace is borrowed, so its block cannot be replaced. Let the workspace die first",
+            );
+        }
+        self.free_idle_blocks(queue).await?;
+        self.state().workspaces.blocks.remove(&queue.id());
+        let memory = (!block.is_empty()).then(|| block.memory().id());
+        if memory.is_some() {
+            self.state()
+                .workspaces
+                .blocks
+                .insert(queue.id(), Block { words: block.clone(), fixed: true, loans: Loans::default() });
+        }
+        self.log(|| Event::Workspace(WorkspaceEvent::Fixed { queue: queue.id(), memory, bytes: block.len() * WORD }));
+        Ok(())
+    }
+
+    /// Until the matching [`Host::end_size_query`], this thread's submissions and waits do nothing.
+    pub fn begin_size_query(&self) {
+        self.state().threads[self.thread].queries.push(Query::default());
+    }
+
+    /// The most bytes that were borrowed at once.
+    pub fn end_size_query(&self) -> u64 {
+        let query = self.state().threads[self.thread].queries.pop();
+        let bytes = query.map_or(0, |query| query.most);
+        self.log(|| Event::Workspace(WorkspaceEvent::Sized { bytes }));
+        bytes
+    }
+
+    fn count_in_query(&self, queue: &Queue, bytes: u64) -> Option<(Loans, Range<u64>)> {
+        let mut state = self.state();
+        let query = state.threads[self.thread].queries.last_mut().filter(|_| bytes > 0)?;
+        let loans = query.loans.entry(queue.id()).or_default().clone();
+        let range = loans.first_fit(bytes);
+        loans.lend(&range);
+        let at_once = query.loans.values().map(Loans::lent).fold(0, u64::saturating_add);
+        query.most = query.most.max(range.end).max(at_once).min(i64::MAX as u64);
+        Some((loans, range))
+    }
+
+    fn log_borrow(&self, queue: &Queue, work: &Work, lender: Lender) -> WorkspaceId {
+        let workspace = self.state().workspaces.next;
+        self.state().workspaces.next.0 = workspace.0.wrapping_add(1);
+        let borrow = || Borrow { workspace, queue: queue.id(), layout: work.0.clone(), lender, site: self.site() };
+        self.log(|| Event::Workspace(WorkspaceEvent::Borrowed(Box::new(borrow()))));
+        workspace
+    }
+
+    async fn block_with_room(&self, queue: &Queue, work: &Work) -> Result<Block> {
+        let bytes = work.bytes();
+        let has_block = self.state().workspaces.blocks.contains_key(&queue.id());
+        if has_block && !queue.is_in_order() {
+            // The last borrower's commands may still be using the same bytes.
+            self.barrier(queue, &Options { name: Some("workspace".into()), ..Options::default() }).await?;
+        }
+        let old = self.state().workspaces.blocks.get(&queue.id()).cloned();
+        match old {
+            Some(block) if block.loans.first_fit(bytes).end <= block.capacity() => Ok(block),
+            Some(block) if block.fixed => {
+                let (memory, capacity) = (block.words.memory(), block.capacity());
+                let holes =
+                    block.loans.holes().into_iter().map(|hole| hole.end.min(capacity).saturating_sub(hole.start));
+                let available = holes.max().unwrap_or(0);
+                self.log_borrow(queue, work, Lender::TooSmall { memory: memory.id(), available });
+                let message = format!(
+                    "this needs a workspace of {} ({bytes} bytes), but the queue's fixed block, {}, has room for {available} bytes. \
+                     The device's own free memory does not count. Ask `workspace_size` how much to give",
+                    Bytes(bytes),
+                    memory.label(),
+                );
+                self.fail(Code::WorkspaceTooSmall, message).map_err(|error| Box::new(error.related(memory.line())))
+            }
+            _ => self.grow(queue, old.as_ref(), bytes).await,
+        }
+    }
+
+    /// The new block has room for what is borrowed too, so that the same calls fit it next time.
+    async fn grow(&self, queue: &Queue, old: Option<&Block>, bytes: u64) -> Result<Block> {
+        let (device, to) = (queue.device(), old.map_or(bytes, |old| old.loans.first_fit(bytes).end));
+        {
+            let state = &mut *self.state();
+            let request = [BlockRequest {
+                bytes: to,
+                purpose: BlockPurpose::Workspace,
+                memory: None,
+                client: Client::Program(None),
+            }];
+            let idle = old.filter(|old| old.loans.lent() == 0).map(|old| old.words.memory().plain());
+            let freed: Vec<_> = idle.iter().flat_map(|plain| &plain.block).collect();
+            if state.first_refused(device, &request, &freed).is_some() {
+                state.ensure_room(device, &request, state.threads[self.thread].site)?;
+            }
+        }
+        self.log(|| {
+            Event::Workspace(WorkspaceEvent::Growing {
+                queue: queue.id(),
+                device,
+                from: old.map_or(0, Block::capacity),
+                to,
+            })
+        });
+        self.free_idle_blocks(queue).await?;
+        let memory = self.malloc(MemoryKind::Device(device), Element::U32, to / WORD, BlockPurpose::Workspace).await?;
+        self.name_memory(&memory, &"workspace".into());
+        let block = Block { words: memory.all(), fixed: false, loans: Loans::default() };
+        let workspaces = &mut self.state().workspaces;
+        let borrowed = workspaces.blocks.insert(queue.id(), block.clone()).filter(|old| !old.fixed);
+        workspaces.outgrown.extend(borrowed.map(|old| (queue.id(), old)));
+        Ok(block)
+    }
+
+    /// Frees the queue's managed blocks that nobody borrows, after the wait for the whole device that this costs.
+    async fn free_idle_blocks(&self, queue: &Queue) -> Result<()> {
+        let is_idle = |id: QueueId, block: &Block| id == queue.id() && !block.fixed && block.loans.lent() == 0;
+        let any = {
+            let Workspaces { blocks, outgrown, .. } = &self.state().workspaces;
+            blocks.get(&queue.id()).is_some_and(|block| is_idle(queue.id(), block))
+                || outgrown.iter().any(|(id, block)| is_idle(*id, block))
+        };
+        if any {
+            self.wait_for_device(queue.device(), WaitKind::WorkspaceGrowth(queue.device())).await?;
+            let idle: Vec<Memory> = {
+                let Workspaces { blocks, outgrown, .. } = &mut self.state().workspaces;
+                let current = blocks.extract_if(queue.id()..=queue.id(), |id, block| is_idle(*id, block));
+                current
+                    .chain(outgrown.extract_if(.., |(id, block)| is_idle(*id, block)))
+                    .map(|(_, block)| block.words.memory().clone())
+                    .collect()
+            };
+            self.free_own(&idle).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn free_workspaces(&self) {
+        let Workspaces { blocks, outgrown, .. } = std::mem::take(&mut self.state().workspaces);
+        let managed = blocks.into_iter().chain(outgrown).filter(|(_, block)| !block.fixed);
+        self.free_own(&managed.map(|(_, block)| block.words.memory().clone()).collect::<Vec<_>>()).await;
+    }
+}
