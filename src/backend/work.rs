@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub struct StorageId(pub u64);
 
 /// Words of one storage, always inside it. Only a kernel's argument can be empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
     pub storage: StorageId,
     pub start: u32,
@@ -53,7 +53,7 @@ pub enum Work {
     Read(Span),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Launch {
     pub command: CommandId,
     /// For faults.

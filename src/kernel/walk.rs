@@ -1,6 +1,6 @@
 //! Small questions about naga's IR that several passes ask.
 
-use naga::{Block, Expression, Function, GlobalVariable, Handle, Span, Statement};
+use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement};
 
 /// Every statement in `block`, at any depth, in the order written.
 pub fn statements(block: &Block) -> impl Iterator<Item = (&Statement, Span)> {
@@ -15,6 +15,17 @@ pub fn statements(block: &Block) -> impl Iterator<Item = (&Statement, Span)> {
             return Some((statement, span));
         }
     })
+}
+
+/// Every statement of every function.
+pub fn all_statements(ir: &Module) -> impl Iterator<Item = &Statement> {
+    let entries = ir.entry_points.iter().map(|entry| &entry.function);
+    let functions = ir.functions.iter().map(|(_, function)| function).chain(entries);
+    functions.flat_map(|function| statements(&function.body)).map(|(statement, _)| statement)
+}
+
+pub fn is_barrier(statement: &Statement) -> bool {
+    matches!(statement, Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. })
 }
 
 pub fn children(statement: &Statement) -> Vec<&Block> {

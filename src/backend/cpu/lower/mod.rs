@@ -14,7 +14,7 @@ use crate::backend::site::Site;
 use crate::kernel::{Module, walk};
 use builder::{Builder, Role};
 use naga::valid::FunctionInfo;
-use naga::{AddressSpace, ArraySize, Constant, Function, GlobalVariable, Handle, Statement, Type, TypeInner};
+use naga::{AddressSpace, ArraySize, Constant, Function, GlobalVariable, Handle, Type, TypeInner};
 use pointer::{Pointer, Root};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -63,10 +63,7 @@ pub fn lower(module: &Module) -> Option<Program> {
     let (ir, entry) = (&module.ir, &module.ir.entry_points[0].function);
     let mut lowerer = Lowerer::new(module);
     let launch = lowerer.declare_globals();
-    let functions = ir.functions.iter().map(|(_, function)| function).chain([entry]);
-    let mut statements = functions.flat_map(|function| walk::statements(&function.body));
-    let is_cooperative = lowerer.workgroup_words > 0
-        || statements.any(|(statement, _)| matches!(statement, Statement::ControlBarrier(_)));
+    let is_cooperative = lowerer.workgroup_words > 0 || walk::all_statements(ir).any(walk::is_barrier);
 
     let [position, group] = [(); 2].map(|()| [(); 3].map(|()| lowerer.out.register(Role::Fixed)));
     let indices = lowerer.indices(position, group, is_cooperative);
