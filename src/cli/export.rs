@@ -12,6 +12,7 @@ use crate::import::{IMPORT_BACKEND, is_graph_name};
 use crate::log::history::HISTORY_BUDGET;
 use crate::log::{History, Step};
 use crate::model::Severity;
+use crate::view::graph::Options;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -23,7 +24,11 @@ pub async fn export(arguments: &ExportArguments) -> Result<Status> {
     let step = arguments.step.map(|step| checked_step(&history, step)).transpose()?;
     let bytes = match arguments.to {
         Format::Dot => export::dot(&history, step).into_bytes(),
-        Format::Svg => return Err(Failure::of("SVG_PENDING")),
+        Format::Svg => {
+            // By the end of a run every node has been deleted, so the whole run is drawn with their ghosts.
+            let options = Options { ghosts: step.is_none(), ..Options::default() };
+            export::svg::graph(history.at(step.unwrap_or(history.last_step())), &options).into_bytes()
+        }
         Format::Trace => export::chrome_trace(&history).map_err(Failure::of)?.into_bytes(),
         Format::Run => SavedRun { step: step.unwrap_or(run.step), ..run }.save(&history).map_err(Failure::of)?,
     };

@@ -46,6 +46,10 @@ impl Context {
             self.host.set_site(site.unwrap_or(remains.site));
             let destroyed = match remains.resource {
                 Resource::Buffer(buffer) => self.host.destroy(&buffer).await,
+                Resource::Workspace(workspace) => {
+                    self.host.return_workspace(workspace);
+                    Ok(())
+                }
                 Resource::Accessor(accessor) => {
                     self.host.end_accessor(accessor).await;
                     Ok(())
@@ -65,11 +69,5 @@ impl Context {
         let (world, line) = (self.world.clone(), self.host.line());
         let body = async move |host| Machine::new(Context { host, world }).run(function, slots, line).await;
         Ok(Handle::Thread(self.host.spawn(body)?.into()).into())
-    }
-
-    pub fn begin_size_query(&self) {}
-
-    pub fn end_size_query(&self) -> u64 {
-        0
     }
 }

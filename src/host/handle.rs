@@ -6,7 +6,7 @@ use super::value::Value;
 use crate::lang::Receiver;
 use crate::log::{Event, MemoryKind, Object};
 use crate::model::{Mode, Name};
-use crate::runtime::{self, Command, Memory, MemoryReport, Mutex, Queue, ReusableEvent, Slice, Thread};
+use crate::runtime::{self, Command, Memory, MemoryReport, Mutex, Network, Queue, ReusableEvent, Slice, Thread, Work};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::fmt::{self, Write};
@@ -75,6 +75,9 @@ pub enum Handle {
     Thread(Labelled<Thread>),
     Mutex(Labelled<Mutex>),
     MemoryReport(MemoryReport),
+    Work(Work),
+    Workspace(Rc<Owner>),
+    Network(Labelled<Network>),
     Call(Box<KernelCall>),
     /// `read(b)` and its like, for a host task.
     Request(Mode, View),
@@ -89,6 +92,9 @@ impl Handle {
             Handle::Thread(_) => "a thread",
             Handle::Mutex(_) => "a mutex",
             Handle::MemoryReport(_) => "a device's memory figures",
+            Handle::Work(_) => "a list of work items",
+            Handle::Workspace(_) => "a workspace",
+            Handle::Network(_) => "a network",
             Handle::Call(_) => "a kernel call",
             Handle::Request(..) => "a host task's request for a buffer",
         }
@@ -101,6 +107,9 @@ impl Handle {
             Handle::Thread(_) => Some(Receiver::Thread),
             Handle::Mutex(_) => Some(Receiver::Mutex),
             Handle::MemoryReport(_) => Some(Receiver::MemInfo),
+            Handle::Work(_) => Some(Receiver::Work),
+            Handle::Workspace(_) => Some(Receiver::Workspace),
+            Handle::Network(_) => Some(Receiver::Network),
             Handle::Call(_) | Handle::Request(..) => None,
         }
     }
@@ -147,6 +156,9 @@ impl Context {
                 self.host.log(|| Event::Named { object, name: name.clone() });
                 label.get_or_init(|| name.clone());
             }
+            _ if let Some(Handle::Network(network)) = value.handle() => {
+                network.object.name(network.name.get_or_init(|| name.clone()));
+            }
             _ => {}
         }
     }
@@ -165,6 +177,9 @@ impl Context {
                 text,
                 "{{total: {total}, free: {free}, cached: {cached}, largest_free: {largest_free}, estimated: {estimated}}}"
             ),
+            Handle::Work(work) => write!(text, "work of {} bytes", work.bytes()),
+            Handle::Workspace(_) => text.write_str("workspace"),
+            Handle::Network(network) => text.write_str(network.name.get().map_or("network", |name| name)),
             Handle::Call(call) => {
                 write!(text, "{}(", self.world.code.kernels[call.kernel as usize].signature.name)?;
                 self.write_brief_all(text, &call.values);

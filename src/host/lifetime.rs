@@ -7,7 +7,7 @@ use super::data::List;
 use super::handle::Handle;
 use super::value::Value;
 use crate::model::Site;
-use crate::runtime::{Accessor, Memory};
+use crate::runtime::{Accessor, Memory, Workspace};
 use rustc_hash::FxHashSet;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -15,6 +15,7 @@ use std::rc::Rc;
 pub enum Resource {
     Buffer(Memory),
     Accessor(Accessor),
+    Workspace(Workspace),
 }
 
 /// A resource whose last reference has gone.
@@ -60,6 +61,12 @@ impl Reaper {
     }
 }
 
+impl Owner {
+    pub fn resource(&self) -> &Resource {
+        &self.remains.as_ref().expect("only dropping takes them").resource
+    }
+}
+
 impl Drop for Owner {
     fn drop(&mut self) {
         self.reaper.remains.borrow_mut().extend(self.remains.take());
@@ -70,7 +77,7 @@ impl Drop for Owner {
 fn keeps_something_alive(value: &Value) -> bool {
     match value {
         Value::Memory(view) => view.owner.is_some(),
-        Value::Handle(handle) => matches!(**handle, Handle::Call(_) | Handle::Request(..)),
+        Value::Handle(handle) => matches!(**handle, Handle::Call(_) | Handle::Request(..) | Handle::Workspace(_)),
         _ => false,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{GIB, MIB, Name};
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumCount, EnumIter, EnumString, VariantNames};
+use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, VariantNames};
 
 /// One simulated device. Rates and counts are at least 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,4 +106,15 @@ impl Target {
             self.0[key as usize] = (value, Provenance::Queried);
         }
     }
+}
+
+/// Every device's target, as an MLIR module that holds nothing else.
+pub fn dlti(devices: &[DeviceSpec]) -> String {
+    let describe = |device: &DeviceSpec| {
+        let pairs: Vec<_> =
+            TargetKey::iter().map(|key| format!("\"{key}\" = {} : i64", device.target.get(key))).collect();
+        format!("\"{}\" = #dlti.target_device_spec<{}>", device.name, pairs.join(", "))
+    };
+    let devices: Vec<_> = devices.iter().map(describe).collect();
+    format!("module attributes {{dlti.target_system_spec = #dlti.target_system_spec<{}>}} {{ }}", devices.join(", "))
 }

@@ -1,6 +1,11 @@
 //! The native integration tests. They are one binary, since each binary takes long to link.
 
+mod command_line;
+mod exports;
+mod fuzzing;
+mod imports;
 mod language;
 mod oracle;
 mod programs;
 mod running;
+mod spellings;

@@ -2,17 +2,19 @@
 
 mod commands;
 mod devices;
+mod managers;
 mod memory;
 mod values;
 
 use super::arguments::Arguments;
 use super::context::Context;
-use super::error::{Result, fail};
+use super::data::Text;
+use super::error::Result;
 use super::handle::Handle;
 use super::value::Value;
 use crate::lang::{Builtin, Entry};
 use crate::log::Event;
-use crate::model::{Mode, Name, TargetKey};
+use crate::model::{DeviceId, Mode, Name, TargetKey, dlti};
 use crate::runtime::Queue;
 
 /// What a call with no result gives.
@@ -28,7 +30,7 @@ impl<'a> Arguments<'a> {
         &queue.object
     }
 
-    fn device(&self) -> crate::model::DeviceId {
+    fn device(&self) -> DeviceId {
         let (Value::Device(device) | Value::Target(device)) = *self.receiver else {
             unreachable!("the receiver is a device")
         };
@@ -59,6 +61,7 @@ impl Context {
             InfoTotal | InfoFree | InfoCached | InfoLargestFree | InfoEstimated => {
                 Ok(devices::figure(builtin, arguments))
             }
+            Dlti => Text::joined(&self.world.meter, &[&dlti(&self.world.devices)]),
             Target => Ok(Value::Target(arguments.device())),
             NumExecUnits => target(TargetKey::NumExecUnits),
             NumExecUnitsPerSlice => target(TargetKey::NumExecUnitsPerSlice),
@@ -109,7 +112,7 @@ impl Context {
         text
     }
 
-    async fn dispatch(&self, builtin: Builtin, arguments: &Arguments<'_>, _routine: &Name) -> Result<Value> {
+    async fn dispatch(&self, builtin: Builtin, arguments: &Arguments<'_>, routine: &Name) -> Result<Value> {
         use Builtin::*;
         match builtin {
             Print => self.print(arguments.positional).await,
@@ -120,7 +123,7 @@ impl Context {
             WaitQueue | WaitEvent | Done | Elapsed | Record | QueueWaitEvent => {
                 self.synchronise(builtin, arguments).await
             }
-            Queue | Stream | Event | Mutex | Array | Iota | Random | Buffer | MallocDevice | MallocHost
+            Queue | Stream | Event | Network | Mutex | Array | Iota | Random | Buffer | MallocDevice | MallocHost
             | MallocShared | MallocAsync => self.create(builtin, arguments).await,
             HostAccessor => self.host_accessor(arguments).await,
             SetFinalData => self.set_final_data(arguments),
@@ -129,10 +132,10 @@ impl Context {
             Synchronize | DefaultStream | EnablePeer | DisablePeer | HeapSize | SetHeapSize | MemInfo => {
                 self.on_device(builtin, arguments).await
             }
-            Dlti | Work | Merge | JoinWork | WorkBytes | Workspace | Item | SetWorkspace | Network | Load
-            | NetworkDevices | Infer | Evict | Roomiest => {
-                fail(crate::model::Code::Name, "this build has no workspaces or networks")
+            Work | Merge | JoinWork | WorkBytes | Workspace | Item | SetWorkspace => {
+                Box::pin(self.on_workspace(builtin, arguments, routine)).await
             }
+            Load | NetworkDevices | Infer | Evict | Roomiest => Box::pin(self.on_network(builtin, arguments)).await,
             _ => self.call_at_once(builtin, arguments).expect("every other built-in needs nothing of the runtime"),
         }
     }
@@ -144,6 +147,7 @@ impl Context {
             Builtin::Queue | Builtin::Stream => self.queue(builtin, arguments)?,
             Builtin::Event => Handle::ReusableEvent(self.host.event(arguments.required(0).device()?).into()).into(),
             Builtin::Mutex => Handle::Mutex(self.host.mutex().into()).into(),
+            Builtin::Network => self.network(arguments)?,
             Builtin::Array => self.array(arguments).await?.into(),
             Builtin::Iota | Builtin::Random => self.generated(builtin, arguments)?.into(),
             Builtin::Buffer => self.buffer(arguments)?.into(),

@@ -30,7 +30,7 @@ impl Machine {
         self.stack.truncate(guard.stack_len);
         match guard.kind {
             GuardKind::Try { .. } => Text::literal("ok"),
-            GuardKind::SizeQuery => Value::quantity(self.context.end_size_query()),
+            GuardKind::SizeQuery => Value::quantity(self.context.host.end_size_query()),
         }
     }
 

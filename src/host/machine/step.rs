@@ -150,7 +150,7 @@ impl Machine {
             }
             Operation::Try { first_slot, catch } => self.open_guard(GuardKind::Try { first_slot, catch }),
             Operation::BeginSizeQuery => {
-                self.context.begin_size_query();
+                self.context.host.begin_size_query();
                 self.open_guard(GuardKind::SizeQuery);
             }
             Operation::Leave => {

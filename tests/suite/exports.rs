@@ -1,0 +1,110 @@
+//! Exports, read back by other tools.
+
+use crate::running::{Runner, dagscope, execute, project_path};
+use dagscope::export::{self, OpenError, SavedRun};
+use dagscope::host::RunOptions;
+use dagscope::log::{Event, History};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::process::Command;
+
+const AWKWARD: &str = r#"<b>&amp; "q" \N é"#;
+const PROGRAM: &str = r#"kernel bump(y: read_write f32) { y[i] += 1.0; }
+let q = queue(gpu0)
+let x = buffer(f32, 4, fill: 0.0, name: "<b>&amp; \"q\" \\N é")
+let y = buffer(f32, 4, fill: 0.0)
+q.launch(bump(x), cost: 1 ms, name: "<b>&amp; \"q\" \\N é")
+q.launch(bump(y), cost: 1 ms)
+q.launch(bump(y))
+q.wait()
+print("done")
+"#;
+
+fn history() -> History {
+    Runner::cpu().events(PROGRAM, &RunOptions::default()).into_iter().collect()
+}
+
+/// The text that Graphviz draws on each node, and the number of edges.
+fn drawn(dot: &str) -> (Vec<String>, usize) {
+    let graph = execute(Command::new("dot").arg("-Tjson"), dot);
+    assert_eq!((graph.status, &*graph.errors), (0, ""));
+    let graph = graph.json();
+    let first_line = |node: &Value| {
+        node["_ldraw_"].as_array().unwrap().iter().find_map(|step| step["text"].as_str()).unwrap().to_owned()
+    };
+    (graph["objects"].as_array().unwrap().iter().map(first_line).collect(), graph["edges"].as_array().unwrap().len())
+}
+
+#[test]
+fn graphviz_draws_every_command_under_its_own_label() {
+    let history = history();
+    let (labels, edges) = drawn(&dagscope(&["export", "-", "--to", "dot"], PROGRAM).out);
+    assert_eq!(labels, history.commands().map(|command| history.label(command.id)).collect::<Vec<_>>());
+    assert!(labels.contains(&AWKWARD.into()));
+    assert_eq!(
+        edges,
+        history.commands().map(|command| history.command(command.id).unwrap().edges.len()).sum::<usize>()
+    );
+}
+
+#[test]
+fn a_step_gives_the_live_graph_there() {
+    let history = history();
+    let (step, _) =
+        history.events(0..history.last_step()).find(|(_, event)| matches!(event, Event::Printed { .. })).unwrap();
+    let (labels, _) = drawn(&dagscope(&["export", "-", "--to", "dot", "--step", &step.to_string()], PROGRAM).out);
+    assert_eq!(labels.len(), history.at(step).live_count() as usize);
+    assert_eq!(labels.iter().filter(|label| *label == "bump").count(), 1);
+    let past_the_end = dagscope(&["export", "-", "--to", "dot", "--step", "99999"], PROGRAM);
+    assert!(past_the_end.status == 2 && past_the_end.errors.contains(&history.last_step().to_string()));
+}
+
+#[test]
+fn a_trace_keeps_overlapping_commands_on_separate_tracks() {
+    let trace = dagscope(&["export", "-", "--to", "trace"], PROGRAM).json();
+    let of_phase = |phase| trace["traceEvents"].as_array().unwrap().iter().filter(move |event| event["ph"] == phase);
+    assert_eq!(of_phase("X").count(), history().commands().len());
+    assert_eq!(of_phase("X").find(|event| event["name"] == AWKWARD).unwrap()["dur"], 1000.0);
+    let mut track_ends = BTreeMap::new();
+    for event in of_phase("X") {
+        let [start, duration] = ["ts", "dur"].map(|key| (event[key].as_f64().unwrap() * 1000.0).round() as u64);
+        let track = (event["pid"].as_u64(), event["tid"].as_u64());
+        assert!(track_ends.insert(track, start + duration).is_none_or(|end| end <= start), "{event}");
+    }
+    assert!(of_phase("s").count() > 0 && of_phase("s").count() == of_phase("f").count());
+    assert_eq!(of_phase("B").count(), of_phase("E").count());
+    let counter = |name: &str, key: &str| -> Vec<u64> {
+        of_phase("C").filter(|event| event["name"] == name).map(|event| event["args"][key].as_u64().unwrap()).collect()
+    };
+    assert_eq!(counter("gpu0 memory", "live bytes"), [256, 512, 256, 0]);
+    assert_eq!(counter("live nodes", "nodes").into_iter().max(), Some(history().summary().unwrap().peak_nodes));
+}
+
+#[test]
+fn a_saved_run_reopens_with_every_event() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("saved.dagrun").to_str().unwrap().to_owned();
+    assert_eq!(dagscope(&["export", "-", "--to", "run", "--step", "7", "-o", &path], PROGRAM).status, 0);
+    let bytes = std::fs::read(&path).unwrap();
+    let ((run, reopened), original) = (SavedRun::open(&bytes).unwrap(), history());
+    assert_eq!((&*run.source, &*run.backend, run.step), (PROGRAM, "cpu", 7));
+    assert!(reopened.events(0..reopened.last_step()).eq(original.events(0..original.last_step())));
+    assert_eq!(dagscope(&["export", &path, "--to", "dot"], "").out, export::dot(&original, None));
+    assert_eq!(dagscope(&["export", &path, "--to", "dot", "-o", &path], "").status, 2);
+
+    for length in 0..bytes.len() {
+        assert!(SavedRun::open(&bytes[..length]).is_err(), "cut to {length} bytes");
+    }
+    let mut newer = bytes;
+    newer["DAGSCOPE RUN\0".len()] = 9;
+    assert_eq!(SavedRun::open(&newer).err(), Some(OpenError::OtherVersion(9)));
+}
+
+/// If this fails, the encoding of events has changed, and the format needs a new version.
+#[test]
+fn a_run_saved_in_version_1_still_opens() {
+    let (run, history) = SavedRun::open(&std::fs::read(project_path("tests/fixtures/run-v1.dagrun")).unwrap()).unwrap();
+    assert!(run.source.contains("thread"));
+    assert_eq!(history.at(history.last_step()).output().collect::<Vec<_>>(), ["out_of_memory", "[1.0, 1.0]"]);
+    assert!(history.summary().unwrap().finished);
+}
