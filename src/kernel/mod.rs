@@ -45,19 +45,18 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Parses the declaration `kernel NAME(...) ... { ... }` at `declaration` in `text`. `shared` are the insides of
-    /// the program's `wgsl { ... }` blocks. Diagnostics point into `text`.
-    pub fn parse(text: &Rc<str>, declaration: Range<usize>, shared: &[Range<usize>]) -> Result<Kernel, Diagnostic> {
-        Kernel::parse_with(&Shared::parse(text, shared)?, declaration)
-    }
-
-    /// Like [`Kernel::parse`], but the kernels of one program need not each parse its `wgsl` blocks again.
-    pub fn parse_with(shared: &Rc<Shared>, declaration: Range<usize>) -> Result<Kernel, Diagnostic> {
+    /// Parses the declaration `kernel NAME(...) ... { ... }` at `declaration` in the text that `shared` came from.
+    pub fn parse(shared: &Rc<Shared>, declaration: Range<usize>) -> Result<Kernel, Diagnostic> {
         let tokens = tokens::tokenize(&shared.text, declaration.clone())?;
         let declaration = Declaration::parse(&shared.text, &tokens, declaration.end)?;
         nesting::check(&shared.text, &tokens)?;
         let (name, parameters) = (declaration.name.clone(), declaration.parameters.clone());
         Ok(Kernel { name, parameters, declaration, shared: shared.clone(), modules: RefCell::default() })
+    }
+
+    /// Parses a text that holds one declaration and nothing else.
+    pub fn parse_alone(text: &str) -> Result<Kernel, Diagnostic> {
+        Kernel::parse(&Shared::parse(&text.into(), &[])?, 0..text.len())
     }
 
     /// Compiles once per distinct target, and returns the same module after that.
@@ -70,11 +69,6 @@ impl Kernel {
         self.modules.borrow_mut().push((values, module.clone()));
         Ok(module)
     }
-}
-
-/// Finds the errors in a program's `wgsl` blocks, including those in declarations that no kernel uses.
-pub fn check_shared(text: &Rc<str>, shared: &[Range<usize>], target: &Target) -> Result<(), Diagnostic> {
-    Shared::parse(text, shared)?.check(target)
 }
 
 /// A kernel compiled for one target.

@@ -3,9 +3,9 @@
 use super::errors::diagnostic;
 use super::nesting::MAX_NESTING;
 use super::source_map::SourceMap;
-use super::walk::statements;
+use super::walk::{children, statements};
 use crate::model::{Bytes, Code, Diagnostic, KIB, MIB, Target, TargetKey};
-use naga::{AddressSpace, Function, Span, Statement, TypeInner};
+use naga::{AddressSpace, Block, Function, Span, Statement, TypeInner};
 use std::ops::Range;
 
 /// The size that every WebGPU adapter allows.
@@ -16,6 +16,8 @@ const MAX_WORKGROUP: u64 = 16_384;
 const MAX_WORKGROUP_BYTES: u64 = 4 * MIB;
 /// Shader compilers expand every call, and a few dozen functions that each call the next twice would never finish.
 const MAX_EXPANDED_SIZE: u64 = 1 << 23;
+/// Of blocks and calls together, which compilers follow by recursion.
+const MAX_EXPANDED_NESTING: usize = 3 * MAX_NESTING;
 
 /// Two full vectors of 32-bit lanes for each hardware thread of an execution unit, as far as the target allows.
 pub fn default_workgroup(target: &Target) -> u32 {
@@ -84,6 +86,10 @@ impl Resources<'_> {
                 let message = format!("WGSL types are limited to a nesting of {MAX_NESTING}");
                 return Err(self.limit(self.ir.types.get_span(handle), message));
             }
+            if self.size(handle) > MAX_WORKGROUP_BYTES {
+                let message = format!("a WGSL type is limited to {}", Bytes(MAX_WORKGROUP_BYTES));
+                return Err(self.limit(self.ir.types.get_span(handle), message));
+            }
             depths.push(depth);
         }
         Ok(())
@@ -121,8 +127,16 @@ impl Resources<'_> {
 
     /// naga puts each function after those that it calls.
     fn check_calls(&self) -> Result<(), Diagnostic> {
-        let mut sizes: Vec<u64> = Vec::new();
+        let (mut sizes, mut depths) = (Vec::<u64>::new(), Vec::new());
         for caller in self.functions() {
+            depths.push(expanded_nesting(&caller.body, &depths));
+            if depths[depths.len() - 1] > MAX_EXPANDED_NESTING {
+                let message =
+                    format!("WGSL blocks and calls are limited to a nesting of {MAX_EXPANDED_NESTING} together");
+                return Err(
+                    self.limit(caller.body.span_iter().next().map_or(Span::UNDEFINED, |(_, &span)| span), message)
+                );
+            }
             let mut size = caller.expressions.len() as u64 + 1;
             for (statement, span) in statements(&caller.body) {
                 let Statement::Call { function, .. } = statement else { continue };
@@ -137,6 +151,15 @@ impl Resources<'_> {
         }
         Ok(())
     }
+}
+
+/// `functions` holds the nesting of each function that `block` may call.
+fn expanded_nesting(block: &Block, functions: &[usize]) -> usize {
+    let inside = |statement: &Statement| match statement {
+        Statement::Call { function, .. } => Some(functions[function.index()]),
+        _ => children(statement).into_iter().map(|child| expanded_nesting(child, functions)).max(),
+    };
+    1 + block.iter().filter_map(inside).max().unwrap_or(0)
 }
 
 /// The total size and the place of the largest variable, if the total is too much.

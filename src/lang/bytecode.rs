@@ -3,7 +3,7 @@
 use super::catalog::Entry;
 use super::signature::Signature;
 use super::syntax::{Binary, Literal, Unary};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Shared};
 use crate::model::{Code, DeviceId, Element, Mode, Name};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -23,6 +23,8 @@ pub struct Bytecode {
     pub calls: Vec<CallSite>,
     pub functions: Vec<Function>,
     pub kernels: Vec<CompiledKernel>,
+    /// The program's own `wgsl` blocks.
+    pub shared: Option<Rc<Shared>>,
     /// Faults that the compiler found inside a `try`, which is there to catch them.
     pub faults: Vec<(Code, String)>,
     /// The number of top-level variables, the library's included.

@@ -143,6 +143,10 @@ impl Program {
             attempts.next()?.err().filter(|_| attempts.all(|attempt| attempt.is_err()))
         });
         faults.extend(kernel_faults.take(KERNEL_FAULT_LIMIT));
+        if let Some(shared) = code.shared.as_ref().filter(|_| faults.is_empty()) {
+            let mut attempts = self.devices.iter().map(|device| shared.check(&device.target));
+            faults.extend(attempts.next().and_then(Result::err).filter(|_| attempts.all(|attempt| attempt.is_err())));
+        }
         self.code = Rc::new(code);
     }
 

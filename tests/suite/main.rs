@@ -4,6 +4,7 @@ mod command_line;
 mod exports;
 mod fuzzing;
 mod imports;
+mod kernels;
 mod language;
 mod oracle;
 mod programs;

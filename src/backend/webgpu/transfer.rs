@@ -20,8 +20,7 @@ pub fn fill_kernel() -> Rc<Module> {
     let mut target = Target::default();
     // The most that an adapter in compatibility mode has to allow.
     target.declare(TargetKey::MaxWorkGroupSize, 128);
-    let kernel = Kernel::parse(&FILL.into(), 0..FILL.len(), &[]);
-    kernel.and_then(|kernel| kernel.module(&target)).expect("the fill kernel is valid")
+    Kernel::parse_alone(FILL).and_then(|kernel| kernel.module(&target)).expect("the fill kernel is valid")
 }
 
 fn bytes(words: u32) -> u64 {

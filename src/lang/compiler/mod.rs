@@ -9,7 +9,7 @@ use super::bytecode::{Address, Bytecode, CompiledKernel, Constant, Function, Ope
 use super::signature::Signature;
 use super::source::{Lines, Span, with_help};
 use super::syntax::{Identifier, Statement, StatementKind};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Shared};
 use crate::model::{Code, DeviceId, DeviceSpec, Diagnostic, Name};
 use rustc_hash::FxHashMap;
 use scope::{Body, BodyKind};
@@ -107,8 +107,13 @@ impl<'a> Compiler<'a> {
             statements.iter().filter(move |statement| wanted(&statement.kind)).map(|statement| statement.span)
         };
         let shared: Vec<_> = spans(|kind| matches!(kind, StatementKind::Wgsl)).map(Span::range).collect();
+        let shared = match Shared::parse(self.text, &shared) {
+            Ok(shared) => shared,
+            Err(diagnostic) => return self.report(diagnostic),
+        };
+        self.code.shared = Some(shared.clone());
         for span in spans(|kind| matches!(kind, StatementKind::Kernel)) {
-            match Kernel::parse(self.text, span.range(), &shared) {
+            match Kernel::parse(&shared, span.range()) {
                 Ok(kernel) => self.declare_kernel(kernel, span),
                 Err(diagnostic) => self.report(diagnostic),
             }

@@ -136,8 +136,7 @@ impl State {
         stage: &Stage,
         activations: Option<&Memory>,
     ) -> Result<Command> {
-        let parse =
-            || Rc::new(Kernel::parse(&DENSE.into(), 0..DENSE.len(), &[]).expect("the dense kernel is well formed"));
+        let parse = || Rc::new(Kernel::parse_alone(DENSE).expect("the dense kernel is well formed"));
         let dense = self.networks.dense.get_or_init(parse).clone();
         let (widths, line) = (&network.0.widths, self.threads[thread].site.line);
         let narrow = |width: u64| {

@@ -41,8 +41,8 @@ impl<'a> Lowerer<'a> {
 
         let is_entry = std::ptr::eq(function, &self.ir.entry_points[0].function);
         let mut body = function.body.span_iter();
-        if is_entry && !self.module.declares_workgroup {
-            // No lane lies outside the launch, so the guard against that can go.
+        if is_entry && !self.module.declares_workgroup && self.workgroup_words == 0 {
+            // Such batches have no lane outside the launch, so the guard against that can go.
             body.find(|(statement, _)| matches!(statement, Statement::If { .. }));
         }
         let body: Vec<_> = body.collect();

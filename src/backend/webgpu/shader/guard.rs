@@ -13,7 +13,7 @@ pub const FAULT_WORDS: usize = 2 + 2 * SLOTS;
 pub const FIRST_STORAGE_BINDING: u32 = 2;
 /// The names of the sites that `guard.wgsl` itself reports, in the order of their numbers, which start at 1.
 pub const OWN_SITES: [&str; 3] = ["unknown_block", "freed_block", "cut_short"];
-const INPUTS: [&str; 7] = ["serial", "iteration_limit", "two", "fold", "groups", "groups_x", "groups_y"];
+const INPUTS: [&str; 7] = ["serial", "iteration_limit", "probe_length", "fold", "groups", "groups_x", "groups_y"];
 
 /// What a kernel has that decides how it is guarded.
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ pub fn inputs<'a>(
     fold: u32,
 ) -> impl Iterator<Item = u32> + 'a {
     let [x, y, z] = launch.groups();
-    let own: [u32; INPUTS.len()] = [serial, launch.iteration_limit, 2, fold, x.wrapping_mul(y).wrapping_mul(z), x, y];
+    let own: [u32; INPUTS.len()] = [serial, launch.iteration_limit, 8, fold, x.wrapping_mul(y).wrapping_mul(z), x, y];
     let views = layout.pattern.views.iter().enumerate().flat_map(|(position, view)| {
         let start = layout.slices[position].start - origins[view.binding];
         [start / layout.pattern.bindings[view.binding].form.lanes, layout.length(position)]

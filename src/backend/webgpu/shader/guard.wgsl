@@ -54,11 +54,11 @@ fn guard_probe_loops() {
     var count = 0u;
     loop {
         count++;
-        if count >= guard_inputs.two {
+        if count >= guard_inputs.probe_length {
             break;
         }
     }
-    guard_note(count == 1u, guard_cut_short, 0u);
+    guard_note(count * count < guard_inputs.probe_length, guard_cut_short, 0u);
 }
 
 // Whether an earlier launch has failed, or an invocation has used up its budget.
