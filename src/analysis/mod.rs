@@ -11,7 +11,7 @@ pub use critical_path::CriticalPath;
 pub use managers::{why_cut, why_placed, why_refused};
 pub use narration::{describe, narrate};
 pub use phrases::{Words, count};
-pub use reasons::{why_copy, why_edge, why_held, why_leaf, why_route, why_start, why_verdict};
+pub use reasons::{why_copy, why_edge, why_held, why_leaf, why_relinked, why_route, why_start, why_verdict};
 pub(crate) use sentence::say;
 pub use sentence::{Sentence, Span, Style};
 pub mod spelling;

@@ -17,6 +17,12 @@ pub fn why_edge(history: &History, user: &CommandInfo, edge: &Edge) -> Sentence 
     say!("{} waits for {}: {}.", words.command_of(user), earlier, edge_cause(words, user, edge)).capitalised()
 }
 
+/// Why `user` now has an edge from an allocation in place of the one that it was given.
+pub fn why_relinked(history: &History, user: &CommandInfo, allocation: CommandId) -> Sentence {
+    let (user, allocation) = (Words(history).command_of(user), Words(history).command(allocation));
+    say!("<Cleanup> deleted what {} waited for, so the edge now comes from {}.", user, allocation)
+}
+
 /// What follows `B waits for A:`, where `it` is B.
 pub(super) fn edge_cause(words: Words, user: &CommandInfo, edge: &Edge) -> Sentence {
     let memory = edge.memory.map_or_else(|| "its memory".into(), |memory| words.memory(memory));

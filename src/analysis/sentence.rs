@@ -89,8 +89,11 @@ impl Sentence {
         self.spans.is_empty()
     }
 
-    pub fn characters(&self) -> usize {
-        self.spans.iter().map(|span| span.text.chars().count()).sum()
+    /// For use inside a control, where a term could not be one of its own.
+    #[must_use]
+    pub fn without_terms(mut self) -> Self {
+        self.spans.iter_mut().filter(|span| span.style == Style::Term).for_each(|span| span.style = Style::Plain);
+        self
     }
 
     /// With a capital first letter, unless it starts with a name.

@@ -20,9 +20,18 @@ pub enum Form {
 }
 
 impl Form {
-    /// The elements on a page.
-    pub fn page_length(self) -> u64 {
-        if self == Form::Table { 32 } else { 1 << 16 }
+    pub const TABLE_PAGE: u64 = 16;
+    const PICTURE_PAGE: u64 = 1 << 18;
+
+    /// The page that holds element `position` of `length`. A heat map's pages hold whole rows of `columns`.
+    pub fn page(self, position: u64, columns: u64, length: u64) -> Range<u64> {
+        let size = match self {
+            Form::Table => Form::TABLE_PAGE,
+            Form::Plot => Form::PICTURE_PAGE,
+            Form::HeatMap => Form::PICTURE_PAGE - Form::PICTURE_PAGE % columns.clamp(1, Form::PICTURE_PAGE),
+        };
+        let start = position.min(length.saturating_sub(1)) / size * size;
+        start..length.min(start + size)
     }
 }
 

@@ -12,6 +12,13 @@ pub struct Machine {
     declarations: Vec<DeviceDeclaration>,
 }
 
+impl PartialEq for Machine {
+    /// All else follows from the text.
+    fn eq(&self, other: &Machine) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Machine {
     /// Fails with the program's first fault.
     pub fn read(text: &str) -> Result<Machine, String> {

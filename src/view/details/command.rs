@@ -1,7 +1,9 @@
 //! A command, or one of its edges.
 
 use super::{Details, Note, Row};
-use crate::analysis::{Sentence, Style, Words, say, why_copy, why_edge, why_route, why_start, why_verdict};
+use crate::analysis::{
+    Sentence, Style, Words, say, why_copy, why_edge, why_relinked, why_route, why_start, why_verdict,
+};
 use crate::log::history::{CommandState, History, State};
 use crate::log::{Access, Cause, CommandInfo, CommandKind, LeafExit, LeafList, Verdict};
 use crate::model::{Bytes, CommandId, Mode, Nanoseconds};
@@ -164,10 +166,7 @@ pub fn of_edge(state: State, command: CommandId, index: usize) -> Option<Details
             .map(|memory| Row::new("For", Words(history).memory(memory), "").selecting(Selection::Memory(memory))),
     );
     if let Some(live) = state.edges(&user).find(|live| live.index == index && live.is_relinked()) {
-        details.paragraphs.push(say!(
-            "<Cleanup> deleted its first end, so it now comes from {}.",
-            Words(history).command(live.target)
-        ));
+        details.paragraphs.push(why_relinked(history, &user, live.target));
     }
     Some(details)
 }

@@ -50,17 +50,18 @@ impl Camera {
         extent.height.max(self.view().height() - 2.0).floor()
     }
 
-    pub fn shows_all(self, extent: &Extent) -> bool {
-        self.view().grown(1.0, 1.0).contains(Rect::new(0.0, 0.0, extent.width, extent.height))
+    /// Whether so much is out of view that a map of the whole earns its room.
+    pub fn needs_map(self, extent: &Extent) -> bool {
+        extent.height > 2.0 * self.view().height() || extent.width > 1.5 * self.view().width()
     }
 
-    /// At a scale that suits the whole run, moved no further than it takes to show the action.
+    /// At a scale that suits the whole run. If it `seeks`, it moves no further than it takes to show the action.
     #[must_use]
-    pub fn following(self, extent: &Extent) -> Camera {
+    pub fn following(self, extent: &Extent, seeks: bool) -> Camera {
         let across = ((self.size.x - 2.0 * MARGIN) / extent.width.max(1.0)).max(NARROWEST);
         let down = (self.size.y / extent.usual_height.max(1.0)).max(READABLE);
         let camera = Camera { scale: across.min(down).min(LARGEST), ..self };
-        extent.focus.map_or(camera, |focus| camera.showing(focus)).kept_on(extent)
+        extent.focus.filter(|_| seeks).map_or(camera, |focus| camera.showing(focus)).kept_on(extent)
     }
 
     /// Moved no further than it takes to show `rect`, or its lower right if it is too large.

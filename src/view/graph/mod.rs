@@ -22,6 +22,6 @@ mod shape;
 pub use camera::Camera;
 pub use legend::legend;
 pub use members::Options;
-pub use outline::{Entry, entry, search};
+pub use outline::{Entry, entry, next_node, search};
 pub use overview::Overview;
 pub use scene::{Extent, GraphView, Item, Layer, Request, Scene};

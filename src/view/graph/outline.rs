@@ -1,11 +1,13 @@
 //! The graph as text, for searching and for screen readers.
 
 use super::links::cause_label;
-use crate::analysis::Sentence;
 use crate::log::CommandInfo;
 use crate::log::history::{CommandState, State};
 use crate::model::CommandId;
+use crate::view::Selection;
+use std::fmt;
 
+const MOST_EDGES: usize = 8;
 /// How many of the newest nodes a search reads.
 const SEARCH_REACH: usize = 60_000;
 
@@ -19,6 +21,22 @@ pub struct Entry {
     pub relations: String,
 }
 
+impl fmt::Display for Entry {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {}.{}", self.label, self.summary, self.relations)
+    }
+}
+
+/// The node after the selected one in order of submission, or the one before. With none selected, the newest.
+pub fn next_node(state: State, selection: Option<Selection>, is_later: bool) -> Option<CommandId> {
+    let found = match selection {
+        Some(Selection::Command(from)) if is_later => state.live_commands_from(from).find(|node| node.id > from),
+        Some(Selection::Command(from)) => state.live_commands().rfind(|node| node.id < from),
+        _ => state.live_commands().next_back(),
+    };
+    found.map(|node| node.id)
+}
+
 fn summary(state: State, info: &CommandInfo) -> String {
     let line = if info.site.line > 0 { format!(", line {}", info.site.line) } else { String::new() };
     let known = state.command_state(info.id).filter(|&state| state != CommandState::Unknown);
@@ -29,15 +47,15 @@ fn summary(state: State, info: &CommandInfo) -> String {
 pub fn entry(state: State, command: CommandId) -> Option<Entry> {
     let history = state.history();
     let info = history.command(command)?;
-    let edges = state.edges(&info).map(|live| {
+    let edges = state.edges(&info).take(MOST_EDGES + 1).map(|live| {
         let memory = live.edge.memory.map(|memory| format!("{} ", history.memory_label(memory))).unwrap_or_default();
         format!("{} ({memory}{})", history.label(live.target), cause_label(live.edge.cause))
     });
     let leaves = state.leaf_of(command).into_iter().map(|memory| history.memory_label(memory));
     let sentence = |opening: &str, items: Vec<String>| match items.len() {
         0 => String::new(),
-        1..=8 => format!(" {opening} {}.", items.join(", ")),
-        _ => format!(" {opening} {}.", Sentence::list(items.into_iter().map(Sentence::from))),
+        1..=MOST_EDGES => format!(" {opening} {}.", items.join(", ")),
+        _ => format!(" {opening} {} and more.", items[..MOST_EDGES].join(", ")),
     };
     let relations = sentence("Waits for", edges.collect()) + &sentence("Leaf of", leaves.collect());
     Some(Entry { command, label: history.label_of(&info).to_string(), summary: summary(state, &info), relations })

@@ -8,7 +8,7 @@ use super::node::Look;
 use super::pills::{Extras, Tie, TieKind, is_race};
 use super::route::{Route, Wire, route_all};
 use super::{Options, Overview, deadlock};
-use crate::analysis::why_edge;
+use crate::analysis::{why_edge, why_relinked};
 use crate::log::history::{CleanupPhase, History, State};
 use crate::log::{Step, Waiter};
 use crate::model::{CommandId, Place};
@@ -19,7 +19,8 @@ use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, Theme
 const FOCUS_REACH: Step = 64;
 
 /// From the bottom up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumCount)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Layer {
     Lanes,
     Trails,
@@ -329,10 +330,13 @@ impl<'a> Painter<'a> {
             });
         }
         let selects = Some(Selection::Edge { command: link.user, index: link.chief().index });
-        let title = history.command(link.user).map(|user| why_edge(history, &user, &link.chief().edge).to_string());
+        let title = history.command(link.user).map(|user| match link.chief() {
+            live if live.is_relinked() => why_relinked(history, &user, live.target).to_string(),
+            live => why_edge(history, &user, &live.edge).to_string(),
+        });
         let class = format!("edge {}{}", link.chief().edge.cause, if link.is_relinked() { " relinked" } else { "" });
         let layer = if link.is_faint { Layer::FaintEdges } else { Layer::Edges };
-        self.add(layer, format!("edge {key}"), rect, |svg| {
+        self.add(layer, format!("{layer} {key}"), rect, |svg| {
             svg.group(Group { class, selects, title: title.unwrap_or_default() }, |svg| {
                 // Something wide enough to click on.
                 svg.line(&clipped, 0.0, Pen::line(Paint::Lane, 12.0).faded(0.0));

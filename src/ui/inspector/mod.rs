@@ -1,0 +1,64 @@
+//! Says what is selected and why it is as it is. With nothing selected, it follows the latest command.
+
+use super::Playback;
+use super::data::DataView;
+use super::widgets::Spoken;
+use crate::view::Selection;
+use crate::view::details::{Details, Note, Row, current, details};
+use leptos::prelude::*;
+
+#[component]
+pub fn Inspector(playback: Playback) -> impl IntoView {
+    let shown = Memo::new(move |_| {
+        playback.with_state(|state| playback.selection.get().or_else(|| current(state)).and_then(|shown| details(state, shown)))
+    });
+    let memory = Memo::new(move |_| {
+        let selection = playback.selection.get().filter(|selection| !matches!(selection, Selection::Edge { .. }))?;
+        playback.with_state(|state| selection.memory(state).filter(|_| !state.history().is_imported()))
+    });
+    let heading = move || match shown.get() {
+        Some(Details { title, subtitle, .. }) => view! {
+            <h2><Spoken sentence=title /></h2>
+            <span class="muted">{subtitle}</span>
+        }
+        .into_any(),
+        None => view! { <span class="muted">"Select a node, an edge, a block or a line to see why it is there."</span> }.into_any(),
+    };
+    view! {
+        <section class="inspector" aria-label="Inspector" tabindex="0">
+            <div class="inspector-heading">{heading}</div>
+            {move || memory.get().map(|memory| view! { <DataView playback memory /> })}
+            {move || shown.get().map(|details| body(playback, details))}
+        </section>
+    }
+}
+
+fn body(playback: Playback, Details { note, rows, paragraphs, code, .. }: Details) -> impl IntoView {
+    let note = note.map(|Note { heading, body, is_fault }| {
+        view! {
+            <div class="inspector-note" class:is-fault=is_fault>
+                <h3><Spoken sentence=heading /></h3>
+                <p><Spoken sentence=body /></p>
+            </div>
+        }
+    });
+    let row = move |Row { name, subject, remark, selects }| {
+        let subject = view! { <Spoken sentence=subject.without_terms() /> };
+        let subject = match selects {
+            Some(selection) => view! { <button on:click=move |_| playback.select(selection)>{subject}</button> }.into_any(),
+            None => view! { <span>{subject}</span> }.into_any(),
+        };
+        view! {
+            <div>
+                <dt>{name}</dt>
+                <dd>{subject} " " <span class="remark"><Spoken sentence=remark /></span></dd>
+            </div>
+        }
+    };
+    view! {
+        {note}
+        <dl>{rows.into_iter().map(row).collect_view()}</dl>
+        {paragraphs.into_iter().map(|sentence| view! { <p><Spoken sentence /></p> }).collect_view()}
+        {code.map(|(heading, text)| view! { <h3>{heading}</h3><pre>{text}</pre> })}
+    }
+}

@@ -1,0 +1,83 @@
+//! Edits the program's `device` lines from a form.
+
+use super::widgets::{Glyph, IconButton};
+use crate::model::{Bytes, DeviceSpec, TargetKey};
+use crate::view::machine::Machine;
+use leptos::prelude::*;
+use strum::IntoEnumIterator;
+
+#[derive(Clone, Copy)]
+struct Editing {
+    text: RwSignal<String>,
+    machine: Memo<Result<Machine, String>>,
+    /// Why the latest change was not made.
+    refusal: RwSignal<Option<String>>,
+}
+
+impl Editing {
+    fn change(self, change: impl FnOnce(&Machine) -> Result<String, String>) {
+        let changed = self.machine.with_untracked(|machine| change(machine.as_ref()?));
+        self.refusal.set(changed.map(|text| self.text.set(text)).err());
+    }
+
+    fn read<T: Default>(self, device: usize, read: impl FnOnce(&Machine, &DeviceSpec) -> T) -> T {
+        self.machine.with(|machine| machine.as_ref().ok().and_then(|machine| Some(read(machine, machine.devices.get(device)?))).unwrap_or_default())
+    }
+}
+
+#[component]
+pub fn MachineEditor(text: RwSignal<String>) -> impl IntoView {
+    let editing = Editing { text, machine: Memo::new(move |_| Machine::read(&text.read())), refusal: RwSignal::new(None) };
+    let count = move || editing.machine.read().as_ref().map_or(0, |machine| machine.devices.len());
+    let problem = move || match &*editing.machine.read() {
+        Err(fault) => Some(format!("The devices can be edited once the program compiles: {fault}.")),
+        Ok(_) => editing.refusal.get().map(|why| format!("Not changed: {why}.")),
+    };
+    view! {
+        <div class="machine" role="group" aria-label="Machine">
+            <For each=move || 0..count() key=|device| *device children=move |device| device_form(editing, device) />
+            <p class="machine-problem" role="status">{problem}</p>
+            <button class="button" disabled=move || count() == 0 on:click=move |_| editing.change(Machine::add_device)>
+                "Add a device"
+            </button>
+        </div>
+    }
+}
+
+fn device_form(editing: Editing, device: usize) -> impl IntoView {
+    let name = move || editing.read(device, |_, spec| spec.name.to_string());
+    let field = move |key: String, default: String| {
+        let key = StoredValue::new(key);
+        view! {
+            <label>
+                <code>{key.get_value()}</code>
+                <input
+                    placeholder=default
+                    spellcheck="false"
+                    prop:value=move || editing.read(device, |machine, _| machine.declared(device, &key.read_value()).unwrap_or_default().to_owned())
+                    on:change=move |event| editing.change(|machine| machine.set(device, &key.read_value(), &event_target_value(&event)))
+                />
+            </label>
+        }
+    };
+    let set_reporting = move |event| {
+        editing.change(|machine| machine.set(device, "reports_memory", if event_target_checked(&event) { "" } else { "false" }));
+    };
+    view! {
+        <div class="machine-device" role="group" aria-label=name>
+            <div class="machine-row">
+                <strong>{name}</strong>
+                {field("memory".into(), Bytes(DeviceSpec::named("").memory).to_string())}
+                <IconButton glyph=Glyph::Trash label="Remove this device" on:click=move |_| editing.change(|machine| machine.remove_device(device)) />
+            </div>
+            <details>
+                <summary>"Target and reporting"</summary>
+                {TargetKey::iter().map(|key| field(key.to_string(), "automatic".into())).collect_view()}
+                <label>
+                    <code>"reports_memory"</code>
+                    <input type="checkbox" prop:checked=move || editing.read(device, |_, spec| spec.reports_memory) on:change=set_reporting />
+                </label>
+            </details>
+        </div>
+    }
+}

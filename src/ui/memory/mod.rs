@@ -1,0 +1,59 @@
+//! The memory panel: a card for each device, and for whatever else manages memory in the run.
+
+use super::Playback;
+use super::widgets::{Drawing, Panel, PerRun, clicked, growth, inner_size};
+use crate::import::NOT_IN_A_DUMP;
+use crate::view::draw::Theme;
+use crate::view::memory::{Card, MemoryView};
+use leptos::html::Div;
+use leptos::prelude::*;
+
+/// A panel that is wide enough sets its cards side by side, each at least this wide.
+const CARD_WIDTH: f64 = 420.0;
+const NARROWEST_CARD: f64 = 200.0;
+/// As in the style sheet.
+const GAP: f64 = 10.0;
+
+#[component]
+pub fn MemoryPanel(playback: Playback) -> impl IntoView {
+    let (element, view, growth) = (NodeRef::<Div>::new(), PerRun::<MemoryView>::new(playback), growth(playback));
+    let size = inner_size(element);
+    let width = Memo::new(move |_| {
+        let room = size.get().x + GAP;
+        (room / (room / (CARD_WIDTH + GAP)).floor().max(1.0) - GAP).floor().max(NARROWEST_CARD)
+    });
+    let cards = Memo::new(move |_| {
+        growth.track();
+        playback.with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), width.get(), Theme::Page)))
+    });
+    let card = move |name: String| {
+        let (inspect, key) = (format!("Inspect {name}"), name.clone());
+        let card = Memo::new(move |_| cards.read().iter().find(|card| card.name == key).cloned());
+        let part = move |part: fn(&Card) -> String| card.read().as_ref().map(part).unwrap_or_default();
+        view! {
+            <div class="memory-card" role="group" aria-label=name>
+                <Drawing
+                    picture=Signal::derive(move || card.read().as_ref().map(|card| card.picture.clone()).unwrap_or_default())
+                    label=Signal::derive(move || part(|card| card.summary.clone()))
+                />
+                <button
+                    aria-label=inspect
+                    on:click=move |event| {
+                        event.stop_propagation();
+                        playback.selection.set(card.read().as_ref().map(|card| card.subject));
+                    }
+                />
+            </div>
+        }
+    };
+    let names = move || cards.read().iter().map(|card| card.name.clone()).collect::<Vec<_>>();
+    let is_imported = move || playback.with_state(|state| state.history().is_imported());
+    view! {
+        <Panel name="Memory" class="memory-panel" tools=|| view! { <span class="muted">"simulated"</span> }>
+            <div class="memory-cards" node_ref=element on:click=move |event| playback.selection.set(clicked(&event))>
+                <For each=names key=String::clone children=card />
+                {move || is_imported().then(|| view! { <p class="muted">{NOT_IN_A_DUMP}</p> })}
+            </div>
+        </Panel>
+    }
+}
