@@ -68,6 +68,13 @@ impl Words<'_> {
         match (&info.kind, label.text.as_str()) {
             (CommandKind::Alloc { .. }, _) => say!("the allocation of {} on {}", memory, self.place(info.place)),
             (CommandKind::HostAccess { .. }, _) => say!("the host's access to {}", memory),
+            (CommandKind::Release { .. }, _) => {
+                say!("the {} of {} on {}", strong("release"), memory, self.place(info.place))
+            }
+            // A move between devices is two copies of one buffer.
+            (CommandKind::Copy(copy), "copy") if self.0.devices().len() > 1 && info.queue.is_none() => {
+                say!("the {} of {} to {}", strong("copy"), memory, self.place(copy.to))
+            }
             (_, "write back") => say!("the {} of {}", strong("write-back"), memory),
             (_, "migrate") => say!("the {} of {}", strong("migration"), memory),
             (_, noun) => say!("the {} of {}", strong(noun), memory),

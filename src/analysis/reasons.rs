@@ -29,7 +29,7 @@ pub(super) fn edge_cause(words: Words, user: &CommandInfo, edge: &Edge) -> Sente
     let is_copy = |command| words.0.command(command).is_some_and(|info| matches!(info.kind, CommandKind::Copy(_)));
     match edge.cause {
         Cause::Raw if is_copy(edge.on) => say!("it needs the {} that this copy brings (<RAW>)", memory),
-        Cause::Raw => say!("it reads {} after that command writes it (<RAW>)", memory),
+        Cause::Raw => say!("it reads the {} which that command writes (<RAW>)", memory),
         Cause::War => say!("it must not overwrite {} before that command has read it (<WAR>)", memory),
         Cause::Waw => say!("both write {}, and the later write must win (<WAW>)", memory),
         Cause::Allocation => say!("{} needs room before it can be used", memory),
@@ -170,6 +170,9 @@ fn deletion(words: Words, then: State, command: CommandId) -> Sentence {
             let same = words.command(by) == name;
             let heir = if same { say!("a later one") } else { words.command(by) };
             say!("{} has taken its place as a <leaf> of {}", heir, words.memory(memory))
+        }
+        Some(&Leaf { memory, exit: Some(LeafExit::BufferDied), .. }) => {
+            say!("{}, whose <leaf> it was, is being destroyed", words.memory(memory))
         }
         _ => say!("it is no <buffer>'s <leaf>"),
     };

@@ -1,15 +1,22 @@
 //! The app: Leptos components, a folder for each panel. It knows the log, and nothing of the runtime.
 
 mod browser;
+mod data;
 mod desk;
 mod drafts;
 mod exchange;
+mod graph;
+mod inspector;
+mod machine;
+mod memory;
 pub mod playback;
 mod program;
 mod recorder;
 mod shell;
 mod stepper;
 mod teaching;
+mod timeline;
+mod trace;
 mod transport;
 pub mod widgets;
 

@@ -189,16 +189,15 @@ impl<'a> State<'a> {
         times
     }
 
-    /// Every leaf list that it has joined so far, with why it left.
+    /// Every leaf list that it has joined so far, with why it left. The latest change comes last.
     pub fn leaves(self, command: CommandId) -> Vec<Leaf> {
         let mut leaves = Vec::new();
         for event in self.notes(command) {
             match event {
                 Event::LeafAdded { memory, list, .. } => leaves.push(Leaf { memory, list, exit: None }),
                 Event::LeafRemoved { memory, list, exit, .. } => {
-                    if let Some(leaf) = leaves.iter_mut().find(|leaf| **leaf == Leaf { memory, list, exit: None }) {
-                        leaf.exit = Some(exit);
-                    }
+                    leaves.retain(|leaf| *leaf != Leaf { memory, list, exit: None });
+                    leaves.push(Leaf { memory, list, exit: Some(exit) });
                 }
                 _ => {}
             }

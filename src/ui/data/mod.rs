@@ -48,7 +48,8 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
     let copy = move |probe: &Probe, copy: &ProbedCopy| {
         let history = playback.history.read_untracked();
         let freshness = freshness(history.at(probe.step), memory, copy.place, &probe.range);
-        let (values, paint) = (Values { element, first: probe.range.start, words: &copy.words }, Paint::of(&history, memory));
+        let (values, paint) =
+            (Values { element, first: probe.range.start, words: &copy.words }, Paint::of(&history, memory));
         let drawing = |picture| view! { <Drawing picture label=values.summary() /> }.into_any();
         let contents = match form.get() {
             // The answer is still that for a longer page.
@@ -74,7 +75,9 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
     let copies = move || match &*answer.read() {
         None => view! { <p class="muted">"Running the program up to this step…"</p> }.into_any(),
         Some((_, Err(why))) => view! { <p class="muted">{why.clone()}</p> }.into_any(),
-        Some((_, Ok(copies))) if copies.is_empty() => view! { <p class="muted">"It holds no data at this step."</p> }.into_any(),
+        Some((_, Ok(copies))) if copies.is_empty() => {
+            view! { <p class="muted">"It holds no data at this step."</p> }.into_any()
+        }
         Some((probe, Ok(copies))) => copies.iter().map(|one| copy(probe, one)).collect_view().into_any(),
     };
     let is_outdated = move || answer.read().as_ref().is_none_or(|(probe, _)| *probe != wanted.get());
@@ -102,7 +105,8 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
 
 #[component]
 fn NumberField(label: &'static str, value: RwSignal<u64>, least: u64) -> impl IntoView {
-    let read = move |event| value.set(event_target_value(&event).parse().map_or(value.get(), |number: u64| number.max(least)));
+    let read =
+        move |event| value.set(event_target_value(&event).parse().map_or(value.get(), |number: u64| number.max(least)));
     view! {
         <label>
             {label}

@@ -1,6 +1,7 @@
 //! The graph as text: a search with ways to thin the picture, and a list for screen readers.
 
 use super::Choices;
+use crate::log::State;
 use crate::ui::Playback;
 use crate::ui::widgets::{Glyph, Icon, Menu};
 use crate::view::Selection;
@@ -20,8 +21,14 @@ pub fn Finder(playback: Playback, choices: Choices) -> impl IntoView {
     let open = RwSignal::new(false);
     let slash = window_event_listener(ev::keydown, move |event| {
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        let typing = target.and_then(|target| target.closest("input:not([type=range]), textarea, [contenteditable], dialog").ok()?);
-        if event.key() == "/" && typing.is_none() && !event.default_prevented() && !event.ctrl_key() && !event.meta_key() {
+        let typing = target
+            .and_then(|target| target.closest("input:not([type=range]), textarea, [contenteditable], dialog").ok()?);
+        if event.key() == "/"
+            && typing.is_none()
+            && !event.default_prevented()
+            && !event.ctrl_key()
+            && !event.meta_key()
+        {
             event.prevent_default();
             open.set(true);
         }
@@ -40,8 +47,10 @@ fn Search(playback: Playback, open: RwSignal<bool>) -> impl IntoView {
     let (query, input) = (RwSignal::new(String::new()), NodeRef::<html::Input>::new());
     input.on_load(|input| input.focus().unwrap_or_default());
     let results = Memo::new(move |_| {
-        let found = |state| search(state, &query.read()).take(MOST_RESULTS).filter_map(|command| entry(state, command)).collect();
-        playback.with_state::<Vec<Entry>>(|state| found(state))
+        let found = |state: State| {
+            search(state, &query.read()).take(MOST_RESULTS).filter_map(|command| entry(state, command)).collect()
+        };
+        playback.with_state::<Vec<Entry>>(found)
     });
     let choose_first = move |event: KeyboardEvent| {
         if let Some(first) = results.read_untracked().first().filter(|_| event.key() == "Enter") {
@@ -119,7 +128,11 @@ pub fn TextForm(playback: Playback) -> impl IntoView {
             (u64::from(state.live_count()) - entries.len() as u64, entries)
         })
     });
-    let older = move || Some(listing.read().0).filter(|&older| older > 0).map(|older| view! { <li>{grouped(older)} " older nodes"</li> });
+    let older = move || {
+        Some(listing.read().0)
+            .filter(|&older| older > 0)
+            .map(|older| view! { <li>{grouped(older)} " older nodes"</li> })
+    };
     view! {
         <ol class="visually-hidden" aria-label="Nodes of the graph">
             {older}

@@ -45,7 +45,8 @@ impl Gestures {
 
     /// One pointer pans, and two pinch.
     pub fn drag(&mut self, camera: Camera, event: &PointerEvent, element: &Element) -> Option<Camera> {
-        let index = self.pointers.iter().position(|(id, _)| *id == event.pointer_id()).filter(|_| event.buttons() != 0)?;
+        let index =
+            self.pointers.iter().position(|(id, _)| *id == event.pointer_id()).filter(|_| event.buttons() != 0)?;
         let (from, to) = (self.pointers[index].1, position(event, element));
         if !self.has_dragged && from.distance(to) < SLACK {
             return None;
@@ -54,7 +55,9 @@ impl Gestures {
         element.set_pointer_capture(event.pointer_id()).ok();
         (self.pointers[index].1, self.has_dragged) = (to, true);
         Some(match self.pointers.iter().find(|(id, _)| *id != event.pointer_id()) {
-            Some(&(_, other)) => camera.zoomed(to.distance(other) / from.distance(other).max(1.0), Rect::between(to, other).centre()),
+            Some(&(_, other)) => {
+                camera.zoomed(to.distance(other) / from.distance(other).max(1.0), Rect::between(to, other).centre())
+            }
             None => camera.panned(point(from.x - to.x, from.y - to.y)),
         })
     }

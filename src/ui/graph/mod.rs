@@ -51,7 +51,8 @@ pub fn GraphPanel(playback: Playback) -> impl IntoView {
             <finder::Finder playback choices />
         }
     };
-    let signs = legend(Theme::Page).into_iter().map(|(picture, meaning)| view! { <li><Drawing picture />{meaning}</li> });
+    let signs =
+        legend(Theme::Page).into_iter().map(|(picture, meaning)| view! { <li><Drawing picture />{meaning}</li> });
     view! {
         <Panel name="Command graph" class="graph-panel" tools>
             <viewport::Viewport playback choices growth=growth(playback) />
@@ -74,7 +75,9 @@ fn CleanupStages(playback: Playback) -> impl IntoView {
             })
         };
         let name = move || match phase {
-            CleanupPhase::Walk if cleanup.get().is_some_and(|now| matches!(now.trigger, CleanupTrigger::Wait(_))) => "Cleanup walk",
+            CleanupPhase::Walk if cleanup.get().is_some_and(|now| matches!(now.trigger, CleanupTrigger::Wait(_))) => {
+                "Cleanup walk"
+            }
             CleanupPhase::Walk => "Cleanup",
             CleanupPhase::Relink => "Re-link",
             CleanupPhase::Settle => "Settle",
@@ -82,7 +85,9 @@ fn CleanupStages(playback: Playback) -> impl IntoView {
         let here = move || cleanup.get().filter(|cleanup| cleanup.phase == phase);
         let progress = move || {
             let walk = here().filter(|_| phase == CleanupPhase::Walk)?;
-            Some(view! { <span>{format!(" {} of {}", grouped(walk.visited.into()), grouped(walk.total.into()))}</span> })
+            Some(
+                view! { <span>{format!(" {} of {}", grouped(walk.visited.into()), grouped(walk.total.into()))}</span> },
+            )
         };
         view! {
             <button

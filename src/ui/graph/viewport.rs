@@ -28,8 +28,11 @@ struct Subject {
 impl Subject {
     fn ask<T>(self, ask: impl FnOnce(&mut GraphView, Request) -> T) -> T {
         self.growth.track();
-        let (options, selection, source) = (self.choices.options(), self.playback.selection.get(), self.playback.source.get());
-        self.playback.with_state(|state| self.view.with(|view| ask(view, Request { state, options, selection, source: &source })))
+        let (options, selection, source) =
+            (self.choices.options(), self.playback.selection.get(), self.playback.source.get());
+        self.playback.with_state(|state| {
+            self.view.with(|view| ask(view, Request { state, options, selection, source: &source }))
+        })
     }
 }
 
@@ -45,19 +48,33 @@ impl Steering {
     fn new(subject: Subject, element: NodeRef<html::Div>) -> Steering {
         let (extent, size) = (Memo::new(move |_| subject.ask(GraphView::extent)), inner_size(element));
         let (manual, playback) = (RwSignal::new(None::<Camera>), subject.playback);
-        let moment = Memo::new(move |_| (playback.generation.get(), playback.cursor.get(), subject.choices.options(), size.get()));
+        let moment = Memo::new(move |_| {
+            (playback.generation.get(), playback.cursor.get(), subject.choices.options(), size.get())
+        });
         let seen = StoredValue::new((None, None));
         let camera = Memo::new(move |previous: Option<&Camera>| {
             let (extent, now) = (extent.read(), (Some(moment.get()), playback.selection.get()));
             let before = std::mem::replace(&mut *seen.write_value(), now);
             let camera = Camera { size: size.get(), ..manual.get().or(previous.copied()).unwrap_or_default() };
-            let camera = if manual.read().is_none() { camera.following(&extent, before.0 != now.0 || before.1 == now.1) } else { camera };
-            extent.selected.filter(|_| before.1 != now.1).map_or(camera, |selected| camera.showing(selected)).kept_on(&extent)
+            let camera = if manual.read().is_none() {
+                camera.following(&extent, before.0 != now.0 || before.1 == now.1)
+            } else {
+                camera
+            };
+            extent
+                .selected
+                .filter(|_| before.1 != now.1)
+                .map_or(camera, |selected| camera.showing(selected))
+                .kept_on(&extent)
         });
         // A new selection may have moved the camera, and the user's next move starts from there.
         let keep = move || manual.update_untracked(|manual| *manual = manual.map(|_| camera.get_untracked()));
         Effect::watch(move || camera.get(), move |_, _, _| keep(), false);
-        Effect::watch(move || (playback.generation.get(), subject.choices.options()), move |_, _, _| manual.set(None), false);
+        Effect::watch(
+            move || (playback.generation.get(), subject.choices.options()),
+            move |_, _, _| manual.set(None),
+            false,
+        );
         Steering { extent, manual, camera }
     }
 
@@ -86,15 +103,28 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
     Effect::new(move |canvas: Option<Option<Canvas>>| {
         let mut canvas = canvas.flatten().or_else(|| Some(Canvas::new(world.get()?.as_ref())))?;
         let (window, floor) = drawn.get();
-        canvas.show(subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)), canvas::base(window.top));
+        canvas.show(
+            subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)),
+            canvas::base(window.top),
+        );
         Some(canvas)
     });
     // The camera glides only when it follows, and not so far that it would pass over what is not drawn.
     let transform = Memo::new(move |before: Option<&(Camera, String)>| {
         let (now, base) = (camera.get(), canvas::base(drawn.get().0.top));
-        let is_near = |(before, _): &(Camera, String)| before.size == now.size && before.view().overlaps(now.view()) && base == 0.0;
+        let is_near = |(before, _): &(Camera, String)| {
+            before.size == now.size && before.view().overlaps(now.view()) && base == 0.0
+        };
         let transition = if manual.read().is_none() && before.is_some_and(is_near) { "" } else { "; transition: none" };
-        (now, format!("transform: scale({}) translate({}px, {}px){transition}", now.scale, -now.corner.x, base - now.corner.y))
+        (
+            now,
+            format!(
+                "transform: scale({}) translate({}px, {}px){transition}",
+                now.scale,
+                -now.corner.x,
+                base - now.corner.y
+            ),
+        )
     });
 
     let gestures = StoredValue::new(Gestures::default());
@@ -127,7 +157,9 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
         event.prevent_default();
     };
     let announcement = move || match playback.selection.get() {
-        Some(Selection::Command(command)) => untrack(|| playback.with_state(|state| entry(state, command))).map(|entry| entry.to_string()),
+        Some(Selection::Command(command)) => {
+            untrack(|| playback.with_state(|state| entry(state, command))).map(|entry| entry.to_string())
+        }
         _ => None,
     };
     let lane_names = move || {
@@ -187,7 +219,8 @@ fn OverviewMap(subject: Subject, steering: Steering) -> impl IntoView {
         steering.steer(steering.camera.get_untracked().centred_on(centre));
     };
     let marker = move || {
-        let (view, Overview { picture, .. }): (Rect, _) = (overview.read().on_map(steering.camera.get().view()), &*overview.read());
+        let (view, Overview { picture, .. }): (Rect, _) =
+            (overview.read().on_map(steering.camera.get().view()), &*overview.read());
         let (across, down) = (100.0 / picture.width, 100.0 / picture.height);
         let insets = [view.top * down, 100.0 - view.right * across, 100.0 - view.bottom * down, view.left * across];
         format!("inset:{}", insets.map(|inset| format!(" {}%", inset.max(0.0))).concat())

@@ -10,7 +10,9 @@ use leptos::prelude::*;
 #[component]
 pub fn Inspector(playback: Playback) -> impl IntoView {
     let shown = Memo::new(move |_| {
-        playback.with_state(|state| playback.selection.get().or_else(|| current(state)).and_then(|shown| details(state, shown)))
+        playback.with_state(|state| {
+            playback.selection.get().or_else(|| current(state)).and_then(|shown| details(state, shown))
+        })
     });
     let memory = Memo::new(move |_| {
         let selection = playback.selection.get().filter(|selection| !matches!(selection, Selection::Edge { .. }))?;
@@ -22,7 +24,10 @@ pub fn Inspector(playback: Playback) -> impl IntoView {
             <span class="muted">{subtitle}</span>
         }
         .into_any(),
-        None => view! { <span class="muted">"Select a node, an edge, a block or a line to see why it is there."</span> }.into_any(),
+        None => {
+            view! { <span class="muted">"Select a node, an edge, a block or a line to see why it is there."</span> }
+                .into_any()
+        }
     };
     view! {
         <section class="inspector" aria-label="Inspector" tabindex="0">
@@ -45,7 +50,9 @@ fn body(playback: Playback, Details { note, rows, paragraphs, code, .. }: Detail
     let row = move |Row { name, subject, remark, selects }| {
         let subject = view! { <Spoken sentence=subject.without_terms() /> };
         let subject = match selects {
-            Some(selection) => view! { <button on:click=move |_| playback.select(selection)>{subject}</button> }.into_any(),
+            Some(selection) => {
+                view! { <button on:click=move |_| playback.select(selection)>{subject}</button> }.into_any()
+            }
             None => view! { <span>{subject}</span> }.into_any(),
         };
         view! {

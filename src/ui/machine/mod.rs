@@ -1,6 +1,7 @@
 //! Edits the program's `device` lines from a form.
 
-use super::widgets::{Glyph, IconButton};
+use super::Desk;
+use super::widgets::{Dialog, Glyph, IconButton};
 use crate::model::{Bytes, DeviceSpec, TargetKey};
 use crate::view::machine::Machine;
 use leptos::prelude::*;
@@ -21,13 +22,31 @@ impl Editing {
     }
 
     fn read<T: Default>(self, device: usize, read: impl FnOnce(&Machine, &DeviceSpec) -> T) -> T {
-        self.machine.with(|machine| machine.as_ref().ok().and_then(|machine| Some(read(machine, machine.devices.get(device)?))).unwrap_or_default())
+        self.machine.with(|machine| {
+            machine
+                .as_ref()
+                .ok()
+                .and_then(|machine| Some(read(machine, machine.devices.get(device)?)))
+                .unwrap_or_default()
+        })
     }
 }
 
 #[component]
-pub fn MachineEditor(text: RwSignal<String>) -> impl IntoView {
-    let editing = Editing { text, machine: Memo::new(move |_| Machine::read(&text.read())), refusal: RwSignal::new(None) };
+pub fn MachineButton() -> impl IntoView {
+    let (text, open) = (expect_context::<Desk>().text, RwSignal::new(false));
+    view! {
+        <button class="button is-quiet machine-button" on:click=move |_| open.set(true)>"Edit devices"</button>
+        <Dialog title="Devices" class="machine-dialog" open>
+            <MachineEditor text />
+        </Dialog>
+    }
+}
+
+#[component]
+fn MachineEditor(text: RwSignal<String>) -> impl IntoView {
+    let editing =
+        Editing { text, machine: Memo::new(move |_| Machine::read(&text.read())), refusal: RwSignal::new(None) };
     let count = move || editing.machine.read().as_ref().map_or(0, |machine| machine.devices.len());
     let problem = move || match &*editing.machine.read() {
         Err(fault) => Some(format!("The devices can be edited once the program compiles: {fault}.")),
@@ -35,6 +54,7 @@ pub fn MachineEditor(text: RwSignal<String>) -> impl IntoView {
     };
     view! {
         <div class="machine" role="group" aria-label="Machine">
+            <p class="muted">"Each change is written into the program’s " <code>"device"</code> " lines."</p>
             <For each=move || 0..count() key=|device| *device children=move |device| device_form(editing, device) />
             <p class="machine-problem" role="status">{problem}</p>
             <button class="button" disabled=move || count() == 0 on:click=move |_| editing.change(Machine::add_device)>
@@ -61,7 +81,9 @@ fn device_form(editing: Editing, device: usize) -> impl IntoView {
         }
     };
     let set_reporting = move |event| {
-        editing.change(|machine| machine.set(device, "reports_memory", if event_target_checked(&event) { "" } else { "false" }));
+        editing.change(|machine| {
+            machine.set(device, "reports_memory", if event_target_checked(&event) { "" } else { "false" })
+        });
     };
     view! {
         <div class="machine-device" role="group" aria-label=name>

@@ -1,6 +1,7 @@
 //! The memory panel: a card for each device, and for whatever else manages memory in the run.
 
 use super::Playback;
+use super::machine::MachineButton;
 use super::widgets::{Drawing, Panel, PerRun, clicked, growth, inner_size};
 use crate::import::NOT_IN_A_DUMP;
 use crate::view::draw::Theme;
@@ -24,7 +25,8 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
     });
     let cards = Memo::new(move |_| {
         growth.track();
-        playback.with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), width.get(), Theme::Page)))
+        playback
+            .with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), width.get(), Theme::Page)))
     });
     let card = move |name: String| {
         let (inspect, key) = (format!("Inspect {name}"), name.clone());
@@ -47,9 +49,15 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
         }
     };
     let names = move || cards.read().iter().map(|card| card.name.clone()).collect::<Vec<_>>();
+    let tools = || {
+        view! {
+            <span class="muted">"simulated"</span>
+            <MachineButton />
+        }
+    };
     let is_imported = move || playback.with_state(|state| state.history().is_imported());
     view! {
-        <Panel name="Memory" class="memory-panel" tools=|| view! { <span class="muted">"simulated"</span> }>
+        <Panel name="Memory" class="memory-panel" tools>
             <div class="memory-cards" node_ref=element on:click=move |event| playback.selection.set(clicked(&event))>
                 <For each=names key=String::clone children=card />
                 {move || is_imported().then(|| view! { <p class="muted">{NOT_IN_A_DUMP}</p> })}

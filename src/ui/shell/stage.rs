@@ -1,6 +1,9 @@
 //! The three columns: program, graph and memory. On a phone they are tabs.
 
 use crate::ui::Desk;
+use crate::ui::graph::GraphPanel;
+use crate::ui::inspector::Inspector;
+use crate::ui::memory::MemoryPanel;
 use crate::ui::program::{ProgramPanel, Results};
 use crate::ui::teaching::{CompareView, Comparison, Guide};
 use crate::ui::widgets::{Side, Splitter, Tabs};
@@ -20,8 +23,7 @@ pub fn Stage() -> impl IntoView {
     let is_comparing = expect_context::<Comparison>().is_on;
     let column = RwSignal::new(Column::Graph);
     let columns = vec![(Column::Program, "Code"), (Column::Graph, "Graph"), (Column::Memory, "Devices")];
-    let graph =
-        move || view! { <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel> };
+    let graph = move || view! { <GraphPanel playback /> };
     view! {
         <Tabs label="Panels" class="segmented phone-tabs" options=columns value=column />
         <div class="stage" class:is-comparing=is_comparing data-column=move || column.get().to_string()>
@@ -39,9 +41,9 @@ pub fn Stage() -> impl IntoView {
             </div>
             <Splitter label="Width of the right column" side=Side::Right />
             <div class="column is-memory">
-                <crate::ui::widgets::Panel name="Memory">""</crate::ui::widgets::Panel>
+                <MemoryPanel playback />
                 <Splitter label="Height of the inspector" side=Side::Below />
-                <div class="inspector-slot"></div>
+                <div class="inspector-slot"><Inspector playback /></div>
             </div>
         </div>
     }

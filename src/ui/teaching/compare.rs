@@ -4,6 +4,7 @@ use super::Comparison;
 use super::gallery::own_drafts;
 use crate::log::History;
 use crate::model::{Bytes, Nanoseconds};
+use crate::ui::graph::GraphPanel;
 use crate::ui::recorder::{Recorder, Status};
 use crate::ui::shell::{PolicyForm, policy_differences};
 use crate::ui::widgets::{Glyph, Icon, Menu, Twin};
@@ -98,7 +99,7 @@ fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Child
                 {children()}
             </div>
             <Provider value=Twin(name)>
-                <crate::ui::widgets::Panel name="Command graph">{playback.cursor}</crate::ui::widgets::Panel>
+                <GraphPanel playback />
             </Provider>
         </div>
     }

@@ -3,7 +3,7 @@
 use super::Playback;
 use super::widgets::{Drawing, PerRun, clicked, inner_size, read_in_slices, type_scale};
 use crate::import::NOT_IN_A_DUMP;
-use crate::log::Step;
+use crate::log::{State, Step};
 use crate::view::Selection;
 use crate::view::draw::Theme;
 use crate::view::timeline::{Timeline, Zoom};
@@ -16,15 +16,21 @@ const SLICE: Step = 60_000;
 
 #[component]
 pub fn TimelinePanel(playback: Playback) -> impl IntoView {
-    let (timeline, element, zoom) = (PerRun::<Timeline>::new(playback), NodeRef::<Div>::new(), RwSignal::new(Zoom::default()));
+    let (timeline, element, zoom) =
+        (PerRun::<Timeline>::new(playback), NodeRef::<Div>::new(), RwSignal::new(Zoom::default()));
     let size = inner_size(element);
     let width = Memo::new(move |_| size.get().x);
-    let progress = read_in_slices(playback, move || timeline.with(|timeline| timeline.catch_up(&playback.history.read(), SLICE)));
+    let progress =
+        read_in_slices(playback, move || timeline.with(|timeline| timeline.catch_up(&playback.history.read(), SLICE)));
     Effect::watch(move || playback.generation.get(), move |_, _, _| zoom.set(Zoom::default()), false);
-    Effect::new(move |_| zoom.set(playback.with_state(|state| timeline.with(|timeline| timeline.showing(zoom.get_untracked(), state)))));
+    Effect::new(move |_| {
+        zoom.set(playback.with_state(|state| timeline.with(|timeline| timeline.showing(zoom.get_untracked(), state))))
+    });
     let picture = Memo::new(move |_| {
         progress.track();
-        let draw = |timeline: &mut Timeline, state| timeline.picture(state, playback.selection.get(), zoom.get(), width.get(), Theme::Page);
+        let draw = |timeline: &mut Timeline, state: State| {
+            timeline.picture(state, playback.selection.get(), zoom.get(), width.get(), Theme::Page)
+        };
         playback.with_state(|state| timeline.with(|timeline| draw(timeline, state)))
     });
 
@@ -32,9 +38,13 @@ pub fn TimelinePanel(playback: Playback) -> impl IntoView {
         let left = element.get_untracked().map_or(0.0, |element| element.get_bounding_client_rect().left());
         let (x, width) = ((f64::from(event.client_x()) - left) / type_scale(), width.get_untracked());
         match (event.ctrl_key() || event.meta_key(), event.shift_key()) {
-            (true, _) => zoom.update(|zoom| *zoom = zoom.zoomed((-event.delta_y().clamp(-40.0, 40.0) / 80.0).exp(), x, width)),
+            (true, _) => {
+                zoom.update(|zoom| *zoom = zoom.zoomed((-event.delta_y().clamp(-40.0, 40.0) / 80.0).exp(), x, width))
+            }
             (_, true) => zoom.update(|zoom| *zoom = zoom.panned(event.delta_x() + event.delta_y(), width)),
-            _ if event.delta_x().abs() > event.delta_y().abs() => zoom.update(|zoom| *zoom = zoom.panned(event.delta_x(), width)),
+            _ if event.delta_x().abs() > event.delta_y().abs() => {
+                zoom.update(|zoom| *zoom = zoom.panned(event.delta_x(), width))
+            }
             _ => return,
         }
         event.prevent_default();
@@ -57,8 +67,8 @@ pub fn TimelinePanel(playback: Playback) -> impl IntoView {
         let change = move |_| {
             let (width, before) = (width.get(), zoom.get());
             let moved = before.zoomed(factor, width / 2.0, width).panned(pages * width / 2.0, width);
-            let follow = |state| timeline.with(|timeline| timeline.showing(moved, state));
-            zoom.set(if pages == 0.0 { playback.with_state(|state| follow(state)) } else { moved });
+            let follow = |state: State| timeline.with(|timeline| timeline.showing(moved, state));
+            zoom.set(if pages == 0.0 { playback.with_state(follow) } else { moved });
         };
         view! { <button class="button" aria-label=label on:click=change>{face}</button> }
     };

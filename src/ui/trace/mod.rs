@@ -41,11 +41,16 @@ pub fn TracePanel(playback: Playback) -> impl IntoView {
     let size = inner_size(scroller);
     let page = Memo::new(move |_| ((size.get().y / ROW_HEIGHT) as usize).max(1));
     let last_first = move || counts.get().1.saturating_sub(page.get());
-    let travel = |element: &web_sys::HtmlDivElement| f64::from(element.scroll_height() - element.client_height()).max(1.0);
-    let offset_of = move |element: &web_sys::HtmlDivElement, row: usize| (travel(element) * row as f64 / last_first().max(1) as f64).round() as i32;
+    let travel =
+        |element: &web_sys::HtmlDivElement| f64::from(element.scroll_height() - element.client_height()).max(1.0);
+    let offset_of = move |element: &web_sys::HtmlDivElement, row: usize| {
+        (travel(element) * row as f64 / last_first().max(1) as f64).round() as i32
+    };
     let scroll = move |_| {
         // A pixel may be many rows, so the scroll that follows the cursor must not move what it has just placed.
-        if let Some(element) = scroller.get().filter(|element| (element.scroll_top() - offset_of(element, first.get())).abs() > 1) {
+        if let Some(element) =
+            scroller.get().filter(|element| (element.scroll_top() - offset_of(element, first.get())).abs() > 1)
+        {
             first.set((f64::from(element.scroll_top()) / travel(&element) * last_first() as f64).round() as usize);
         }
     };
@@ -63,7 +68,9 @@ pub fn TracePanel(playback: Playback) -> impl IntoView {
     let rows = move || {
         progress.track();
         let (first, history) = (first.get().min(last_first()), playback.history.read_untracked());
-        let rows = index.with(|(_, index)| (first..=first + page.get()).filter_map(|number| index.row(&history, number)).collect::<Vec<_>>());
+        let rows = index.with(|(_, index)| {
+            (first..=first + page.get()).filter_map(|number| index.row(&history, number)).collect::<Vec<_>>()
+        });
         rows.into_iter().map(|row| (playback.generation.get(), row)).collect::<Vec<_>>()
     };
     let latest_step = Memo::new(move |_| {
@@ -116,7 +123,11 @@ fn row_view(playback: Playback, row: TraceRow, latest_step: Memo<Option<Step>>) 
 
 #[component]
 fn Filters(playback: Playback, filter: RwSignal<TraceFilter>, threads: Memo<Vec<ThreadId>>) -> impl IntoView {
-    Effect::watch(move || playback.generation.get(), move |_, _, _| filter.update(|filter| filter.thread = None), false);
+    Effect::watch(
+        move || playback.generation.get(),
+        move |_, _, _| filter.update(|filter| filter.thread = None),
+        false,
+    );
     let option = move |thread: ThreadId| {
         let name = format!("tid:{} {}", thread.0, playback.history.read_untracked().thread_label(thread));
         view! { <option value=thread.0>{name}</option> }

@@ -6,6 +6,8 @@ mod scrubber;
 use super::Desk;
 use super::recorder::Status;
 use super::stepper::Stepper;
+use super::timeline::TimelinePanel;
+use super::trace::TracePanel;
 use super::widgets::{Side, Splitter, Spoken, Tabs};
 use crate::analysis::{Sentence, Style, narrate};
 use crate::log::CleanupTrigger;
@@ -29,8 +31,8 @@ pub fn Transport() -> impl IntoView {
     let tabs = vec![(Tab::LiveNodes, "Live nodes"), (Tab::Timeline, "Timeline"), (Tab::Trace, "API trace")];
     let drawer = move || match tab.get() {
         Tab::LiveNodes => ().into_any(),
-        Tab::Timeline => playback.cursor.into_any(),
-        Tab::Trace => ().into_any(),
+        Tab::Timeline => view! { <TimelinePanel playback /> }.into_any(),
+        Tab::Trace => view! { <TracePanel playback /> }.into_any(),
     };
     let has_drawer = move || tab.get() != Tab::LiveNodes;
     view! {

@@ -13,7 +13,10 @@ const REM: f64 = 16.0;
 
 /// Without a `label` it is decoration.
 #[component]
-pub fn Drawing(#[prop(into)] picture: Signal<Picture>, #[prop(optional, into)] label: Option<Signal<String>>) -> impl IntoView {
+pub fn Drawing(
+    #[prop(into)] picture: Signal<Picture>,
+    #[prop(optional, into)] label: Option<Signal<String>>,
+) -> impl IntoView {
     let size = Memo::new(move |_| picture.with(|picture| (picture.width, picture.height)));
     view! {
         <svg
@@ -37,7 +40,8 @@ pub fn clicked(event: &Event) -> Option<Selection> {
 /// The screen's pixels to one of a picture's.
 pub fn type_scale() -> f64 {
     let style = document().document_element().and_then(|root| window().get_computed_style(&root).ok()?);
-    let size = style.and_then(|style| style.get_property_value("font-size").ok()?.strip_suffix("px")?.parse::<f64>().ok());
+    let size =
+        style.and_then(|style| style.get_property_value("font-size").ok()?.strip_suffix("px")?.parse::<f64>().ok());
     size.map_or(1.0, |size| size / REM)
 }
 
@@ -46,7 +50,8 @@ pub fn inner_size(element: NodeRef<Div>) -> Signal<Point> {
     let size = RwSignal::new(Point::default());
     let measure = move || {
         let Some(element) = element.try_get_untracked().flatten() else { return };
-        let (width, height, scale) = (f64::from(element.client_width()), f64::from(element.client_height()), type_scale());
+        let (width, height, scale) =
+            (f64::from(element.client_width()), f64::from(element.client_height()), type_scale());
         let measured = point((width / scale).floor(), (height / scale).floor());
         size.try_maybe_update(|size| (std::mem::replace(size, measured) != measured, ()));
     };
@@ -91,7 +96,9 @@ impl<T: Default + Send + Sync> PerRun<T> {
 
 /// Changes now and then as the log grows, and when it ends: often enough for what looks ahead in it.
 pub fn growth(playback: Playback) -> Memo<(u64, bool)> {
-    Memo::new(move |_| playback.history.with(|history| (history.last_step().next_power_of_two(), history.summary().is_some())))
+    Memo::new(move |_| {
+        playback.history.with(|history| (history.last_step().next_power_of_two(), history.summary().is_some()))
+    })
 }
 
 /// Calls `read_slice` once a frame, from whenever the log grows or a signal that it reads changes, until it says that

@@ -19,6 +19,7 @@ pub enum Glyph {
     Play,
     Present,
     Right,
+    Search,
     Shrink,
     Sun,
     Trash,
@@ -42,6 +43,7 @@ impl Glyph {
             Glyph::Play => "M8 5.5v13L18.5 12z",
             Glyph::Present => "M4 5h16v11H4zM12 16v4M8 20h8",
             Glyph::Right => "M9 6l6 6-6 6",
+            Glyph::Search => "M11 5a6 6 0 1 0 0 12 6 6 0 0 0 0-12zM15.5 15.5l4 4",
             Glyph::Shrink => "M19 10h-5V5M5 14h5v5M14 10l5.5-5.5M10 14l-5.5 5.5",
             Glyph::Sun => {
                 "M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM12 2.5v2M12 19.5v2M2.5 12h2M19.5 12h2\

@@ -4,7 +4,7 @@ use super::command::label;
 use super::{Details, Row};
 use crate::analysis::{Sentence, Style, Words, count, say};
 use crate::log::history::State;
-use crate::model::{Bytes, DeviceId, TargetKey};
+use crate::model::{Bytes, DeviceId, TargetKey, dlti};
 use crate::view::Selection;
 use crate::view::memory::{BlockKind, Space};
 use strum::IntoEnumIterator;
@@ -41,6 +41,7 @@ pub fn of_device(state: State, device: DeviceId) -> Option<Details> {
         let value = Sentence::styled(spec.target.get(key).to_string(), Style::Strong);
         Row::new(key.to_string(), value, spec.target.provenance(key).to_string())
     }));
+    details.code = Some(("All targets, in MLIR", dlti(history.devices())));
     Some(details)
 }
 

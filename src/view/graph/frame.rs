@@ -2,6 +2,7 @@
 
 use super::Options;
 use super::node::{TITLE_ROOM, title};
+use crate::log::CommandKind;
 use crate::log::history::{CommandOutline, History};
 use crate::model::{CommandId, DeviceId, Place};
 use crate::view::draw::{Rect, point};
@@ -18,7 +19,10 @@ const LANE_PADDING: f64 = 4.0;
 const NODE_WIDTHS: (f64, f64) = (164.0, 216.0);
 const ALLOCATION_PITCHES: (f64, f64) = (76.0, 116.0);
 /// Lanes get more columns only while the whole stays within this, which a laptop shows at a readable scale.
-const WIDTH_BUDGET: f64 = 860.0;
+const WIDTH_BUDGET: f64 = 880.0;
+/// A laptop shows this width at full scale.
+const ROOMY: f64 = 720.0;
+const MOST_SLACK: f64 = 76.0;
 /// Allocations beyond this many rows take their place among the other commands.
 const HEAD_ROWS: u32 = 3;
 const SAMPLED_CLEANUPS: usize = 24;
@@ -40,6 +44,8 @@ pub struct Frame {
     pub lanes: Vec<Lane>,
     pub head_rows: u32,
     node_width: f64,
+    /// Added to each lane.
+    slack: f64,
 }
 
 /// What a lane would like to have.
@@ -78,8 +84,9 @@ impl Frame {
         }
         let lane = |place| Lane { place, left: 0.0, width: 0.0, columns: 1, slots: 1 };
         let node_width = (longest_title + TITLE_ROOM).clamp(NODE_WIDTHS.0, NODE_WIDTHS.1).round();
-        let mut frame = Frame { lanes: places.into_iter().map(lane).collect(), head_rows: 0, node_width };
+        let mut frame = Frame { lanes: places.into_iter().map(lane).collect(), head_rows: 0, node_width, slack: 0.0 };
         frame.widen(&demands);
+        frame.spread();
         let rows = frame.lanes.iter().zip(&demands).map(|(lane, demand)| demand.allocations.div_ceil(lane.slots));
         frame.head_rows = rows.max().unwrap_or(0).min(HEAD_ROWS);
         frame
@@ -93,7 +100,10 @@ impl Frame {
             for (index, demand) in demands.iter().enumerate().rev() {
                 let Lane { slots, columns, .. } = self.lanes[index];
                 has_grown |= slots < demand.allocations && self.try_growing(index, |lane| lane.slots += 1);
-                has_grown |= columns < demand.columns && self.try_growing(index, |lane| lane.columns += 1);
+                // The host's few commands may queue up, unless there is room to spare.
+                let is_worth_it = index > 0 || self.width() + self.node_width + GUTTER <= ROOMY;
+                has_grown |=
+                    is_worth_it && columns < demand.columns && self.try_growing(index, |lane| lane.columns += 1);
             }
         }
     }
@@ -111,12 +121,18 @@ impl Frame {
         is_allowed
     }
 
+    /// Shares out what a narrow picture leaves over.
+    fn spread(&mut self) {
+        self.slack = ((ROOMY - self.width()) / self.lanes.len() as f64).clamp(0.0, MOST_SLACK).floor();
+        self.arrange();
+    }
+
     fn arrange(&mut self) {
         let mut left = 0.0;
         for lane in &mut self.lanes {
             let columns = f64::from(lane.columns) * (self.node_width + GUTTER);
             let slots = f64::from(lane.slots) * ALLOCATION_PITCHES.0;
-            (lane.left, lane.width) = (left, columns.max(slots) + 2.0 * LANE_PADDING);
+            (lane.left, lane.width) = (left, columns.max(slots) + 2.0 * LANE_PADDING + self.slack);
             left += lane.width + LANE_GAP;
         }
     }
@@ -186,6 +202,10 @@ fn measure(history: &History, sample: &[CommandOutline], demands: &mut [Demand])
     for outline in sample {
         let lane = lane_index(outline.place);
         let (Some(demand), Some(info)) = (demands.get_mut(lane), history.command(outline.id)) else { continue };
+        // Releases come and go within one statement, so they may stand wherever there is room.
+        if matches!(info.kind, CommandKind::Release { .. }) {
+            continue;
+        }
         let depth = info.edges.iter().filter_map(|edge| depths.get(&edge.on)).max().map_or(0, |depth| depth + 1);
         let count = abreast.entry((lane, (!outline.is_allocation).then_some(depth))).or_default();
         *count += 1;

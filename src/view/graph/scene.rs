@@ -194,7 +194,9 @@ impl GraphView {
         let mut painter = Painter { request, placed, theme, window, room, items: Vec::new() };
         painter.lanes(floor);
         painter.nodes(&visible, &extras);
-        extras.ties.iter().zip(tie_routes).for_each(|(tie, route)| painter.tie(tie, route));
+        for (index, (tie, route)) in extras.ties.iter().zip(tie_routes).enumerate() {
+            painter.tie(tie, route, extras.ties[..index].iter().all(|earlier| earlier.kind != tie.kind));
+        }
         // The selected edges have the first choice of room for their labels.
         let mut routed: Vec<_> = links.iter().zip(link_routes).collect();
         routed.sort_by_key(|(link, _)| !link.is_selected);
@@ -348,7 +350,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn tie(&mut self, tie: &Tie, route: &Route) {
+    fn tie(&mut self, tie: &Tie, route: &Route, is_first: bool) {
         let (clipped, rect) = self.clipped(route);
         let key = format!("tie{}", clipped.iter().map(spelled).collect::<String>());
         if let TieKind::Missing(index) = tie.kind {
@@ -369,7 +371,7 @@ impl<'a> Painter<'a> {
             }
             svg.line(&clipped, 14.0, Pen::line(Paint::Warning, 1.6).dotted());
         });
-        if tie.kind == TieKind::WalkRoot {
+        if tie.kind == TieKind::WalkRoot && is_first {
             self.label(route, vec![Text::new(13.0).plain("the walk starts here", Paint::Muted)], None);
         }
     }
