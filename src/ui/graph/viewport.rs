@@ -143,7 +143,9 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
             let next = untrack(|| playback.with_state(|state| next_node(state, playback.selection.get(), is_later)));
             next.into_iter().for_each(|command| playback.select(Selection::Command(command)));
         };
-        let pan = |x, y| drop(steering.steer(camera.get_untracked().panned(point(x, y))));
+        let pan = |x, y| {
+            steering.steer(camera.get_untracked().panned(point(x, y)));
+        };
         match event.key().as_str() {
             _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
             "ArrowDown" => select_next(true),
