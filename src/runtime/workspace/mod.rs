@@ -136,7 +136,7 @@ impl Host {
         self.log(|| Event::Workspace(WorkspaceEvent::Returned { workspace: workspace.id }));
     }
 
-    /// Gives the queue a fixed block of the program's own. An empty one brings the managed block back.
+    /// Gives the queue a fixed block of the program's own.
     pub async fn set_workspace(&self, queue: &Queue, block: &Slice) -> Result<()> {
         if !matches!(block.memory().kind(), MemoryKind::Device(_) | MemoryKind::Shared(_) | MemoryKind::Pinned) {
             return self.fail(
@@ -160,14 +160,9 @@ impl Host {
             );
         }
         self.free_idle_blocks(queue).await?;
-        self.state().workspaces.blocks.remove(&queue.id());
-        let memory = (!block.is_empty()).then(|| block.memory().id());
-        if memory.is_some() {
-            self.state()
-                .workspaces
-                .blocks
-                .insert(queue.id(), Block { words: block.clone(), fixed: true, loans: Loans::default() });
-        }
+        let fixed = Block { words: block.clone(), fixed: true, loans: Loans::default() };
+        self.state().workspaces.blocks.insert(queue.id(), fixed);
+        let memory = Some(block.memory().id());
         self.log(|| Event::Workspace(WorkspaceEvent::Fixed { queue: queue.id(), memory, bytes: block.len() * WORD }));
         Ok(())
     }
