@@ -22,6 +22,8 @@ struct Record {
     progress: Cell<Progress>,
     /// Whether its stamp can ever hold anything. Programs that use only buffers skip the race checker by this.
     carries_order: Cell<bool>,
+    /// Whether waiting for it can do anything for the program that buffers would not do anyway.
+    needs_waiting: Cell<bool>,
     /// What happens before its end; known once it starts.
     stamp: RefCell<Stamp>,
 }
@@ -56,6 +58,7 @@ impl Command {
             node: Cell::new(None),
             progress,
             carries_order: Cell::new(false),
+            needs_waiting: Cell::new(false),
             stamp: RefCell::default(),
         }))
     }
@@ -99,6 +102,10 @@ impl Command {
 
     pub(super) fn carries_order(&self) -> bool {
         self.0.carries_order.get()
+    }
+
+    pub(super) fn needs_waiting(&self) -> bool {
+        self.0.needs_waiting.get()
     }
 
     pub(super) fn stamp(&self) -> Ref<'_, Stamp> {
@@ -206,12 +213,11 @@ impl State {
         }
         let ordering = draft.dependencies.iter().filter(|edge| edge.orders() && edge.on.carries_order());
         draft.follows.insert_many(0, ordering.map(|edge| edge.on.clone()));
-        let involves_host = matches!(draft.kind, CommandKind::HostAccess { .. } | CommandKind::HostTask);
+        let is_visible =
+            draft.kind == CommandKind::HostTask || draft.fails || draft.touches.iter().any(Touch::can_race);
         let inherits = !draft.follows.is_empty() || !draft.inherits.is_empty();
-        command
-            .0
-            .carries_order
-            .set(inherits || involves_host || draft.fails || draft.touches.iter().any(Touch::can_race));
+        command.0.carries_order.set(is_visible || inherits || draft.pin == Some(Pin::Accessor));
+        command.0.needs_waiting.set(is_visible || draft.dependencies.iter().any(|edge| edge.on.needs_waiting()));
 
         if self.recorder.recording {
             let edge = |it: &Dependency| Edge {

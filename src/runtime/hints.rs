@@ -32,7 +32,7 @@ impl State {
                 )
             });
         }
-        let needs_queue = awaited.iter().any(Command::carries_order);
+        let needs_queue = awaited.iter().any(Command::needs_waiting);
         if alone && awaited.iter().any(|command| !command.is_finished()) && (queue.is_some() || !needs_queue) {
             entry.suspect_wait =
                 Some(SuspectWait { line: entry.site.line, queue: queue.filter(|_| needs_queue), delayed: None });
@@ -42,7 +42,7 @@ impl State {
     pub(super) fn note_submission(&mut self, thread: ThreadId, queue: &Queue, command: &Command) {
         let entry = &mut self.threads[thread];
         match &mut entry.suspect_wait {
-            Some(wait) if wait.queue == Some(queue.id()) || (wait.queue.is_none() && !command.carries_order()) => {
+            Some(wait) if wait.queue == Some(queue.id()) || (wait.queue.is_none() && !command.needs_waiting()) => {
                 wait.delayed.get_or_insert(entry.site.line);
             }
             other => *other = None,

@@ -9,4 +9,5 @@ mod language;
 mod oracle;
 mod programs;
 mod running;
+mod runtime;
 mod spellings;

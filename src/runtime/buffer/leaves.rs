@@ -134,7 +134,9 @@ struct Arrival<'a> {
 
 impl Arrival<'_> {
     fn add_edge(&mut self, on: &Command, cause: Cause) {
-        let (memory, allocation) = (Some(self.claim.buffer.id()), Some(self.claim.allocation.clone()));
+        let memory = Some(self.claim.buffer.id());
+        // An allocation's own edge has nothing to be re-linked to.
+        let allocation = (self.claim.role != Role::Allocation).then(|| self.claim.allocation.clone());
         self.draft.dependencies.push(Dependency { on: on.clone(), cause, memory, allocation });
     }
 

@@ -141,6 +141,8 @@ pub struct Stamp {
     latest: Option<Epoch>,
     /// The clock absorbed last, which the next one probably resembles.
     absorbed: Clock,
+    /// Whether it has learnt nothing since it got `latest`, so that to know `latest` is to know it all.
+    sealed: bool,
 }
 
 impl Stamp {
@@ -155,13 +157,19 @@ impl Stamp {
 
     /// A quick test that may miss: true only if this knows all that `other` knows.
     pub fn surely_includes(&self, other: &Stamp) -> bool {
-        other.latest.is_some_and(|latest| self.knows(latest)) || other.is_empty()
+        let shares = |ours: &Clock| same(&other.known.root, &ours.root);
+        other.latest.is_none_or(|latest| self.knows(latest))
+            && (other.sealed || other.known.root.is_none() || shares(&self.known) || shares(&self.absorbed))
     }
 
     pub fn absorb(&mut self, other: &Stamp) {
-        if other.is_empty() {
+        if self.surely_includes(other) {
             return;
         }
+        if other.surely_includes(self) {
+            return self.clone_from(other);
+        }
+        self.sealed = false;
         self.known.join(&other.known, &self.absorbed);
         self.absorbed = other.known.clone();
         let Some(theirs) = other.latest.filter(|&theirs| !self.knows(theirs)) else { return };
@@ -209,7 +217,7 @@ impl Chains {
         };
         self.ends[chain as usize] += 1;
         let epoch = Epoch { chain, position: self.ends[chain as usize] };
-        stamp.latest = Some(epoch);
+        (stamp.latest, stamp.sealed) = (Some(epoch), true);
         epoch
     }
 

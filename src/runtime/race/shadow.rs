@@ -55,6 +55,10 @@ impl Segment {
     }
 }
 
+fn follows(earlier: &Stamp, stamp: &Stamp, before: &Stamp) -> bool {
+    before.surely_includes(earlier) || stamp.surely_includes(earlier)
+}
+
 #[derive(Debug)]
 struct Line {
     line: u32,
@@ -71,7 +75,7 @@ impl Line {
     }
 
     fn find_unordered(&mut self, range: &Range<u64>, stamp: &Stamp, before: &Stamp) -> Option<Unordered> {
-        if self.follower.as_ref().is_some_and(|follower| stamp.surely_includes(follower)) {
+        if self.follower.as_ref().is_some_and(|follower| follows(follower, stamp, before)) {
             return None;
         }
         let mut visited = 0;
@@ -142,11 +146,11 @@ impl Shadow {
         before: &Stamp,
         wanted: impl Fn(u32) -> bool,
     ) -> Vec<Unordered> {
-        let first = if stamp.surely_includes(&self.follower) { self.settled } else { 0 };
+        let first = if follows(&self.follower, stamp, before) { self.settled } else { 0 };
         let lines = self.lines[first..].iter_mut().filter(|line| wanted(line.line));
         let found = lines.filter_map(|line| line.find_unordered(range, stamp, before)).collect();
-        let follows = |line: &&Line| line.follower.as_ref().is_some_and(|follower| stamp.surely_includes(follower));
-        let settled = first + self.lines[first..].iter().take_while(follows).count();
+        let is_settled = |line: &&Line| line.follower.as_ref().is_some_and(|follower| follows(follower, stamp, before));
+        let settled = first + self.lines[first..].iter().take_while(is_settled).count();
         if settled > self.settled {
             (self.settled, self.follower) = (settled, stamp.clone());
         }

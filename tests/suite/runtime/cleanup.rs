@@ -25,7 +25,9 @@ fn graphs(program: &str, cleanup: &str) -> Vec<String> {
     for event in Runner::cpu().events(&format!("{PRELUDE}{program}"), &options) {
         replay.apply(&event);
         if matches!(event, Event::Printed { .. }) {
-            let node = |info| [name(info)].into_iter().chain(replay.targets(info).into_iter().map(name)).collect::<Vec<_>>().join(">");
+            let node = |info| {
+                [name(info)].into_iter().chain(replay.targets(info).into_iter().map(name)).collect::<Vec<_>>().join(">")
+            };
             graphs.push(replay.live.values().map(node).collect::<Vec<_>>().join(" "));
         }
     }
@@ -38,7 +40,10 @@ for n in 1..4 { k.push(q.launch(w(a), name: "K" + str(n))) }
 
 #[test]
 fn a_wait_deletes_what_it_reaches_and_relinks_the_users() {
-    assert_eq!(graphs(&format!("{WRITERS}print(); k[0].wait(); print()"), "wait"), ["A K1>A K2>K1 K3>K2", "A K2>A K3>K2"]);
+    assert_eq!(
+        graphs(&format!("{WRITERS}print(); k[0].wait(); print()"), "wait"),
+        ["A K1>A K2>K1 K3>K2", "A K2>A K3>K2"]
+    );
     for awaited in [1, 2] {
         assert_eq!(graphs(&format!("{WRITERS}k[{awaited}].wait(); print()"), "wait"), ["A K3>A"]);
     }
@@ -60,7 +65,10 @@ fn a_writer_stays_a_leaf_under_its_readers_until_the_next_writer() {
 
 #[test]
 fn the_last_eight_readers_survive_as_leaves() {
-    let graph = &graphs(r#"for n in 1..13 { let e = q.launch(rw(a, b), name: "K" + str(n)); if n == 12 { e.wait() } }; print()"#, "wait")[0];
+    let graph = &graphs(
+        r#"for n in 1..13 { let e = q.launch(rw(a, b), name: "K" + str(n)); if n == 12 { e.wait() } }; print()"#,
+        "wait",
+    )[0];
     let nodes: Vec<&str> = graph.split(' ').map(|node| node.split('>').next().unwrap()).collect();
     assert_eq!(nodes, ["A", "B", "K5", "K6", "K7", "K8", "K9", "K10", "K11", "K12"]);
 }
@@ -108,11 +116,18 @@ fn enqueue_keeps_what_is_held_back_until_it_is_let_go() {
 
 #[test]
 fn enqueue_deletes_a_leaf_however_it_is_displaced() {
-    let displacements =
-        ["q.launch(w(a))", "queue(gpu1).launch(r(a), over: 4)", "let h = host_accessor(a)", "drop(a)", "for n in 0..8 { q.launch(r(b), over: 4) }"];
+    let displacements = [
+        "q.launch(w(a))",
+        "queue(gpu1).launch(r(a), over: 4)",
+        "let h = host_accessor(a)",
+        "drop(a)",
+        "for n in 0..8 { q.launch(r(b), over: 4) }",
+    ];
     for displacement in displacements {
         let leaf = if displacement.contains("r(b)") { "r(b), over: 4" } else { "w(a)" };
-        let program = format!("device gpu0 {{}}\ndevice gpu1 {{}}\nq.launch({leaf}, name: \"M\"); print(); {displacement}; print()");
+        let program = format!(
+            "device gpu0 {{}}\ndevice gpu1 {{}}\nq.launch({leaf}, name: \"M\"); print(); {displacement}; print()"
+        );
         let graphs = graphs(&program, "enqueue");
         assert!(graphs[0].contains('M') && !graphs[1].contains('M'), "{displacement}: {graphs:?}");
     }
@@ -129,8 +144,11 @@ fn enqueue_keeps_a_host_task_until_it_has_finished() {
 fn a_held_dependency_is_named_as_the_cause_and_the_others_go_ahead() {
     let program = "let h = host_accessor(b, no_init); let free_ = q.launch(w(a)); let held = q.launch(w(b)); q.barrier(after: [free_, held]); drop(h)";
     let events = Runner::cpu().events(&format!("{PRELUDE}{program}"), &RunOptions::default());
-    let submitted = events.iter().filter_map(|event| if let Event::Submitted(info) = event { Some(info) } else { None });
-    let [free, held, barrier] = submitted.filter(|info| info.queue.is_some()).collect::<Vec<_>>()[..] else { panic!("three submissions") };
+    let submitted =
+        events.iter().filter_map(|event| if let Event::Submitted(info) = event { Some(info) } else { None });
+    let [free, held, barrier] = submitted.filter(|info| info.queue.is_some()).collect::<Vec<_>>()[..] else {
+        panic!("three submissions")
+    };
     assert_eq!((free.held, held.held.is_some(), barrier.held), (None, true, Some(Hold::Dependency(held.id))));
 }
 
@@ -146,13 +164,19 @@ fn a_failure_does_not_spread_and_is_raised_once_with_its_cause() {
 
 #[test]
 fn horizons_keep_the_graph_flat_without_a_wait() {
-    let report = Runner::cpu().report(&format!("{PRELUDE}for n in 0..400 {{ q.launch(rw(a, b)); work_for(10 us) }}"), &["cleanup=horizon"]);
-    assert!((95..=135).contains(&commands(&report, "horizon").count()) && report.graph.peak_nodes < 20, "{:?}", report.graph);
+    let report = Runner::cpu()
+        .report(&format!("{PRELUDE}for n in 0..400 {{ q.launch(rw(a, b)); work_for(10 us) }}"), &["cleanup=horizon"]);
+    assert!(
+        (95..=135).contains(&commands(&report, "horizon").count()) && report.graph.peak_nodes < 20,
+        "{:?}",
+        report.graph
+    );
 }
 
 #[test]
 fn a_wide_front_calls_for_a_horizon() {
-    let program = "let q = queue(gpu0); let p = malloc_device(gpu0, f32, 200); for n in 0..200 { q.fill(p[n..n + 1], 0.0) }";
+    let program =
+        "let q = queue(gpu0); let p = malloc_device(gpu0, f32, 200); for n in 0..200 { q.fill(p[n..n + 1], 0.0) }";
     let report = Runner::cpu().report(program, &["cleanup=horizon"]);
     assert_eq!(commands(&report, "horizon").next().unwrap().deps.len(), 64);
 }
@@ -168,9 +192,16 @@ fn every_loop_that_waits_keeps_the_graph_flat() {
         "gpu0.default_stream.launch(w(p)); s.launch(w(p)); q.host_task(nothing); gpu0.synchronize()",
         "q.launch(w(a)); print(host_accessor(a, read)[0])",
     ];
-    for (body, cleanup) in bodies.iter().flat_map(|body| ["wait", "enqueue", "horizon"].map(|cleanup| (body, cleanup))) {
+    for (body, cleanup) in bodies.iter().flat_map(|body| ["wait", "enqueue", "horizon"].map(|cleanup| (body, cleanup)))
+    {
         let setting = "let s = stream(gpu0); let other = stream(gpu0); let ev = event(gpu0); let p = malloc_device(gpu0, f32, 4); fn nothing() {}";
-        let report = Runner::cpu().report(&format!("{PRELUDE}{setting}\nfor n in 0..200 {{ {body} }}"), &[&format!("cleanup={cleanup}")]);
-        assert!(!report.has_errors() && report.graph.peak_nodes < 30, "{body} under {cleanup}: {:?} {:?}", report.graph, report.findings);
+        let report = Runner::cpu()
+            .report(&format!("{PRELUDE}{setting}\nfor n in 0..200 {{ {body} }}"), &[&format!("cleanup={cleanup}")]);
+        assert!(
+            !report.has_errors() && report.graph.peak_nodes < 30,
+            "{body} under {cleanup}: {:?} {:?}",
+            report.graph,
+            report.findings
+        );
     }
 }

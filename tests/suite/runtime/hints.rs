@@ -13,19 +13,45 @@ let p = malloc_device(gpu0, f32, 4); let pinned = malloc_host(f32, 4); s.fill(pi
 fn each_is_given_on_its_line_and_only_when_it_is_certain() {
     let cases = [
         (Code::NeedlessCopy, "q.launch(put(b))", "q.launch(put(b), over: 2)"),
-        (Code::NeedlessCopy, "s.copy(p, pinned)\ns.launch(fresh(p))", "s.copy(p, pinned); s.launch(bump(p)); s.launch(fresh(p))"),
-        (Code::NeedlessWait, "q.launch(bump(b)).wait()\nq.launch(bump(b)); q.wait()", "q.launch(bump(b)).wait(); print(now()); q.launch(bump(b)); q.wait()"),
-        (Code::NeedlessWait, "s.fill(p, 0.0); s.wait()\ns.launch(bump(p)); s.wait()", "q.fill(p, 0.0); q.wait(); q.launch(bump(p)); q.wait()"),
-        (Code::FalseDependency, "q.launch(wide(b))\nq.launch(look(b), over: 4)", "q.launch(look(b), over: 4); q.launch(look(b), over: 4)"),
-        (Code::FalseDependency, "q.launch(look(b), over: 4); q.launch(wide(b))", "q.launch(wide(b)); q.launch(bump(b))"),
+        (
+            Code::NeedlessCopy,
+            "s.copy(p, pinned)\ns.launch(fresh(p))",
+            "s.copy(p, pinned); s.launch(bump(p)); s.launch(fresh(p))",
+        ),
+        (
+            Code::NeedlessWait,
+            "q.launch(bump(b)).wait()\nq.launch(bump(b)); q.wait()",
+            "q.launch(bump(b)).wait(); print(now()); q.launch(bump(b)); q.wait()",
+        ),
+        (
+            Code::NeedlessWait,
+            "s.fill(p, 0.0); s.wait()\ns.launch(bump(p)); s.wait()",
+            "q.fill(p, 0.0); q.wait(); q.launch(bump(p)); q.wait()",
+        ),
+        (
+            Code::FalseDependency,
+            "q.launch(wide(b))\nq.launch(look(b), over: 4)",
+            "q.launch(look(b), over: 4); q.launch(look(b), over: 4)",
+        ),
+        (
+            Code::FalseDependency,
+            "q.launch(look(b), over: 4); q.launch(wide(b))",
+            "q.launch(wide(b)); q.launch(bump(b))",
+        ),
         (Code::PageableCopy, "s.copy(p, a)", "s.copy(p, pinned)"),
         (Code::UninitialisedRead, "s.launch(bump(p))", "s.launch(fresh(p)); s.launch(bump(p))"),
-        (Code::UninitialisedRead, "let c = buffer(f32, 4); print(host_accessor(c, read)[0])", "let c = buffer(f32, 4); q.launch(put(c)); q.launch(bump(c))"),
+        (
+            Code::UninitialisedRead,
+            "let c = buffer(f32, 4); print(host_accessor(c, read)[0])",
+            "let c = buffer(f32, 4); q.launch(put(c)); q.launch(bump(c))",
+        ),
         (Code::StaleHostAccess, "let c = buffer(a); a[0] = 1.0", "let c = buffer(a[1..4]); a[0] = 1.0"),
         (Code::DoubleFree, "s.free_async(p); free(p)", "s.free_async(p)"),
     ];
     for (code, mistake, mended) in cases {
-        let lines = |text| found(&report(&format!("{PRELUDE}{text}")), code).into_iter().map(|(line, _)| line).collect::<Vec<_>>();
+        let lines = |text| {
+            found(&report(&format!("{PRELUDE}{text}")), code).into_iter().map(|(line, _)| line).collect::<Vec<_>>()
+        };
         assert_eq!([lines(mistake), lines(mended)], [vec![5], vec![]], "{code}: {mistake}");
     }
 }

@@ -55,7 +55,14 @@ fn for_each_size(check: impl Fn(&mut Runner, usize)) {
 
 fn check_gemm(runner: &mut Runner, device: &str, [m, n, k]: [usize; 3]) {
     let (a, b) = (random(m, k, 1), random(k, n, 2));
-    let out = run(runner, &format!("{device}\nlet c = fresh(f32, {m} * {n}); gemm(q, {m}, {n}, {k}, {}, {}, c); show(f32, c)", sent(&a), sent(&b)));
+    let out = run(
+        runner,
+        &format!(
+            "{device}\nlet c = fresh(f32, {m} * {n}); gemm(q, {m}, {n}, {k}, {}, {}, c); show(f32, c)",
+            sent(&a),
+            sent(&b)
+        ),
+    );
     assert_close(&Matrix::from_row_slice(m, n, &out[0]), &(&a * &b), a.norm() * b.norm());
 }
 
@@ -63,7 +70,9 @@ fn check_gemm(runner: &mut Runner, device: &str, [m, n, k]: [usize; 3]) {
 fn gemm_multiplies() {
     for_each_size(|runner, n| check_gemm(runner, "", [n; 3]));
     for mut runner in both_back_ends() {
-        [[3, 70, 17], [129, 1, 5], [4, 4, 0], [127, 130, 9]].into_iter().for_each(|shape| check_gemm(&mut runner, "", shape));
+        [[3, 70, 17], [129, 1, 5], [4, 4, 0], [127, 130, 9]]
+            .into_iter()
+            .for_each(|shape| check_gemm(&mut runner, "", shape));
         for (group, local) in [(1, 64), (16, 1024), (64, 256), (100, 4096), (256, 300)] {
             let device = format!("device gpu0 {{ max_work_group_size: {group}, local_mem_size: {local} }}");
             check_gemm(&mut runner, &device, [37, 21, 19]);
@@ -74,7 +83,13 @@ fn gemm_multiplies() {
 /// Gives `info`.
 fn check_getrf(runner: &mut Runner, a: &Matrix) -> f64 {
     let n = a.nrows();
-    let out = run(runner, &format!("let a = {}; let p = fresh(i32, {n}); getrf(q, {n}, a, p, info); show(f32, a); show(i32, p); show(i32, info)", sent(a)));
+    let out = run(
+        runner,
+        &format!(
+            "let a = {}; let p = fresh(i32, {n}); getrf(q, {n}, a, p, info); show(f32, a); show(i32, p); show(i32, info)",
+            sent(a)
+        ),
+    );
     let (factors, mut permuted) = (Matrix::from_row_slice(n, n, &out[0]), a.clone());
     out[1].iter().enumerate().for_each(|(row, &pivot)| permuted.swap_rows(row, pivot as usize - 1));
     let mut lower = factors.lower_triangle();
@@ -123,7 +138,8 @@ fn gesv_leaves_b_alone_if_a_is_singular() {
 }
 
 fn potrf(runner: &mut Runner, a: &Matrix) -> (Matrix, f64) {
-    let out = run(runner, &format!("let a = {}; potrf(q, {}, a, info); show(f32, a); show(i32, info)", sent(a), a.nrows()));
+    let out =
+        run(runner, &format!("let a = {}; potrf(q, {}, a, info); show(f32, a); show(i32, info)", sent(a), a.nrows()));
     (Matrix::from_row_slice(a.nrows(), a.nrows(), &out[0]), out[1][0])
 }
 
@@ -134,7 +150,9 @@ fn potrf_gives_the_lower_factor_and_leaves_the_upper_triangle() {
         let (factored, info) = potrf(runner, &a);
         let wanted = a.clone().cholesky().unwrap().l();
         assert_close(&factored.lower_triangle(), &wanted, wanted.norm());
-        assert!(info == 0.0 && (0..n).all(|row| (row + 1..n).all(|column| factored[(row, column)] == a[(row, column)])));
+        assert!(
+            info == 0.0 && (0..n).all(|row| (row + 1..n).all(|column| factored[(row, column)] == a[(row, column)]))
+        );
     });
 }
 
@@ -149,11 +167,22 @@ fn potrf_names_the_first_minor_that_is_not_positive() {
 
 fn check_geqrf(runner: &mut Runner, a: &Matrix) {
     let (m, n) = a.shape();
-    let out = run(runner, &format!("let a = {}; let t = fresh(f32, {}); geqrf(q, {m}, {n}, a, t); show(f32, a); show(f32, t)", sent(a), m.min(n)));
+    let out = run(
+        runner,
+        &format!(
+            "let a = {}; let t = fresh(f32, {}); geqrf(q, {m}, {n}, a, t); show(f32, a); show(f32, t)",
+            sent(a),
+            m.min(n)
+        ),
+    );
     let factors = Matrix::from_row_slice(m, n, &out[0]);
     let mut rebuilt = Matrix::from_fn(m, n, |row, column| if row <= column { factors[(row, column)] } else { 0.0 });
     for (column, &tau) in out[1].iter().enumerate().rev() {
-        let v = nalgebra::DVector::from_fn(m, |row, _| if row > column { factors[(row, column)] } else { f64::from(row == column) });
+        let v =
+            nalgebra::DVector::from_fn(
+                m,
+                |row, _| if row > column { factors[(row, column)] } else { f64::from(row == column) },
+            );
         assert!(tau == 0.0 || (tau * v.norm_squared() - 2.0).abs() < 1e-4, "each reflector is orthogonal");
         let projection = rebuilt.tr_mul(&v);
         rebuilt.ger(-tau, &v, &projection, 1.0);
@@ -167,13 +196,21 @@ fn geqrf_gives_reflectors_that_rebuild_the_matrix() {
     let mut deficient = random(40, 36, 9);
     deficient.column_mut(0).fill(0.0);
     for mut runner in both_back_ends() {
-        [random(70, 33, 9), random(5, 50, 9), random(33, 70, 9), random(0, 3, 9), deficient.clone()].iter().for_each(|a| check_geqrf(&mut runner, a));
+        [random(70, 33, 9), random(5, 50, 9), random(33, 70, 9), random(0, 3, 9), deficient.clone()]
+            .iter()
+            .for_each(|a| check_geqrf(&mut runner, a));
     }
 }
 
 #[test]
 fn the_queried_size_always_suffices_and_64_bytes_less_never_does() {
-    let calls = ["getrf(q, n, a, p, info)", "getrs(q, n, 2, a, p, b)", "gesv(q, n, 2, a, p, b, info)", "potrf(q, n, a, info)", "geqrf(q, n, n, a, b)"];
+    let calls = [
+        "getrf(q, n, a, p, info)",
+        "getrs(q, n, 2, a, p, b)",
+        "gesv(q, n, 2, a, p, b, info)",
+        "potrf(q, n, a, info)",
+        "geqrf(q, n, n, a, b)",
+    ];
     let mut runner = Runner::on(BackendKind::Dry);
     for (call, n) in calls.iter().flat_map(|call| SIZES[1..].iter().chain(&[512]).map(move |n| (call, n))) {
         let program = format!(

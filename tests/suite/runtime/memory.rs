@@ -20,14 +20,18 @@ fn random_program(dice: &mut Dice) -> String {
         let call = match dice.below(12) {
             0..3 => format!("live.push(malloc_device(gpu0, f32, bytes: {bytes}))"),
             3 | 4 => format!("live.push(q[{queue}].malloc_async(f32, bytes: {bytes}))"),
-            5 => format!("let b = buffer(f32, {bytes} / 4); q[0].launch(two(b, buffer(f32, {bytes} / 4)), over: 1); held.push(b)"),
+            5 => format!(
+                "let b = buffer(f32, {bytes} / 4); q[0].launch(two(b, buffer(f32, {bytes} / 4)), over: 1); held.push(b)"
+            ),
             6 => "if len(held) > 0 { held.pop() }".into(),
             7 => format!("let ws = q[{queue}].workspace(work(a: {bytes}))"),
             8 => dice.pick(&["load(net)", "evict(net)", "infer(net, x, y)"]).into(),
             9 => format!("if len(live) > 0 {{ q[{queue}].free_async(live.pop()) }}"),
             _ => "if len(live) > 0 { gpu0.free_sync(live.pop()) }".into(),
         };
-        text += &format!("{{ let before = gpu0.mem_info().free; print(try {{ {call} }}, before, gpu0.mem_info().free) }}\n");
+        text += &format!(
+            "{{ let before = gpu0.mem_info().free; print(try {{ {call} }}, before, gpu0.mem_info().free) }}\n"
+        );
     }
     text
 }
@@ -59,7 +63,9 @@ fn a_refusal_gives_the_request_the_free_total_the_largest_hole_and_the_cache() {
     let text = "device gpu0 { memory: 4 KiB }\nlet p = []; for n in 0..4 { p.push(malloc_device(gpu0, f32, 256)) }
         free(p[0]); free(p[2]); malloc_device(gpu0, f32, 384)";
     let message = report(text).findings.remove(0).message;
-    for figure in ["allocate 1.5 KiB (1536 bytes)", "2 KiB (2048 bytes) of its 4 KiB", "largest hole is 1 KiB", "0 B is cached"] {
+    for figure in
+        ["allocate 1.5 KiB (1536 bytes)", "2 KiB (2048 bytes) of its 4 KiB", "largest hole is 1 KiB", "0 B is cached"]
+    {
         assert!(message.contains(figure), "{message}");
     }
 }

@@ -9,8 +9,11 @@ const WIDTHS: [usize; 5] = [24, 40, 40, 40, 5];
 const BATCH: usize = 3;
 
 fn machine(sizes: &[&str]) -> String {
-    let devices: String = sizes.iter().enumerate().map(|(n, size)| format!("device gpu{n} {{ memory: {size} }}\n")).collect();
-    format!("{devices}let net = network({WIDTHS:?}, batch: {BATCH}, seed: 9); let x = random(f32, 72, seed: 2); let y = array(f32, 15)\n")
+    let devices: String =
+        sizes.iter().enumerate().map(|(n, size)| format!("device gpu{n} {{ memory: {size} }}\n")).collect();
+    format!(
+        "{devices}let net = network({WIDTHS:?}, batch: {BATCH}, seed: 9); let x = random(f32, 72, seed: 2); let y = array(f32, 15)\n"
+    )
 }
 
 fn reference(mut values: Vec<f64>) -> Vec<f64> {
@@ -25,7 +28,8 @@ fn reference(mut values: Vec<f64>) -> Vec<f64> {
     for (layer, constants) in layers.try_iter().enumerate() {
         let (inputs, outputs) = (WIDTHS[layer], WIDTHS[layer + 1]);
         let neuron = |row: &[f64], column: usize| {
-            let total = constants[inputs * outputs + column] + (0..inputs).map(|k| row[k] * constants[k * outputs + column]).sum::<f64>();
+            let total = constants[inputs * outputs + column]
+                + (0..inputs).map(|k| row[k] * constants[k * outputs + column]).sum::<f64>();
             if layer < 3 { total.max(0.0) } else { total }
         };
         values = values.chunks(inputs).flat_map(|row| (0..outputs).map(|column| neuron(row, column))).collect();
@@ -40,18 +44,26 @@ fn a_split_network_gives_what_a_whole_one_and_plain_rust_give() {
         let [whole, split] = [&["1 MiB"][..], &["10 KiB"; 3]].map(|sizes| runner.output(&(machine(sizes) + run)));
         assert_eq!((&*whole[0], &*split[0], &whole[2]), ("1", "3", &split[2]));
         let (found, wanted) = (numbers(&whole[2]), reference(numbers(&whole[1])));
-        assert!(found.len() == 15 && found.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 1e-4 && *a != 0.0), "{found:?} {wanted:?}");
+        assert!(
+            found.len() == 15 && found.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 1e-4 && *a != 0.0),
+            "{found:?} {wanted:?}"
+        );
     }
 }
 
 #[test]
 fn a_whole_network_lands_on_the_roomiest_device() {
-    assert_eq!(output(&(machine(&["1 MiB", "3 MiB", "2 MiB"]) + "print(roomiest()); load(net); print(net.devices)")), ["gpu1", "[gpu1]"]);
+    assert_eq!(
+        output(&(machine(&["1 MiB", "3 MiB", "2 MiB"]) + "print(roomiest()); load(net); print(net.devices)")),
+        ["gpu1", "[gpu1]"]
+    );
 }
 
 #[test]
 fn runs_go_to_the_least_busy_replica() {
-    let report = report(&(machine(&["1 MiB"; 3]) + "load(net, saturate: true); for n in 0..6 { infer(net, x, array(f32, 15)) }"));
+    let report = report(
+        &(machine(&["1 MiB"; 3]) + "load(net, saturate: true); for n in 0..6 { infer(net, x, array(f32, 15)) }"),
+    );
     let devices: Vec<&str> = commands(&report, "kernel").step_by(4).map(|kernel| &*kernel.device).collect();
     assert_eq!((devices, report.findings.len()), (vec!["gpu0", "gpu1", "gpu2", "gpu0", "gpu1", "gpu2"], 0));
 }

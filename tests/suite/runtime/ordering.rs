@@ -41,7 +41,10 @@ fn a_stream_wait_refers_to_the_latest_record_before_it() {
         a.barrier(cost: 1 ms); a.record(e); b.wait_event(e); a.barrier(cost: 5 ms); a.record(e)
         b.record(end); gpu0.synchronize(); print(elapsed(end, e))";
     let report = report(text);
-    assert_eq!((found(&report, Code::UnrecordedEvent), report.output), (vec![(2, vec![1])], vec!["5000000".to_string()]));
+    assert_eq!(
+        (found(&report, Code::UnrecordedEvent), report.output),
+        (vec![(2, vec![1])], vec!["5000000".to_string()])
+    );
 }
 
 #[test]
@@ -57,7 +60,8 @@ fn engines_bound_what_runs_at_once() {
 
 #[test]
 fn a_failure_surfaces_only_at_a_wait_that_covers_it() {
-    let text = "let a = queue(gpu0); let b = queue(gpu0)\na.barrier(fail: true)\nb.barrier(); b.wait(); print(1)\na.wait()";
+    let text =
+        "let a = queue(gpu0); let b = queue(gpu0)\na.barrier(fail: true)\nb.barrier(); b.wait(); print(1)\na.wait()";
     let deferred = report(text);
     assert_eq!((found(&deferred, Code::LaunchFailed), deferred.output.len()), (vec![(4, vec![2])], 1));
     assert_eq!(errors(&Runner::cpu().report(text, &["launch_blocking=true"])), [(Code::LaunchFailed, 2)]);
@@ -95,7 +99,8 @@ fn staged_copies_carry_every_element_in_chunks() {
     for mut runner in both_back_ends() {
         assert_eq!(runner.output(&format!("{TWO}{text}")), ["[0.0, 0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]"]);
         let events = runner.events(&format!("{TWO}{text}"), &RunOptions::default());
-        let chunks = events.iter().filter_map(|event| if let Event::Chunk { index, .. } = event { Some(*index) } else { None });
+        let chunks =
+            events.iter().filter_map(|event| if let Event::Chunk { index, .. } = event { Some(*index) } else { None });
         assert_eq!(chunks.collect::<Vec<_>>(), [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 0, 1, 2, 3]);
     }
 }
@@ -115,7 +120,8 @@ fn ranges_let_disjoint_slices_overlap_and_copy_only_those() {
     let text = format!(
         r#"{TWO}let b = buffer(f32, 8, fill: 0.0); queue(gpu0).launch(bump(b[0..2])); queue(gpu1).launch(bump(b[2..8]), name: "second")"#
     );
-    let [whole, ranges] = ["whole", "ranges"].map(|tracking| Runner::cpu().report(&text, &[&format!("tracking={tracking}")]));
+    let [whole, ranges] =
+        ["whole", "ranges"].map(|tracking| Runner::cpu().report(&text, &[&format!("tracking={tracking}")]));
     assert_eq!(copies(&whole), ["32 host>gpu0 direct", "32 gpu0>host direct", "32 host>gpu1 direct"]);
     assert_eq!(copies(&ranges), ["8 host>gpu0 direct", "24 host>gpu1 direct"]);
     assert!(labelled(&ranges, "second").start_ns < labelled(&ranges, "bump").end_ns);

@@ -43,7 +43,11 @@ impl Generator {
         let (c, queue) = (self.dice.below(1000) as u32, self.dice.below(5));
         let (source, destination) = (format!("b{x}[{from:?}]"), format!("b{y}[{to:?}]"));
         let is_aliased = x == y && from.start < to.end && to.start < from.end;
-        let operation = self.dice.pick(if is_aliased { &["copy", "fill", "task"] } else { &["mix", "mix", "put", "first", "copy"] });
+        let operation = self.dice.pick(if is_aliased {
+            &["copy", "fill", "task"]
+        } else {
+            &["mix", "mix", "put", "first", "copy"]
+        });
         let read = self.buffers[x][from].to_vec();
         for (i, (y, x)) in self.buffers[y][to].iter_mut().zip(read).enumerate() {
             *y = match operation {
@@ -136,7 +140,11 @@ fn check(runner: &mut Runner, seed: u64) {
         let replay = Replay::of(&events);
         assert!(cleanup == "none" || replay.live.is_empty(), "{:?} outlive {context}", replay.live.keys());
         // Without a log, a walk takes short cuts that must not change what it deletes.
-        assert_eq!(runner.events(&program.text, &RunOptions { record: false, ..options }).last(), events.last(), "{context}");
+        assert_eq!(
+            runner.events(&program.text, &RunOptions { record: false, ..options }).last(),
+            events.last(),
+            "{context}"
+        );
     }
 }
 
@@ -154,10 +162,13 @@ fn random_programs_give_the_sequential_values_on_webgpu() {
 
 #[test]
 fn the_log_is_the_same_on_both_back_ends() {
-    let text = generate(7, true).text.replace("device d0 {}\ndevice d1 { copy_engines: 1 }\ndevice d2 { concurrent_kernels: 1 }", &{
-        let device = |n| format!("device d{n} {{ max_work_group_size: 64, local_mem_size: 16 KiB }}\n");
-        (0..3).map(device).collect::<String>()
-    });
+    let text = generate(7, true).text.replace(
+        "device d0 {}\ndevice d1 { copy_engines: 1 }\ndevice d2 { concurrent_kernels: 1 }",
+        &{
+            let device = |n| format!("device d{n} {{ max_work_group_size: 64, local_mem_size: 16 KiB }}\n");
+            (0..3).map(device).collect::<String>()
+        },
+    );
     let [cpu, webgpu] = super::both_back_ends().map(|mut runner| runner.events(&text, &RunOptions::default()));
     assert!(cpu.len() > 500 && cpu == webgpu);
 }

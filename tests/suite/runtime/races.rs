@@ -63,7 +63,8 @@ impl Model {
         let (memory, index, writes) = (dice.below(3), dice.below(8), dice.below(2) == 0);
         let node = self.host([]);
         self.access(node, (memory, index..index + 1), writes);
-        self.text += &if writes { format!("m[{memory}][{index}] = 1\n") } else { format!("v = m[{memory}][{index}]\n") };
+        self.text +=
+            &if writes { format!("m[{memory}][{index}] = 1\n") } else { format!("v = m[{memory}][{index}]\n") };
     }
 
     fn step(&mut self, dice: &mut Dice, threads: &mut Vec<usize>) {
@@ -72,7 +73,13 @@ impl Model {
         let event = (!events.is_empty()).then(|| dice.pick(&events));
         let line = match (dice.below(16), event) {
             (0, Some(event)) => (self.host([event]), format!("e{event}.wait()")).1,
-            (1, _) => (self.host(if queue == 0 { self.queues[..3].concat() } else { self.queues[queue].clone() }), format!("q[{queue}].wait()")).1,
+            (1, _) => {
+                (
+                    self.host(if queue == 0 { self.queues[..3].concat() } else { self.queues[queue].clone() }),
+                    format!("q[{queue}].wait()"),
+                )
+                    .1
+            }
             (2, _) if dice.below(3) == 0 => (self.host(events), "gpu0.synchronize()".into()).1,
             (2, _) => "work_for(1 ms)".into(),
             (3 | 4, _) => return self.host_access(dice),
@@ -92,21 +99,35 @@ impl Model {
                 let mut slice = |memory| (memory, dice.below(9 - len));
                 let ((x, from), (y, to)) = (slice(choice % 3), slice((choice + 1 + queue % 2) % 3));
                 let event = event.filter(|_| dice.below(2) == 0);
-                let buffer_use = [(7, true), (8, false), (9, false)].into_iter().find(|&(on, _)| on == choice).map(|(_, writes)| writes);
-                let conflicts = self.buffer_uses.iter().filter(|&&(_, wrote)| buffer_use.is_some_and(|writes| writes || wrote));
+                let buffer_use = [(7, true), (8, false), (9, false)]
+                    .into_iter()
+                    .find(|&(on, _)| on == choice)
+                    .map(|(_, writes)| writes);
+                let conflicts =
+                    self.buffer_uses.iter().filter(|&&(_, wrote)| buffer_use.is_some_and(|writes| writes || wrote));
                 let node = self.command(queue, conflicts.map(|&(node, _)| node).chain(event).collect(), false);
                 self.buffer_uses.extend(buffer_use.map(|writes| (node, writes)));
                 self.access(node, (y, to..to + len), true);
-                let (source, destination) = (format!("m[{x}][{from}..{}]", from + len), format!("m[{y}][{to}..{}]", to + len));
+                let (source, destination) =
+                    (format!("m[{x}][{from}..{}]", from + len), format!("m[{y}][{to}..{}]", to + len));
                 let call = match buffer_use {
-                    Some(writes) => format!("launch({}(b[0..{len}], {destination})", if writes { "tie" } else { "look" }),
+                    Some(writes) => {
+                        format!("launch({}(b[0..{len}], {destination})", if writes { "tie" } else { "look" })
+                    }
                     None if choice == 10 => format!("fill({destination}, 3"),
                     None => {
                         self.access(node, (x, from..from + len), false);
-                        if choice == 11 { format!("copy({destination}, {source}") } else { format!("launch(add({source}, {destination})") }
+                        if choice == 11 {
+                            format!("copy({destination}, {source}")
+                        } else {
+                            format!("launch(add({source}, {destination})")
+                        }
                     }
                 };
-                format!("let e{node} = q[{queue}].{call}{})", event.map_or(String::new(), |event| format!(", after: e{event}")))
+                format!(
+                    "let e{node} = q[{queue}].{call}{})",
+                    event.map_or(String::new(), |event| format!(", after: e{event}"))
+                )
             }
         };
         self.text += &(line + "\n");
@@ -116,7 +137,8 @@ impl Model {
         let mut races = BTreeSet::new();
         for (later, (b, second, of_b, at_b, b_writes)) in self.accesses.iter().enumerate() {
             for (a, first, of_a, at_a, a_writes) in &self.accesses[..later] {
-                let conflict = of_a == of_b && at_a.start < at_b.end && at_b.start < at_a.end && (*a_writes || *b_writes);
+                let conflict =
+                    of_a == of_b && at_a.start < at_b.end && at_b.start < at_a.end && (*a_writes || *b_writes);
                 if conflict && a != b && !self.before[*b].contains(a) {
                     races.insert((*first, *second));
                 }
@@ -130,7 +152,8 @@ impl Model {
 fn the_checker_finds_exactly_the_unordered_conflicts() {
     let (mut runner, mut total) = (Runner::on(BackendKind::Dry), 0);
     for seed in 0..400 {
-        let (mut dice, mut model, mut threads) = (Dice::new(seed), Model { text: PRELUDE.into(), ..Model::default() }, Vec::new());
+        let (mut dice, mut model, mut threads) =
+            (Dice::new(seed), Model { text: PRELUDE.into(), ..Model::default() }, Vec::new());
         (0..5 + seed % 40).for_each(|_| model.step(&mut dice, &mut threads));
         let settings = [
             format!("cleanup={}", dice.pick(&["wait", "none", "enqueue", "horizon"])),
@@ -142,7 +165,12 @@ fn the_checker_finds_exactly_the_unordered_conflicts() {
         let pair = |(line, related): (u32, Vec<u32>)| (line.min(related[0]), line.max(related[0]));
         let reported: Vec<(u32, u32)> = found(&report, Code::Race).into_iter().map(pair).collect();
         assert!(report.finished, "{:?}\n{}", report.findings, model.text);
-        assert_eq!((reported.len(), BTreeSet::from_iter(reported)), (model.races().len(), model.races()), "{settings:?}\n{}", model.text);
+        assert_eq!(
+            (reported.len(), BTreeSet::from_iter(reported)),
+            (model.races().len(), model.races()),
+            "{settings:?}\n{}",
+            model.text
+        );
         total += model.races().len();
     }
     assert!(total > 1000, "only {total} races were generated");
@@ -154,18 +182,36 @@ fn mutexes_accessors_host_tasks_and_a_true_done_order_accesses() {
         kernel k(x: read_write f32, y: read_write f32) { x[i] += y[i]; y[i] = 1.0; }
         fn set() { p[0] = 2.0 }\n";
     let pairs = [
-        ("let t = thread { m.lock(); p[0] += 1.0; m.unlock() }\nm.lock(); p[0] += 1.0; m.unlock()", "let t = thread { p[0] += 1.0 }\nm.lock(); p[0] += 1.0; m.unlock()"),
-        ("let e = q.fill(p, 1.0)\nwhile !e.done() {}\np[0] = 2.0", "let e = q.fill(p, 1.0)\nwork_for(1 ms)\np[0] = 2.0"),
-        ("let h = host_accessor(b)\nq.launch(k(b, p))\np[0] = 2.0; drop(h)", "let h = host_accessor(b)\nq.launch(k(b, p))\ndrop(h); p[0] = 2.0"),
+        (
+            "let t = thread { m.lock(); p[0] += 1.0; m.unlock() }\nm.lock(); p[0] += 1.0; m.unlock()",
+            "let t = thread { p[0] += 1.0 }\nm.lock(); p[0] += 1.0; m.unlock()",
+        ),
+        (
+            "let e = q.fill(p, 1.0)\nwhile !e.done() {}\np[0] = 2.0",
+            "let e = q.fill(p, 1.0)\nwork_for(1 ms)\np[0] = 2.0",
+        ),
+        (
+            "let h = host_accessor(b)\nq.launch(k(b, p))\np[0] = 2.0; drop(h)",
+            "let h = host_accessor(b)\nq.launch(k(b, p))\ndrop(h); p[0] = 2.0",
+        ),
         ("q.fill(p, 1.0, after: q.host_task(set))", "q.host_task(set)\nq.fill(p, 1.0)"),
     ];
     for (ordered, racy) in pairs {
-        assert_eq!([ordered, racy].map(|text| found(&report(&format!("{setting}{text}")), Code::Race).len()), [0, 1], "{ordered}");
+        assert_eq!(
+            [ordered, racy].map(|text| found(&report(&format!("{setting}{text}")), Code::Race).len()),
+            [0, 1],
+            "{ordered}"
+        );
     }
 }
 
 #[test]
 fn a_use_that_is_not_ordered_before_the_free_is_no_race_as_well() {
-    let report = report("let p = malloc_device(gpu0, f32, 4); let q = queue(gpu0)\nq.fill(p, 1.0); work_for(1 ms)\nfree(p)\nq.fill(p, 2.0)");
-    assert_eq!((found(&report, Code::UseAfterFree), found(&report, Code::Race)), (vec![(2, vec![3]), (4, vec![3])], vec![]));
+    let report = report(
+        "let p = malloc_device(gpu0, f32, 4); let q = queue(gpu0)\nq.fill(p, 1.0); work_for(1 ms)\nfree(p)\nq.fill(p, 2.0)",
+    );
+    assert_eq!(
+        (found(&report, Code::UseAfterFree), found(&report, Code::Race)),
+        (vec![(2, vec![3]), (4, vec![3])], vec![])
+    );
 }

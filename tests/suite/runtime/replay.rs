@@ -38,7 +38,10 @@ impl Replay {
     /// Bytes taken from a device, cached ones included.
     pub fn used(&self, device: usize) -> u64 {
         let segments = || self.segments.iter().filter(|(owner, _)| *owner == device).map(|(_, segment)| segment);
-        let uncached = self.blocks.values().filter(|block| block.device.index() == device && !segments().any(|it| it.contains(&block.address)));
+        let uncached = self
+            .blocks
+            .values()
+            .filter(|block| block.device.index() == device && !segments().any(|it| it.contains(&block.address)));
         uncached.map(|block| block.bytes).chain(segments().map(|segment| segment.end - segment.start)).sum()
     }
 
@@ -54,14 +57,18 @@ impl Replay {
             }
             Event::Submitted(info) => self.submit(info),
             Event::Started { command, .. } => {
-                assert!(self.edges[command].iter().all(|earlier| self.finished.contains(earlier)), "{command:?} starts too soon");
+                assert!(
+                    self.edges[command].iter().all(|earlier| self.finished.contains(earlier)),
+                    "{command:?} starts too soon"
+                );
             }
             Event::Finished { command, .. } => assert!(self.finished.insert(*command)),
             Event::AccessorEnded { command } => assert!(self.accessors.remove(command)),
             Event::LeafAdded { command, memory, list } => {
                 assert!(self.live.contains_key(command));
                 assert!(self.leaves.insert((*command, *memory, *list == LeafList::Read)), "two slots in one list");
-                let in_list = self.leaves.iter().filter(|(_, of, reads)| of == memory && *reads == (*list == LeafList::Read));
+                let in_list =
+                    self.leaves.iter().filter(|(_, of, reads)| of == memory && *reads == (*list == LeafList::Read));
                 assert!(in_list.count() <= self.leaf_limit);
             }
             Event::LeafRemoved { command, memory, list, .. } => {
@@ -84,7 +91,10 @@ impl Replay {
     fn submit(&mut self, info: &CommandInfo) {
         for edge in &info.edges {
             assert!(edge.on < info.id);
-            assert!(edge.allocation.is_none_or(|allocation| self.live.contains_key(&allocation)), "a dangling edge: {info:?}");
+            assert!(
+                edge.allocation.is_none_or(|allocation| self.live.contains_key(&allocation)),
+                "a dangling edge: {info:?}"
+            );
         }
         if matches!(info.kind, CommandKind::HostAccess { .. }) {
             self.accessors.insert(info.id);
@@ -112,24 +122,33 @@ impl Replay {
     fn keep_ledger(&mut self, event: &MemoryEvent) {
         let overlap = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
         let addresses = |block: &Block| block.address..block.address + block.bytes;
-        let taken = |device, range: &Range<u64>| self.blocks.values().any(|block| block.device == device && overlap(&addresses(block), range));
+        let taken = |device, range: &Range<u64>| {
+            self.blocks.values().any(|block| block.device == device && overlap(&addresses(block), range))
+        };
         match event {
             MemoryEvent::Ended { memory } => assert!(self.ended.insert(*memory)),
             MemoryEvent::BlockTaken(block) => {
-                assert!(block.bytes >= block.requested && addresses(block).end <= self.capacities[block.device.index()]);
+                assert!(
+                    block.bytes >= block.requested && addresses(block).end <= self.capacities[block.device.index()]
+                );
                 assert!(block.address % 256 == 0 && !taken(block.device, &addresses(block)), "{block:?}");
                 self.blocks.insert(block.id, block.clone());
             }
             MemoryEvent::BlockFreed { block } => assert!(self.blocks.remove(block).is_some()),
             MemoryEvent::SegmentTaken { device, addresses } => {
-                assert!(!taken(*device, addresses) && self.segments.iter().all(|(owner, it)| *owner != device.index() || !overlap(it, addresses)));
+                assert!(
+                    !taken(*device, addresses)
+                        && self.segments.iter().all(|(owner, it)| *owner != device.index() || !overlap(it, addresses))
+                );
                 self.segments.push((device.index(), addresses.clone()));
             }
             MemoryEvent::SegmentReturned { device, addresses } => {
                 assert!(!taken(*device, addresses));
                 assert_eq!(self.segments.extract_if(.., |it| *it == (device.index(), addresses.clone())).count(), 1);
             }
-            MemoryEvent::Refused { device, free, .. } => assert_eq!(free + self.used(device.index()), self.capacities[device.index()]),
+            MemoryEvent::Refused { device, free, .. } => {
+                assert_eq!(free + self.used(device.index()), self.capacities[device.index()])
+            }
             _ => {}
         }
     }

@@ -2,7 +2,8 @@
 
 use super::{output, report};
 
-const PRELUDE: &str = "let q = queue(gpu0, in_order: true); let a = work(a2: 64, a1: 640); let b = work(b1: 384, b2: 384)\n";
+const PRELUDE: &str =
+    "let q = queue(gpu0, in_order: true); let a = work(a2: 64, a1: 640); let b = work(b1: 384, b2: 384)\n";
 
 #[track_caller]
 fn printed(text: &str) -> Vec<String> {
@@ -11,7 +12,10 @@ fn printed(text: &str) -> Vec<String> {
 
 #[test]
 fn merge_takes_the_larger_of_each_slot_and_join_the_sum() {
-    assert_eq!(printed("print(a.bytes, b.bytes, merge(a, b).bytes, join(a, b).bytes, work(x: 1, y: 0, z: 65).bytes)"), ["704 768 1024 1472 192"]);
+    assert_eq!(
+        printed("print(a.bytes, b.bytes, merge(a, b).bytes, join(a, b).bytes, work(x: 1, y: 0, z: 65).bytes)"),
+        ["704 768 1024 1472 192"]
+    );
     assert_eq!(printed("print(work(s: 12, w: 64 * 4, t: 64 * 64 * 4, d: (512 - 64) * 64 * 4).bytes)"), ["131392"]);
     // A join is not sorted again, so its second slot is still the small one.
     assert_eq!(printed("print(merge(join(a, b), work(c1: 128, c2: 128)).bytes)"), ["1536"]);
@@ -30,7 +34,10 @@ fn merged_items_share_bytes_and_joined_ones_do_not() {
 
 #[test]
 fn an_unknown_or_repeated_item_is_an_error() {
-    assert_eq!(printed(r#"print(try { merge(a, a) }, try { q.workspace(a).item("b1", f32) })"#), ["invalid_value invalid_value"]);
+    assert_eq!(
+        printed(r#"print(try { merge(a, a) }, try { q.workspace(a).item("b1", f32) })"#),
+        ["invalid_value invalid_value"]
+    );
 }
 
 #[test]
@@ -38,7 +45,10 @@ fn a_size_query_gives_the_most_borrowed_at_once_and_submits_nothing() {
     let text = r#"fn one(w) { let ws = q.workspace(w); q.barrier(); q.wait() }
         print(workspace_size { one(a); one(b) }, workspace_size { let outer = q.workspace(a); one(b) }, now())"#;
     let report = report(&format!("{PRELUDE}{text}"));
-    assert_eq!((report.output, report.graph.commands, report.devices[0].peak_bytes), (vec!["768 1472 0".to_string()], 0, 0));
+    assert_eq!(
+        (report.output, report.graph.commands, report.devices[0].peak_bytes),
+        (vec!["768 1472 0".to_string()], 0, 0)
+    );
 }
 
 #[test]
@@ -59,5 +69,8 @@ fn a_block_that_is_outgrown_while_borrowed_keeps_its_contents() {
 
 #[test]
 fn borrowers_on_an_out_of_order_queue_do_not_race() {
-    assert_eq!(printed(r#"let any = queue(gpu0); for n in 0..3 { any.fill(any.workspace(a).item("a1", u32), n) }; print(1)"#), ["1"]);
+    assert_eq!(
+        printed(r#"let any = queue(gpu0); for n in 0..3 { any.fill(any.workspace(a).item("a1", u32), n) }; print(1)"#),
+        ["1"]
+    );
 }
