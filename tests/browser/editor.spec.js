@@ -22,10 +22,8 @@ test("built-ins complete, and explain themselves on hover", async ({ app, page }
   await app.paste("let a = ");
   await page.keyboard.type("host_acc");
   await expect(page.getByRole("option", { name: "host_accessor" })).toBeVisible();
-  await expect(async () => {
-    await app.editor.press("Tab");
-    await expect(app.editor).toHaveText("let a = host_accessor", { timeout: 500 });
-  }).toPass();
+  await page.keyboard.press("Tab");
+  await expect(app.editor).toHaveText("let a = host_accessor");
   await app.run("print(1)");
   await app.editor.getByText("print").first().hover({ position: { x: 8, y: 8 } });
   await expect(page.locator(".help-card")).toContainText("print(");
@@ -52,12 +50,12 @@ let b = buffer(f32, 4, name: "${markup}")\nq.fill(b, 1.0, name: "${markup}")\npr
   await expect(page.locator("img:not(.cm-widgetBuffer)")).toHaveCount(0);
 });
 
-test("a file from Windows runs the same, and pasted curly quotes are named", async ({ app }) => {
+test("a file from Windows and text pasted from a slide run the same", async ({ app }) => {
   await app.open();
   await app.openFiles({ name: "week 1.dag", mimeType: "", buffer: Buffer.from('\ufeffprint("é")\r\nprint(2)\r\n') });
   await expect(app.output).toHaveText(["é", "2"]);
-  await app.run("print(“hi”)");
-  await expect(app.findings).toContainText(/curly|U\+201C/);
+  await app.run("print(\u00a0“hi”)");
+  await expect(app.output).toHaveText(["hi"]);
 });
 
 test("a dropped program opens as a new draft, and is saved under its name", async ({ app, page }) => {

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "./support/app.js";
 
-const DUMPS = "tests/dumps/diamond/cleanup_on";
+const DUMPS = "tests/dumps/two_contexts/cleanup_on";
 
 test("a folder of DPC++ dumps is stepped through file by file, and the program is kept", async ({ app, page }) => {
   await app.open();
@@ -14,8 +14,9 @@ test("a folder of DPC++ dumps is stepped through file by file, and the program i
     await app.stepForward();
     counts.push(await app.liveNodes());
   }
-  expect(counts.length).toBe(readdirSync(DUMPS).length);
-  expect(counts.some((count, index) => count < counts[index - 1]), "the real runtime cleans up").toBe(true);
+  const files = readdirSync(DUMPS).sort(new Intl.Collator("en", { numeric: true }).compare);
+  const nodesIn = (file) => readFileSync(`${DUMPS}/${file}`, "utf8").split("style=filled").length - 1;
+  expect(counts).toEqual(files.map(nodesIn));
   await app.button("Return to my program").click();
   await expect(app.output).toHaveText(["42"]);
 });

@@ -50,7 +50,7 @@ test("an allocation that the adapter really refuses is a finding on its line @we
 test("a crash of the worker keeps the text and the run so far, and is not run again on load", async ({ app, page }) => {
   await app.open();
   await app.paste(ENDLESS);
-  await expect(app.button("Stop")).toBeVisible();
+  await expect(app.button("1 line still to come").or(app.output.filter({ hasText: "begun" }))).toBeVisible();
   await worker(page).evaluate(() => {
     setTimeout(() => {
       throw new WebAssembly.RuntimeError("unreachable");
@@ -69,7 +69,7 @@ test("a crash of the worker keeps the text and the run so far, and is not run ag
 test("an endless loop can be stepped meanwhile, pauses after 30 s, continues and stops", async ({ app, page }) => {
   await app.open();
   await app.paste(ENDLESS);
-  await expect(app.button("Stop")).toBeVisible();
+  await expect(app.button("1 line still to come").or(app.output.filter({ hasText: "begun" }))).toBeVisible();
   await app.stepTo("begun");
   await expect(app.output).toHaveText(["begun"]);
   await page.evaluate(() => {

@@ -129,14 +129,21 @@ test("the embed code shows the same step inside another page, and keeps no draft
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });
 
-test("a search finds the seed under which nested locks deadlock", async ({ app, page }) => {
-  await app.openLesson("lock-order");
-  await app.setPolicy("locking", "nested");
+test("a search finds a seed under which a race changes the output", async ({ app, page }) => {
+  await app.open();
+  await app.run(`
+let p = malloc_host(f32, 1)
+let q = queue(gpu0)
+q.fill(p, 1.0)
+q.fill(p, 2.0)
+q.wait()
+print(p[0])`);
+  await expect(app.output).toHaveText(["2.0"]);
   await app.button(/^Policies/).click();
   await app.button("Search seeds").click();
-  await expect(page.locator(".seed-search")).toContainText(/With seed \d+, the run (ends in deadlock|reaches its end)/);
+  await expect(page.locator(".seed-search")).toContainText("it prints “1.0” in place of “2.0”");
   await app.button(/^Use seed/).click();
-  await expect(page.getByRole("textbox", { name: "schedule" })).toHaveValue(/^[1-9]/);
+  await expect(app.output).toHaveText(["1.0"]);
 });
 
 test("the tour is offered once, and words explain themselves", async ({ app, page }) => {

@@ -17,7 +17,15 @@ struct Format {
     write: fn(Desk, State) -> Result<Vec<u8>, ExportError>,
 }
 
-const FORMATS: [Format; 5] = [
+const FORMATS: [Format; 8] = [
+    Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", write: |_, state| graph(state) },
+    Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", write: |_, state| graph(state) },
+    Format {
+        name: "Memory chart as SVG",
+        hint: "Each device's use over time",
+        ending: "-memory.svg",
+        write: |_, state| Ok(export::svg::memory(state).into()),
+    },
     Format {
         name: "Live graph as DOT",
         hint: "This step, for Graphviz",
@@ -44,6 +52,10 @@ const FORMATS: [Format; 5] = [
         write: |desk, _| Ok(desk.text.get().into()),
     },
 ];
+
+fn graph(state: State) -> Result<Vec<u8>, ExportError> {
+    Ok(export::svg::graph(state, &Default::default()).into())
+}
 
 fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
     let job = desk.recorder.playback.job().unwrap_or_default();

@@ -79,7 +79,12 @@ function acceptFirst(view: EditorView): boolean {
 export function help(entries: HelpEntry[]): Extension {
   return [
     // Nothing is selected at first, so Enter at the end of a line never picks a word by surprise.
-    autocompletion({ override: [(context) => complete(entries, context)], selectOnOpen: false, icons: false }),
+    autocompletion({
+      override: [(context) => complete(entries, context)],
+      selectOnOpen: false,
+      interactionDelay: 0,
+      icons: false,
+    }),
     keymap.of([{ key: "Tab", run: acceptFirst }]),
     hoverTooltip((view, position) => explain(entries, view, position), { hideOnChange: true }),
   ];

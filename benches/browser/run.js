@@ -1,0 +1,152 @@
+// Measures the site in dist/ in headless Chromium, on the CPU back end. Run `scripts/pack` first.
+//
+//   node benches/browser/run.js [download | start | record | step | pan | kernels]...
+
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../../scripts/lib/chromium.js";
+import { host } from "../../scripts/lib/host.js";
+import { axpy, chain, gemm, unrolled } from "./programs.js";
+
+const site = await host("dist");
+const browser = await chromium.launch(launchOptions({ webgpu: false }));
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const spread = (values) => `median ${median(values).toFixed(1)} ms, worst ${Math.max(...values).toFixed(1)} ms`;
+const report = (what, figure) => console.log(`${what.padEnd(44)} ${figure}`);
+
+function nativeMs(program) {
+  const command = ["bench", "--quiet", "--bench", "native_recording", "--", "--from-stdin"];
+  return Number(execFileSync("cargo", command, { input: program, stdio: ["pipe", "pipe", "inherit"] }));
+}
+
+/** Runs in the page: notes when each run begins and ends, and every task of 50 ms or more. */
+function watch() {
+  const seen = (window.seen = { longestTask: 0 });
+  new MutationObserver(() => (seen[document.querySelector(".app")?.dataset.status] = performance.now())).observe(
+    document,
+    { subtree: true, attributeFilter: ["data-status"] },
+  );
+  new PerformanceObserver((tasks) => {
+    for (const { duration } of tasks.getEntries()) seen.longestTask = Math.max(seen.longestTask, duration);
+  }).observe({ type: "longtask" });
+}
+
+async function freshPage() {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+  await page.addInitScript(watch);
+  await page.goto(site.url);
+  await page.waitForFunction(() => window.seen.done);
+  return page;
+}
+
+/** A page that has recorded `program`, with how long that took. */
+async function recorded(program) {
+  const page = await freshPage();
+  await page.evaluate(() => Object.assign(window.seen, { done: 0, longestTask: 0 }));
+  await page.locator("#pick-files").setInputFiles({ name: "bench.dag", mimeType: "", buffer: Buffer.from(program) });
+  await page.waitForFunction(() => window.seen.done, null, { timeout: 0, polling: 250 });
+  const { recording, done, longestTask } = await page.evaluate(() => window.seen);
+  return { page, ms: done - recording, longestTask };
+}
+
+/** The main thread's time in script for each call of `act`, up to the second frame after it. */
+async function scriptTimes(page, count, act) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const spent = async () => {
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    const ms = (name) => 1e3 * metrics.find((metric) => metric.name === name).value;
+    // Work in promise callbacks, which is where the app does most of its own, is missing from ScriptDuration.
+    return ms("TaskDuration") - ms("LayoutDuration") - ms("RecalcStyleDuration");
+  };
+  const times = [];
+  for (let index = 0, before = await spent(); index < count; index++) {
+    await act(index);
+    const after = await spent();
+    times.push(after - before);
+    before = after;
+  }
+  return times;
+}
+
+async function wasmMiB(page) {
+  const bindings = await page.locator("link[rel=modulepreload]").evaluate((link) => link.href);
+  const measure = async (url) => (await import(url)).initSync().memory.buffer.byteLength / 2 ** 20;
+  const sizes = await Promise.all([page, ...page.workers()].map((realm) => realm.evaluate(measure, bindings)));
+  return Math.round(sizes.reduce((sum, size) => sum + size));
+}
+
+const BENCHMARKS = {
+  download() {
+    const kilobytes = (pattern) => {
+      const files = readdirSync("dist").filter((name) => pattern.test(name));
+      return Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(`dist/${name}`)).length, 0) / 1e3);
+    };
+    report("Download, gzipped", `${kilobytes(/./)} KB: wasm ${kilobytes(/wasm$/)}, fonts ${kilobytes(/woff2$/)}`);
+  },
+
+  async start() {
+    const times = [];
+    for (let visit = 0; visit < 7; visit++) {
+      const page = await freshPage();
+      times.push(await page.evaluate(() => window.seen.done));
+      await page.close();
+    }
+    report("First visit, until ready to step", spread(times));
+  },
+
+  async record() {
+    const program = chain(1_000_000, "wait");
+    const native = nativeMs(program);
+    const { page, ms, longestTask } = await recorded(program);
+    report("Recording 1,000,000 commands", `${ms.toFixed(0)} ms, ${(ms / native).toFixed(2)} times native`);
+    const slider = page.getByRole("slider", { name: "Position in the run" });
+    const [first, last] = await slider.evaluate(({ min, max }) => [Number(min), Number(max)]);
+    report("  kept", `steps ${first} to ${last}, in ${await wasmMiB(page)} MiB of wasm memory`);
+    report("  longest task meanwhile", longestTask ? `${longestTask} ms` : "under 50 ms");
+    const input = await slider.elementHandle();
+    const seek = (element, step) => {
+      element.value = step;
+      element.dispatchEvent(new Event("input", { bubbles: true }));
+    };
+    const scattered = (index) => Math.round(first + ((index * 0.618) % 1) * (last - first));
+    report("  seeking", spread(await scriptTimes(page, 60, (index) => input.evaluate(seek, scattered(index)))));
+    await page.close();
+  },
+
+  async step() {
+    for (const [name, program] of [["a loop", chain(1000, "none")], ["1,000 lines", unrolled(1000)]]) {
+      const { page } = await recorded(program);
+      const press = (index) => page.keyboard.press(index < 20 ? "PageUp" : "PageDown");
+      report(`A step with 1,000 live nodes, from ${name}`, spread(await scriptTimes(page, 40, press)));
+      await page.close();
+    }
+  },
+
+  async pan() {
+    const { page } = await recorded(unrolled(50_000));
+    await page.getByRole("region", { name: "Command graph" }).hover();
+    report("Panning with 50,000 live nodes", spread(await scriptTimes(page, 40, () => page.mouse.wheel(0, -120))));
+    await page.close();
+  },
+
+  async kernels() {
+    for (const [name, program] of Object.entries({ axpy, gemm })) {
+      const native = nativeMs(program);
+      const { page, ms } = await recorded(program);
+      report(`CPU back end in wasm: ${name}`, `${ms.toFixed(0)} ms, ${(native / ms).toFixed(2)} of native speed`);
+      await page.close();
+    }
+  },
+};
+
+try {
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) await BENCHMARKS[name]();
+} finally {
+  await browser.close();
+  site.close();
+}
