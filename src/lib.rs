@@ -1,4 +1,23 @@
 //! A GPU runtime that you can step through.
+//!
+//! [`run`] runs a host program, written in Rust against a [`Host`], on simulated devices and a real back end.
+//! Time and capacity are simulated; data is real. The [`Report`] lists every command with the reason for each edge.
+//!
+//! ```
+//! use dagscope::{BackendKind, Config, DeviceId, Element, Options, QueueKind};
+//!
+//! let program = async |host: dagscope::Host| {
+//!     let queue = host.queue(DeviceId(0), QueueKind::OutOfOrder);
+//!     let memory = host.malloc_device(DeviceId(0), Element::U32, 16).await?.all();
+//!     // Nothing orders these two fills.
+//!     host.fill(&queue, &memory, 1, &Options::default()).await?;
+//!     host.fill(&queue, &memory, 2, &Options::default()).await?;
+//!     host.wait_queue(&queue).await?;
+//!     host.free(&memory).await
+//! };
+//! let report = pollster::block_on(dagscope::run(Config::default(), BackendKind::Cpu, program)).unwrap();
+//! assert_eq!(report.findings[0].code, dagscope::Code::Race);
+//! ```
 
 // The layers are public only to this package's binary, tests and benchmarks.
 #[doc(hidden)]
@@ -37,3 +56,36 @@ pub mod ui;
 pub mod view;
 #[doc(hidden)]
 pub mod worker;
+
+pub use backend::{BackendKind, Unavailable};
+pub use kernel::Kernel;
+pub use model::{
+    AllocatorKind, CleanupPolicy, Code, Coherence, DeviceId, DeviceSpec, Diagnostic, Element, Finding, Limits, Locking,
+    Mode, Settings, Severity, Tracking,
+};
+pub use report::Report;
+pub use runtime::{
+    Accessor, Argument, Command, Config, Host, Memory, MemoryReport, Mutex, Options, Queue, QueueKind, Result,
+    ReusableEvent, Slice, Thread,
+};
+
+/// Runs `program` as the main host thread, to its end or its first uncaught error.
+///
+/// # Errors
+/// If the back end cannot be opened. What goes wrong in the program is among the report's findings.
+pub async fn run(
+    mut config: Config,
+    backend: BackendKind,
+    program: impl AsyncFnOnce(Host) -> Result<()> + 'static,
+) -> std::result::Result<Report, Unavailable> {
+    let mut report = report::Builder::new(backend, !config.record);
+    let mut backend = backend::AnyBackend::open(backend, false).await?;
+    config.devices.iter_mut().for_each(|device| backend.adopt_target(&mut device.target));
+    let mut runtime = runtime::Runtime::new(config, &mut backend, program);
+    let (mut events, mut ended) = (Vec::new(), false);
+    while !ended {
+        ended = runtime.advance(&mut backend, &mut events).await;
+        events.drain(..).for_each(|event| report.observe(&event));
+    }
+    Ok(report.finish())
+}

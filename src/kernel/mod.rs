@@ -38,6 +38,7 @@ type TargetValues = [u64; TargetKey::COUNT];
 pub struct Kernel {
     pub name: Name,
     /// What callers pass, so without `local` parameters.
+    #[doc(hidden)]
     pub parameters: Vec<Parameter>,
     declaration: Declaration,
     shared: Rc<Shared>,
@@ -46,6 +47,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// Parses the declaration `kernel NAME(...) ... { ... }` at `declaration` in the text that `shared` came from.
+    #[doc(hidden)]
     pub fn parse(shared: &Rc<Shared>, declaration: Range<usize>) -> Result<Kernel, Diagnostic> {
         let tokens = tokens::tokenize(&shared.text, declaration.clone())?;
         let declaration = Declaration::parse(&shared.text, &tokens, declaration.end)?;
@@ -60,6 +62,7 @@ impl Kernel {
     }
 
     /// Compiles once per distinct target, and returns the same module after that.
+    #[doc(hidden)]
     pub fn module(&self, target: &Target) -> Result<Rc<Module>, Diagnostic> {
         let values = target.values();
         if let Some((_, module)) = self.modules.borrow().iter().find(|(known, _)| *known == values) {

@@ -17,11 +17,11 @@ use std::task::{Context, Poll, Waker};
 pub struct Config {
     /// The policies.
     pub settings: Settings,
-    /// One to 64 devices. A [`crate::model::DeviceId`] is a position here.
+    /// One to 64 devices. A [`crate::DeviceId`] is a position here.
     pub devices: Vec<DeviceSpec>,
     /// The limits met at run time.
     pub limits: Limits,
-    /// If false, the log has only output, findings, and its first and last event.
+    /// If false, no history is kept: only output, findings and totals.
     pub record: bool,
 }
 
@@ -56,13 +56,6 @@ impl Runtime {
         };
         state.start_main_thread(Box::new(program));
         Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), ended: false }
-    }
-
-    /// Runs to the end, and gives the log.
-    pub async fn run(mut self, backend: &mut AnyBackend) -> Vec<Event> {
-        let mut events = Vec::new();
-        while !self.advance(backend, &mut events).await {}
-        events
     }
 
     /// Runs a few thousand statements or commands, and appends their events. True once the run has ended.

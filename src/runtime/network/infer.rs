@@ -20,6 +20,7 @@ const DENSE: &str =
     y[i] = select(total, max(total, 0.0), relu == 1u);
 }";
 
+#[doc(hidden)]
 impl Host {
     /// Runs the network on its least busy replica. `input` is read now; `output` is written when the event finishes.
     pub async fn infer(&self, network: &Network, input: &Slice, output: &Slice) -> Result<Command> {

@@ -19,6 +19,7 @@ struct Loading<'a> {
     taken: Vec<Memory>,
 }
 
+#[doc(hidden)]
 impl Host {
     /// The device with the most free memory, by its own word.
     pub fn roomiest(&self) -> DeviceId {

@@ -102,6 +102,7 @@ impl Network {
     }
 }
 
+#[doc(hidden)]
 impl Host {
     /// A network that takes `batch` rows of `widths[0]` values through each width in turn.
     pub fn network(&self, widths: Vec<u64>, batch: u64, seed: u64) -> Result<Network> {

@@ -80,6 +80,7 @@ pub struct Workspace {
     loan: Option<(Loans, Range<u64>)>,
 }
 
+#[doc(hidden)]
 impl Host {
     /// Borrows room for a list of work items from the queue's block, which grows unless it is the program's own.
     pub async fn workspace(&self, queue: &Queue, work: &Work) -> Result<Workspace> {

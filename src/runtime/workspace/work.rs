@@ -19,6 +19,7 @@ impl Work {
 }
 
 /// In each call, `routine` is the function that makes it, for the view of the call tree.
+#[doc(hidden)]
 impl Host {
     /// A slot for each item, largest first.
     pub fn work(&self, mut items: Vec<(Name, u64)>, routine: Option<Name>) -> Result<Work> {

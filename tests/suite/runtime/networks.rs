@@ -1,8 +1,7 @@
 //! The host manager.
 
 use super::{both_back_ends, commands, numbers, output, report};
-use dagscope::backend::{AnyBackend, BackendKind};
-use dagscope::runtime::{Config, Runtime};
+use dagscope::{BackendKind, Config};
 use std::sync::mpsc::channel;
 
 const WIDTHS: [usize; 5] = [24, 40, 40, 40, 5];
@@ -18,13 +17,12 @@ fn machine(sizes: &[&str]) -> String {
 
 fn reference(mut values: Vec<f64>) -> Vec<f64> {
     let (sender, layers) = channel();
-    let mut backend = pollster::block_on(AnyBackend::open(BackendKind::Dry, false)).unwrap();
-    let runtime = Runtime::new(Config::default(), &mut backend, async move |host| {
+    let run = dagscope::run(Config::default(), BackendKind::Dry, async move |host| {
         let network = host.network(WIDTHS.map(|width| width as u64).into(), 1, 9)?;
         (0..4).for_each(|layer| sender.send(network.values(layer).map(f64::from).collect::<Vec<_>>()).unwrap());
         Ok(())
     });
-    pollster::block_on(runtime.run(&mut backend));
+    assert!(pollster::block_on(run).unwrap().finished);
     for (layer, constants) in layers.try_iter().enumerate() {
         let (inputs, outputs) = (WIDTHS[layer], WIDTHS[layer + 1]);
         let neuron = |row: &[f64], column: usize| {
