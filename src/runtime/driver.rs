@@ -58,6 +58,13 @@ impl Runtime {
         Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), ended: false }
     }
 
+    /// Runs to the end, and gives the log.
+    pub async fn run(mut self, backend: &mut AnyBackend) -> Vec<Event> {
+        let mut events = Vec::new();
+        while !self.advance(backend, &mut events).await {}
+        events
+    }
+
     /// Runs a few thousand statements or commands, and appends their events. True once the run has ended.
     pub async fn advance(&mut self, backend: &mut AnyBackend, events: &mut Vec<Event>) -> bool {
         if self.ended {
