@@ -2,7 +2,7 @@
 
 use super::lanes::{Calculator, Lanes};
 use super::program::Access;
-use super::race::{Races, Touch};
+use super::race::{Races, Sweep, Touch};
 use super::storage::Storages;
 
 /// Where one of a program's arrays lies during a launch.
@@ -95,8 +95,8 @@ impl Memory<'_> {
     fn touch(&mut self, access: Access, touch: Touch, address: &Lanes, active: &Lanes, width: usize) -> &mut [u32] {
         let Binding { slot, start, len, is_watched } = self.bindings[access.array as usize];
         if is_watched {
-            let lanes = (0..width).filter(|&lane| active.get(lane) != 0);
-            self.races.note(access, touch, slot, lanes.map(|lane| (lane, start + access.offset + address.get(lane))));
+            let (origin, address, active) = (start + access.offset, address.clone(), active.clone());
+            self.races.note(Sweep { access, touch, slot, origin, address, active, width });
         }
         &mut self.storages.words(slot)[(start + access.offset) as usize..(start + len) as usize]
     }

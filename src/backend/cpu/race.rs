@@ -3,6 +3,7 @@
 //! Workgroups run one after another, and a clock ticks at each barrier. So an earlier touch is ordered before this
 //! one exactly if it is the same invocation's, or was made by this workgroup at an earlier tick.
 
+use super::lanes::Lanes;
 use super::program::Access;
 use super::storage::WORKGROUP_SLOT;
 use rustc_hash::FxHashMap;
@@ -13,11 +14,24 @@ pub const MAX_INVOCATIONS: u64 = 1 << 16;
 const PAGE_WORDS: u32 = 16;
 /// Bounds the check's own memory at about 150 MiB. Words first touched after that go unwatched.
 const MAX_PAGES: usize = 1 << 18;
+const MAX_DEFERRED: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Touch {
     Load,
     Store,
+}
+
+/// One operation's touches.
+pub struct Sweep {
+    pub access: Access,
+    pub touch: Touch,
+    pub slot: usize,
+    /// The word of the storage that addresses count from.
+    pub origin: u32,
+    pub address: Lanes,
+    pub active: Lanes,
+    pub width: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,6 +64,10 @@ pub struct Race {
 pub struct Races {
     directory: FxHashMap<(usize, u32), usize>,
     pages: Vec<[Word; PAGE_WORDS as usize]>,
+    /// Loads of workgroup memory matter only if it is also stored to before the next barrier. Mostly it is not, so
+    /// they wait here until then.
+    deferred: Vec<Sweep>,
+    has_stored_to_workgroup: bool,
     tick: u32,
     group_start: u32,
     /// The invocation in lane 0.
@@ -74,6 +92,8 @@ impl Races {
 
     pub fn pass_barrier(&mut self) {
         self.tick = self.tick.wrapping_add(1);
+        self.deferred.clear();
+        self.has_stored_to_workgroup = false;
     }
 
     pub fn forget(&mut self, slot: usize, words: Range<u32>) {
@@ -84,8 +104,18 @@ impl Races {
         }
     }
 
-    /// `lanes` gives each active lane with the word that it touches.
-    pub fn note(&mut self, access: Access, touch: Touch, slot: usize, lanes: impl Iterator<Item = (usize, u32)>) {
+    pub fn note(&mut self, sweep: Sweep) {
+        if sweep.slot == WORKGROUP_SLOT {
+            self.has_stored_to_workgroup |= sweep.touch == Touch::Store;
+            if !self.has_stored_to_workgroup && self.deferred.len() < MAX_DEFERRED {
+                return self.deferred.push(sweep);
+            }
+            std::mem::take(&mut self.deferred).into_iter().for_each(|earlier| self.examine(earlier));
+        }
+        self.examine(sweep);
+    }
+
+    fn examine(&mut self, Sweep { access, touch, slot, origin, address, active, width }: Sweep) {
         if self.found.is_some() {
             return;
         }
@@ -94,7 +124,8 @@ impl Races {
         let other_groups = 1..if slot == WORKGROUP_SLOT { 1 } else { self.group_start };
         let is_unordered = |earlier: &Visit| earlier.tick == tick || other_groups.contains(&earlier.tick);
         let mut recent = (u32::MAX, None);
-        for (lane, address) in lanes {
+        for lane in (0..width).filter(|&lane| active.get(lane) != 0) {
+            let address = origin + address.get(lane);
             if recent.0 != address / PAGE_WORDS {
                 recent = (address / PAGE_WORDS, self.page(slot, address / PAGE_WORDS));
             }

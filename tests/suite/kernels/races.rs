@@ -27,6 +27,7 @@ fn conflicts_with_no_barrier_between_them_are_races() {
         "{ if i == 9u { y[0] = 1u; } else { atomicAdd(&counts[0], 1u); } }",
         "workgroup(8) { tile[lid.x] = i; y[i] = tile[7u - lid.x]; }",
         "workgroup(8) { tile[lid.x] = i; workgroupBarrier(); y[i] = tile[7u - lid.x]; tile[lid.x] = 0u; }",
+        "workgroup(8) { _ = tile[0]; for (var k = 0u; k < 2000u; k++) { _ = tile[lid.x]; } tile[lid.x] = 1u; }",
         "workgroup(8) { y[i] = i; storageBarrier(); _ = y[(i + 8u) % 600u]; }",
     ];
     for ending in endings {
