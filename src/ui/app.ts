@@ -4,9 +4,29 @@ import { download, downloadPng, droppedFiles, pickedFiles } from "./browser/file
 import { WorkerLine } from "./browser/worker";
 import { Editor, Listing } from "./program/editor";
 
+/** The little of WebGPU that the page itself uses. */
+interface WithGpu {
+  gpu: { requestAdapter(options: { powerPreference: string }): Promise<{ info?: AdapterInfo } | null> };
+}
+
+interface AdapterInfo {
+  vendor: string;
+  architecture: string;
+  description: string;
+  isFallbackAdapter?: boolean;
+}
+
 /** Where service workers are missing or forbidden, the app works as before, online. */
 function keepForOffline(): void {
   if ("serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(() => undefined);
+}
+
+/** Most browsers leave the description empty, and that is all that wgpu passes on. */
+async function adapterName(): Promise<string | undefined> {
+  const { gpu } = navigator as Navigator & WithGpu;
+  const info = (await gpu.requestAdapter({ powerPreference: "high-performance" }).catch(() => null))?.info;
+  const name = info?.description || [info?.vendor, info?.architecture].join(" ").trim();
+  return (info?.isFallbackAdapter ? `${name} (software)` : name) || undefined;
 }
 
 /** Says so if the wasm cannot be fetched or compiled, as nothing else would. */
@@ -18,5 +38,5 @@ function explainFailedStart({ message }: ErrorEvent): void {
 addEventListener("error", explainFailedStart);
 
 Object.assign(globalThis, {
-  dagscope: { Editor, Listing, WorkerLine, download, downloadPng, droppedFiles, keepForOffline, pickedFiles },
+  dagscope: { Editor, Listing, WorkerLine, adapterName, download, downloadPng, droppedFiles, keepForOffline, pickedFiles },
 });

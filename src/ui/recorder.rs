@@ -13,7 +13,7 @@ use std::time::Duration;
 /// A run may be endless, so it pauses after this long and asks.
 pub const PAUSE_AFTER: Duration = Duration::from_secs(30);
 /// The screen follows a growing log this often. A run that ends sooner replaces the last one without a flicker.
-const SHOW_EVERY_MS: f64 = 150.0;
+const SHOW_EVERY: Duration = Duration::from_millis(200);
 /// A busy worker gets this long to answer before it is replaced, which would lose its compiled pipelines.
 const GRACE: Duration = Duration::from_millis(200);
 
@@ -153,9 +153,17 @@ impl Recorder {
     async fn pull(self, mut recording: Recording) -> Result<Status, String> {
         let began = browser::now_ms();
         let mut shown = began;
-        let mut next = self.worker.call::<Chunk>(&Request::Advance);
+        let mut next = std::pin::pin!(self.worker.call::<Chunk>(&Request::Advance));
         let ending = loop {
-            let chunk = next.await;
+            let chunk = match browser::within(4 * SHOW_EVERY, next.as_mut()).await {
+                Some(chunk) => chunk,
+                // A long kernel holds the worker up, and the screen must not go on showing an older run.
+                None if self.is_current(recording.ticket) => {
+                    self.publish(&mut recording);
+                    next.as_mut().await
+                }
+                None => return Ok(Status::Stopped),
+            };
             if !self.is_current(recording.ticket) {
                 return Ok(Status::Stopped);
             }
@@ -166,9 +174,9 @@ impl Recorder {
                 break Ok(if is_last { Status::Done } else { Status::Paused });
             }
             // The worker makes the next chunk while the page indexes this one.
-            next = self.worker.call(&Request::Advance);
+            next.set(self.worker.call(&Request::Advance));
             self.take(&mut recording, &events);
-            if now - shown > SHOW_EVERY_MS {
+            if now - shown > SHOW_EVERY.as_millis() as f64 {
                 self.publish(&mut recording);
                 shown = now;
             }

@@ -81,21 +81,28 @@ impl Stepper {
         }
     }
 
-    /// The next step at which a lesson asks for a prediction.
-    fn next_question(self) -> Option<Step> {
-        let from = self.playback.cursor.get_untracked();
-        self.recorder.questions.read_untracked().iter().map(|question| question.asked).find(|&asked| asked > from)
+    /// The nearest step at which a lesson asks for a prediction.
+    fn question(self, direction: Direction) -> Option<Step> {
+        let (from, questions) = (self.playback.cursor.get_untracked(), self.recorder.questions.read_untracked());
+        let mut steps = questions.iter().map(|question| question.asked);
+        match direction {
+            Direction::Forward => steps.find(|&asked| asked > from),
+            Direction::Back => steps.rfind(|&asked| asked < from),
+        }
     }
 
     fn next_stop(self, stride: Stride, direction: Direction) -> Step {
         let stop = self.playback.history.read_untracked().stop(self.playback.cursor.get_untracked(), stride, direction);
-        self.next_question().map_or(stop, |asked| stop.min(asked))
+        match direction {
+            Direction::Forward => self.question(direction).map_or(stop, |asked| stop.min(asked)),
+            Direction::Back => self.question(direction).map_or(stop, |asked| stop.max(asked)),
+        }
     }
 
     fn play_one_step(self) {
         let stride = self.stride.get_untracked();
         let stop = self.next_stop(stride, Direction::Forward);
-        let halt = [self.breakpoint(Direction::Forward), self.next_question()].into_iter().flatten().min();
+        let halt = [self.breakpoint(Direction::Forward), self.question(Direction::Forward)].into_iter().flatten().min();
         let halt = halt.filter(|&halt| halt <= stop);
         self.latest_stride.set(stride);
         self.playback.seek(halt.unwrap_or(stop));

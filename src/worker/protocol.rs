@@ -40,9 +40,7 @@ pub struct Started {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BackendStatus {
-    WebGpu {
-        adapter: String,
-    },
+    WebGpu,
     /// With the reason that WebGPU could not be had, unless the CPU was asked for.
     Cpu {
         instead: Option<String>,

@@ -145,9 +145,9 @@ impl Opened {
                 (cpu.expect("the CPU back end needs nothing"), Some(why.to_string()))
             }
         };
-        let status = match backend.adapter_name() {
-            Some(adapter) => BackendStatus::WebGpu { adapter: adapter.into() },
-            None => BackendStatus::Cpu { instead },
+        let status = match backend.kind() {
+            BackendKind::WebGpu => BackendStatus::WebGpu,
+            _ => BackendStatus::Cpu { instead },
         };
         Opened { wanted, backend, status }
     }

@@ -40,9 +40,9 @@ test("a typed program runs, and stepping shows its cleanup, memory and output @b
 
   await app.stepTo("let y");
   await expect(app.output).toHaveCount(0);
-  const empty = await app.memory.innerText();
+  const empty = await app.memory.textContent();
   await app.stepForward(3);
-  await expect(app.memory).toContainText("15 free");
+  await expect(app.memory).toContainText("15 MiB free");
   await expect(app.graph).toContainText("first");
   expect(await app.liveNodes()).toBe(4);
 
@@ -54,7 +54,7 @@ test("a typed program runs, and stepping shows its cleanup, memory and output @b
   await app.stepBack();
   await expect(app.graph).toContainText("first");
   await app.stepTo("let y");
-  await expect(app.memory).toHaveText(empty, { useInnerText: true });
+  await expect(app.memory).toHaveText(empty);
 });
 
 test("a cleanup can be replayed verdict by verdict", async ({ app }) => {

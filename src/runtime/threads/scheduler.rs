@@ -58,6 +58,8 @@ impl State {
     /// Moves the clock on, as far as it can without suspending the only thread there is. True if it got there.
     #[inline]
     fn run_alone_until(&mut self, until: u64) -> bool {
+        // A loop with an empty body begins no statement, so only this ends its slice.
+        self.exchange.spend_fuel();
         while self.threads.alive() == 1 && !self.must_pause() {
             if self.execution.next_timer().is_none_or(|timer| timer > until) {
                 self.now = until;

@@ -9,6 +9,9 @@ pub use storage::{LocalStore, Preference};
 pub use worker::WorkerLine;
 
 use leptos::prelude::*;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::task::Poll;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
 
@@ -16,6 +19,8 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(js_name = keepForOffline)]
     pub fn keep_for_offline();
+    #[wasm_bindgen(js_name = adapterName)]
+    pub async fn adapter_name() -> JsValue;
 }
 
 pub fn now_ms() -> f64 {
@@ -26,6 +31,16 @@ pub async fn sleep(duration: Duration) {
     let (wake, woken) = futures_channel::oneshot::channel();
     set_timeout(move || wake.send(()).unwrap_or_default(), duration);
     woken.await.ok();
+}
+
+/// The future's output, unless it takes longer than `patience`. It can be awaited again.
+pub async fn within<T>(patience: Duration, mut future: Pin<&mut impl Future<Output = T>>) -> Option<T> {
+    let mut timeout = pin!(sleep(patience));
+    poll_fn(|context| match future.as_mut().poll(context) {
+        Poll::Ready(output) => Poll::Ready(Some(output)),
+        Poll::Pending => timeout.as_mut().poll(context).map(|()| None),
+    })
+    .await
 }
 
 /// A parameter in the page's address.

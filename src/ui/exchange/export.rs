@@ -61,7 +61,7 @@ fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
     let job = desk.recorder.playback.job().unwrap_or_default();
     let backend = match desk.recorder.backend.get() {
         _ if state.history().is_imported() => IMPORT_BACKEND.into(),
-        Some(BackendStatus::WebGpu { .. }) => BackendKind::WebGpu.to_string(),
+        Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
         _ => BackendKind::Cpu.to_string(),
     };
     SavedRun { overrides: job.assignments(), source: job.text, backend, step: state.step() }.save(state.history())

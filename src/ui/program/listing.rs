@@ -23,7 +23,8 @@ pub fn ListingView(label: &'static str, dialect: &'static str, pick: fn(&Listing
     Effect::new(move |_| {
         let Some(parent) = parent.get() else { return };
         let code = StoredValue::new_local(bindings::Listing::new(&parent, label, dialect));
-        code.read_value().load(&listing.read().text);
+        let text = &listing.read().text;
+        code.read_value().load(if text.is_empty() { "// This appears once the program has been run." } else { text });
         marks::follow(code.get_value(), marks, recorder.playback);
         on_cleanup(move || code.read_value().destroy());
     });

@@ -2,7 +2,7 @@
 
 use crate::backend::BackendKind;
 use crate::ui::Desk;
-use crate::ui::browser::Preference;
+use crate::ui::browser::{self, Preference};
 use crate::ui::widgets::{Glyph, Icon, Menu};
 use crate::worker::BackendStatus;
 use leptos::prelude::*;
@@ -12,9 +12,14 @@ pub fn BackendBadge() -> impl IntoView {
     let desk = expect_context::<Desk>();
     let status = desk.recorder.backend;
     let open = RwSignal::new(false);
+    let is_webgpu = Memo::new(move |_| status.get() == Some(BackendStatus::WebGpu));
+    let adapter = LocalResource::new(move || {
+        let is_wanted = is_webgpu.get();
+        async move { if is_wanted { browser::adapter_name().await.as_string() } else { None } }
+    });
     let words = move || {
         status.get().map(|status| match status {
-            BackendStatus::WebGpu { adapter } => format!("WebGPU · {adapter}"),
+            BackendStatus::WebGpu => adapter.get().flatten().map_or("WebGPU".into(), |name| format!("WebGPU · {name}")),
             BackendStatus::Cpu { instead: Some(why) } => format!("CPU · {why}"),
             BackendStatus::Cpu { instead: None } => "CPU · your choice".into(),
         })
@@ -25,10 +30,7 @@ pub fn BackendBadge() -> impl IntoView {
             desk.backend.set(kind);
             open.set(false);
         };
-        let is_in_use = move || match *status.read() {
-            Some(BackendStatus::WebGpu { .. }) => kind == BackendKind::WebGpu,
-            _ => kind == BackendKind::Cpu,
-        };
+        let is_in_use = move || is_webgpu.get() == (kind == BackendKind::WebGpu);
         view! {
             <button class="menu-item" aria-pressed=move || is_in_use().to_string() on:click=choose>
                 <strong>{name}</strong>
@@ -41,7 +43,7 @@ pub fn BackendBadge() -> impl IntoView {
             let advice = if window().is_secure_context() { "" } else { " WebGPU needs HTTPS or localhost." };
             view! { <p>{format!("WebGPU is not in use: {why}.{advice}")}</p> }
         }),
-        BackendStatus::WebGpu { .. } => None,
+        BackendStatus::WebGpu => None,
     };
     view! {
         <Show when=move || status.read().is_some()>

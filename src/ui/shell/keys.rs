@@ -11,7 +11,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
 /// For the help dialog.
-pub const KEYS: [(&[&str], &str); 17] = [
+pub const KEYS: [(&[&str], &str); 19] = [
     (&["→", "←"], "Step, forwards or back"),
     (&["Page Down", "Page Up"], "The same, even from the editor: what a remote sends"),
     (&["Shift →", "Shift ←"], "Step by one runtime event"),
@@ -24,6 +24,8 @@ pub const KEYS: [(&[&str], &str); 17] = [
     (&["Space"], "Play or pause"),
     (&["+", "−"], "Play faster or slower"),
     (&["/"], "Search the graph"),
+    (&["↑", "↓"], "In the graph: choose a node"),
+    (&["W", "A", "S", "D"], "In the graph: pan. Ctrl and the wheel zoom"),
     (&["Ctrl Enter"], "Run again"),
     (&["Ctrl S"], "Save the program as a file"),
     (&["P", "T"], "Presenter mode; light or dark theme"),

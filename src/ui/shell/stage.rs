@@ -5,7 +5,7 @@ use crate::ui::graph::GraphPanel;
 use crate::ui::inspector::Inspector;
 use crate::ui::memory::MemoryPanel;
 use crate::ui::program::{ProgramPanel, Results};
-use crate::ui::teaching::{CompareView, Comparison, Guide};
+use crate::ui::teaching::{CompareView, Comparison, Guide, TourCard};
 use crate::ui::widgets::{Side, Splitter, Tabs};
 use leptos::prelude::*;
 
@@ -31,6 +31,7 @@ pub fn Stage() -> impl IntoView {
                 <ProgramPanel />
                 <Splitter label="Height of the output" side=Side::Below />
                 <Results />
+                <TourCard />
             </div>
             <Splitter label="Width of the left column" side=Side::Left />
             <div class="column is-graph">

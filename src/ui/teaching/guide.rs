@@ -2,7 +2,6 @@
 
 use super::goals::Goals;
 use super::prediction::Prediction;
-use super::tour::TourCard;
 use crate::lesson::Notes;
 use crate::log::history::Anchor;
 use crate::ui::Desk;
@@ -15,14 +14,16 @@ pub fn Guide() -> impl IntoView {
     let (recorder, playback) = (desk.recorder, desk.recorder.playback);
     // Narration is tied to lines, so it comes from the text that ran.
     let notes = Memo::new(move |_| Notes::parse(&playback.source.read()));
-    let narration = Memo::new(move |_| {
+    let narrated_line = Memo::new(move |_| {
         let line = playback.with_state(|state| state.statement())?.1.line;
-        notes.read().narration.get(&line).cloned()
+        notes.read().narration.contains_key(&line).then_some(line)
     });
+    // The narration would give the answer away, so a question takes its place.
+    let is_asking = move || recorder.questions.read().iter().any(|question| question.asked == playback.cursor.get());
     let words = move || {
         playback.generation.track();
         let paragraph = |text| view! { <Prose text playback /> " " };
-        match narration.get() {
+        match narrated_line.get().and_then(|line| notes.read().narration.get(&line).cloned()) {
             Some(text) => view! { <p class="narration">{paragraph(text)}</p> }.into_any(),
             None => {
                 let paragraphs = notes.read().introduction.iter().cloned().map(paragraph).collect_view();
@@ -30,6 +31,9 @@ pub fn Guide() -> impl IntoView {
             }
         }
     };
+    // The style sheet keeps room for these, so that the graph above does not move from step to step.
+    let longest_narration = move || notes.read().narration.values().max_by_key(|text| text.len()).cloned();
+    let introduction = move || notes.read().introduction.join(" ");
     let questions = move || {
         let (cursor, generation) = (playback.cursor.get(), playback.generation.get());
         let open =
@@ -53,10 +57,11 @@ pub fn Guide() -> impl IntoView {
         })
     };
     view! {
-        <TourCard />
         <Show when=is_lesson>
             <section class="guide" aria-label="Lesson" tabindex="0">
-                <div class="guide-words">{words} {next_lesson}</div>
+                <div class="guide-words" hidden=is_asking data-narration=longest_narration data-introduction=introduction>
+                    <div>{words} {next_lesson}</div>
+                </div>
                 <For each=questions key=|(generation, question)| (*generation, question.asked) let((_, question))>
                     <Prediction question />
                 </For>

@@ -14,4 +14,4 @@ pub use comparison::Comparison;
 pub use gallery::Gallery;
 pub use guide::Guide;
 pub use seeds::SeedSearch;
-pub use tour::Tour;
+pub use tour::{Tour, TourCard};

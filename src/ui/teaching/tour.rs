@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 /// What each stop outlines, and what it says. The first is the invitation.
 const STOPS: [(&str, &str); 6] = [
-    ("", "New here? The tour takes half a minute."),
+    ("", "New here?"),
     ("program", "This is a real program. Change anything, and it runs again as you type. The yellow line ran last."),
     (
         "graph",
