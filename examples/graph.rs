@@ -23,7 +23,7 @@ async fn program(host: Host, add: Kernel) -> dagscope::Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let add: Kernel = ADD.parse()?;
+    let add = Kernel::parse_alone(ADD)?;
     let run = dagscope::run(Config::default(), BackendKind::Cpu, async move |host| program(host, add).await);
     let report = pollster::block_on(run)?;
     for command in report.commands.iter().flatten() {

@@ -36,6 +36,7 @@ type TargetValues = [u64; TargetKey::COUNT];
 /// A kernel as declared, before any target is known.
 #[derive(Debug)]
 pub struct Kernel {
+    /// Its name in the declaration.
     pub name: Name,
     /// What callers pass, so without `local` parameters.
     #[doc(hidden)]

@@ -53,6 +53,10 @@ impl State {
 
 impl Host {
     pub(crate) async fn acquire_lock(&self, lock: Lock) {
+        // A seeded schedule may switch threads between any two locks, as a real scheduler can.
+        if self.state().settings.schedule != 0 {
+            self.spend(0).await;
+        }
         {
             let state = &mut *self.state();
             let (thread, time_ns) = (self.thread, state.now);
