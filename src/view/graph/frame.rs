@@ -17,12 +17,14 @@ const GUTTER: f64 = 32.0;
 const LANE_GAP: f64 = 8.0;
 const LANE_PADDING: f64 = 4.0;
 const NODE_WIDTHS: (f64, f64) = (164.0, 216.0);
-const ALLOCATION_PITCHES: (f64, f64) = (76.0, 116.0);
+const ALLOCATION_PITCHES: (f64, f64) = (76.0, 150.0);
 /// Lanes get more columns only while the whole stays within this, which a laptop shows at a readable scale.
-const WIDTH_BUDGET: f64 = 880.0;
+const WIDTH_BUDGET: f64 = 900.0;
 /// A laptop shows this width at full scale.
 const ROOMY: f64 = 720.0;
-const MOST_SLACK: f64 = 76.0;
+const MOST_SLACK: f64 = 110.0;
+const PANEL_SHAPE: f64 = 1.4;
+const ALLOCATION_WIDTH: f64 = 112.0;
 /// Allocations beyond this many rows take their place among the other commands.
 const HEAD_ROWS: u32 = 3;
 const SAMPLED_CLEANUPS: usize = 24;
@@ -37,6 +39,8 @@ pub struct Lane {
     pub columns: u32,
     /// Allocations in each row of its head.
     pub slots: u32,
+    /// Width beyond what it needs.
+    slack: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,8 +48,6 @@ pub struct Frame {
     pub lanes: Vec<Lane>,
     pub head_rows: u32,
     node_width: f64,
-    /// Added to each lane.
-    slack: f64,
 }
 
 /// What a lane would like to have.
@@ -82,11 +84,10 @@ impl Frame {
                 demand.allocations = demand.allocations.max(history.peak_allocations(place));
             }
         }
-        let lane = |place| Lane { place, left: 0.0, width: 0.0, columns: 1, slots: 1 };
+        let lane = |place| Lane { place, left: 0.0, width: 0.0, columns: 1, slots: 1, slack: 0.0 };
         let node_width = (longest_title + TITLE_ROOM).clamp(NODE_WIDTHS.0, NODE_WIDTHS.1).round();
-        let mut frame = Frame { lanes: places.into_iter().map(lane).collect(), head_rows: 0, node_width, slack: 0.0 };
+        let mut frame = Frame { lanes: places.into_iter().map(lane).collect(), head_rows: 0, node_width };
         frame.widen(&demands);
-        frame.spread();
         let rows = frame.lanes.iter().zip(&demands).map(|(lane, demand)| demand.allocations.div_ceil(lane.slots));
         frame.head_rows = rows.max().unwrap_or(0).min(HEAD_ROWS);
         frame
@@ -121,9 +122,17 @@ impl Frame {
         is_allowed
     }
 
-    /// Shares out what a narrow picture leaves over.
-    fn spread(&mut self) {
-        self.slack = ((ROOMY - self.width()) / self.lanes.len() as f64).clamp(0.0, MOST_SLACK).floor();
+    /// Widens the lanes until a picture of this many rows has about the shape of the panel, which leaves room for edges.
+    pub fn spread(&mut self, rows: u32) {
+        let wanted = (Frame::height(rows) * PANEL_SHAPE).clamp(ROOMY, WIDTH_BUDGET);
+        // A lane's share goes by how much it holds, as that is how many edges pass through it.
+        let weight = |lane: &Lane| {
+            f64::from(lane.slots + 2 * lane.columns - 2) * if lane.place == Place::Host { 0.6 } else { 1.0 }
+        };
+        let per_weight = (wanted - self.width()).max(0.0) / self.lanes.iter().map(weight).sum::<f64>();
+        for lane in &mut self.lanes {
+            lane.slack = (weight(lane) * per_weight.min(MOST_SLACK)).floor();
+        }
         self.arrange();
     }
 
@@ -132,7 +141,7 @@ impl Frame {
         for lane in &mut self.lanes {
             let columns = f64::from(lane.columns) * (self.node_width + GUTTER);
             let slots = f64::from(lane.slots) * ALLOCATION_PITCHES.0;
-            (lane.left, lane.width) = (left, columns.max(slots) + 2.0 * LANE_PADDING + self.slack);
+            (lane.left, lane.width) = (left, columns.max(slots) + 2.0 * LANE_PADDING + lane.slack);
             left += lane.width + LANE_GAP;
         }
     }
@@ -156,7 +165,11 @@ impl Frame {
 
     pub fn cell(&self, lane: usize, column: u32, row: u32) -> Rect {
         let lane = &self.lanes[lane];
-        let x = lane.position(column, lane.columns, self.node_width + GUTTER);
+        let x = lane.position(
+            column,
+            lane.columns,
+            ((lane.width - 2.0 * LANE_PADDING) / f64::from(lane.columns)).min(self.node_width + 3.0 * GUTTER),
+        );
         Rect::around(point(x, Frame::row_top(row) + NODE_HEIGHT / 2.0), self.node_width, NODE_HEIGHT)
     }
 
@@ -166,7 +179,8 @@ impl Frame {
         let pitch = ((lane.width - 2.0 * LANE_PADDING) / f64::from(lane.slots)).min(ALLOCATION_PITCHES.1).floor();
         let (row, x) = (number / lane.slots, lane.position(number % lane.slots, lane.slots, pitch));
         let centre = point(x, Frame::row_top(row) + NODE_HEIGHT - ALLOCATION_HEIGHT / 2.0);
-        (row < self.head_rows).then(|| (row, Rect::around(centre, pitch - 6.0, ALLOCATION_HEIGHT)))
+        (row < self.head_rows)
+            .then(|| (row, Rect::around(centre, (pitch - 6.0).min(ALLOCATION_WIDTH), ALLOCATION_HEIGHT)))
     }
 
     /// The vertical lines along which an edge can pass the columns.
@@ -178,7 +192,9 @@ impl Frame {
             .flat_map(|(index, lane)| (0..lane.columns).map(move |column| (index, column)));
         let sides = cells
             .map(|(lane, column)| self.cell(lane, column, 0))
-            .flat_map(|cell| [cell.left - 16.0, cell.left - 10.0, cell.right + 10.0, cell.right + 16.0]);
+            .flat_map(|cell| [16.0, 10.0, 28.0, 40.0].map(|gap| [cell.left - gap, cell.right + gap]))
+            .flatten()
+            .filter(|x| (4.0..=self.width() - 4.0).contains(x));
         let mut gutters: Vec<f64> =
             sides.chain(self.lanes.iter().skip(1).map(|lane| lane.left - LANE_GAP / 2.0)).collect();
         gutters.sort_by(f64::total_cmp);

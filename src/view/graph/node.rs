@@ -2,7 +2,7 @@
 
 use super::shape::Shape;
 use crate::log::history::{Cleanup, CleanupPhase, CommandState, History, State};
-use crate::log::{CleanupTrigger, CommandInfo, CommandKind, Verdict};
+use crate::log::{CleanupTrigger, CommandInfo, CommandKind, Object, Verdict};
 use crate::model::{Bytes, MemoryId};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Icon, Paint, Pen, Point, Rect, Svg, Text, grouped, point};
@@ -20,8 +20,6 @@ pub struct Look<'a> {
     /// The commands folded into it, itself included.
     pub repeats: usize,
     pub cleanup: Option<Cleanup>,
-    /// The step's event happens to it.
-    pub is_now: bool,
     pub is_selected: bool,
     /// It is part of a deadlock or a race.
     pub is_at_fault: bool,
@@ -46,6 +44,12 @@ impl Look<'_> {
         self.state.last_visit(self.info.id).filter(|visit| visit.step > cleanup.began).map(|visit| visit.verdict)
     }
 
+    /// Marks the node that the step's event happens to.
+    pub fn draw_halo(&self, svg: &mut Svg) {
+        Shape::of(self.info).draw(svg, self.rect, Pen::line(Paint::Trail, 17.0));
+        Shape::of(self.info).draw(svg, self.rect, Pen::line(Paint::Now, 9.0));
+    }
+
     pub fn draw(&self, svg: &mut Svg) {
         let (history, shape, verdict) = (self.state.history(), Shape::of(self.info), self.verdict());
         let command_state = self.state.command_state(self.info.id).unwrap_or(CommandState::Unknown);
@@ -64,10 +68,7 @@ impl Look<'_> {
                     Rect::new(self.rect.left + 3.0, self.rect.top + 4.0, self.rect.width(), self.rect.height());
                 shape.draw(svg, behind, pen.faded(0.55));
             }
-            if self.is_now {
-                shape.draw(svg, self.rect, Pen::line(Paint::Trail, 17.0));
-                shape.draw(svg, self.rect, Pen::line(Paint::Now, 9.0));
-            } else if self.is_selected {
+            if self.is_selected {
                 shape.draw(svg, self.rect, Pen::line(Paint::Ink, 10.0).faded(0.18));
             }
             shape.draw(svg, self.rect, pen);
@@ -149,7 +150,25 @@ impl Look<'_> {
             _ if self.holds_accessor() => (Some(Icon::Pause), Paint::Warning, "accessor lives".into()),
             (_, CommandState::Finished) => (None, Paint::Muted, state.to_string()),
         };
-        (icon, paint, text.plain(words, paint))
+        let text = text.plain(words, paint);
+        let with_queue =
+            self.queue_name().map(|queue| text.clone().plain(" · ", Paint::Muted).mono(queue, Paint::Muted));
+        (
+            icon,
+            paint,
+            with_queue.filter(|text| leaves.is_empty() && text.width() < self.rect.width() - 44.0).unwrap_or(text),
+        )
+    }
+
+    /// Its queue's name, where the lane has several.
+    fn queue_name(&self) -> Option<&str> {
+        let history = self.state.history();
+        let name = |queue| history.name(Object::Queue(queue));
+        let mut named = history
+            .queues()
+            .take(64)
+            .filter(|&(queue, device)| Some(device) == self.info.place.device() && name(queue).is_some());
+        named.nth(1).and(name(self.info.queue?)).map(|name| &**name)
     }
 
     fn holds_accessor(&self) -> bool {

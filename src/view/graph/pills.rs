@@ -40,6 +40,12 @@ pub enum TieKind {
     Missing(usize),
 }
 
+impl Tie {
+    pub fn is_missing(&self) -> bool {
+        matches!(self.kind, TieKind::Missing(_))
+    }
+}
+
 pub struct Extras<'a> {
     state: State<'a>,
     placed: Placed<'a>,

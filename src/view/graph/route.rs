@@ -14,6 +14,7 @@ const THROUGH_NODE: f64 = 5000.0;
 const SPACING: f64 = 5.5;
 /// The shortest stretch that can hold a bend and an arrowhead.
 const STUB: f64 = 15.0;
+const NOTICEABLE: f64 = 100.0;
 /// The horizontal tracks between two rows, measured from the upper one.
 const TRACKS: [f64; 3] = [(ROW - NODE_HEIGHT) / 2.0 - 2.0, 10.0, ROW - NODE_HEIGHT - 14.0];
 /// With more edges than this in view, fewer ways are tried for each.
@@ -29,6 +30,8 @@ pub struct Wire {
     /// Wires that look alike may share their way out of one node, or into one.
     pub look: u32,
     pub is_faint: bool,
+    /// It must be long enough to be noticed, even between neighbours.
+    pub stands_out: bool,
 }
 
 /// Routes the wires in the order given, so the earlier ones get the better ways.
@@ -106,11 +109,11 @@ impl Search<'_> {
         } else if from.top < to.bottom {
             self.try_same_row();
         }
-        let span = from.union(to).grown(2.0 * STUB, 0.0);
+        let span = from.union(to).grown(4.0 * STUB, 0.0);
         let mut near: Vec<f64> = gutters.iter().copied().filter(|x| (span.left..=span.right).contains(x)).collect();
         let detour = |x: &f64| (x - from.centre().x).abs() + 1.1 * (x - to.centre().x).abs();
         near.sort_by(|a, b| detour(a).total_cmp(&detour(b)));
-        near.into_iter().take(3 * self.variety).for_each(|x| self.try_gutter(x));
+        near.into_iter().take(4 * self.variety).for_each(|x| self.try_gutter(x));
         if self.best.1.is_empty() {
             self.best.1.extend([point(from.centre().x, from.bottom), point(to.centre().x, to.top)]);
         }
@@ -152,7 +155,7 @@ impl Search<'_> {
     fn try_same_row(&mut self) {
         let Wire { from, to, .. } = *self.wire;
         for (start, end) in side_ports(from, to.centre().x, 3).zip(side_ports(to, from.centre().x, 3)) {
-            if start.distance(end) >= STUB {
+            if start.distance(end) >= if self.wire.stands_out { NOTICEABLE } else { STUB } {
                 self.offer(&[start, point(end.x, start.y)]);
             }
         }

@@ -112,6 +112,7 @@ impl GraphView {
                 layout.up_to(Some(layout.next)).rows()
             });
             self.usual_rows = rows.max().unwrap_or(0);
+            frame.spread(self.usual_rows);
             is_stale = true;
         }
         if is_stale {
@@ -127,7 +128,7 @@ impl GraphView {
         let extras = Extras::new(state, placed, request.source, request.selection);
         let rect_of = |command| placed.node_of(history, command).map(|index| placed.nodes[index].rect);
         let ring = deadlock_card(state, placed, &extras);
-        let missing = extras.ties.iter().find(|tie| matches!(tie.kind, TieKind::Missing(_)));
+        let missing = extras.ties.iter().find(|tie| tie.is_missing());
         let latest =
             (state.step().saturating_sub(FOCUS_REACH)..=state.step()).rev().filter_map(|step| history.event(step));
         let newest = placed.nodes.last().map(|node| node.rect);
@@ -170,11 +171,11 @@ impl GraphView {
         let wire = |link: &Link| {
             let colour = if let Paint::Buffer(colour) = link.paint(state.history()) { colour } else { 0 };
             let look = colour * 4 + u32::from(link.is_faint) * 2 + u32::from(link.is_choice());
-            Wire { from: rect(link.from), to: rect(link.to), look, is_faint: link.is_faint }
+            Wire { from: rect(link.from), to: rect(link.to), look, is_faint: link.is_faint, stands_out: false }
         };
         let tie_wire = |tie: &Tie| {
-            let look = if matches!(tie.kind, TieKind::Missing(_)) { u32::MAX } else { u32::MAX - 1 };
-            Wire { from: tie.from, to: tie.to, look, is_faint: false }
+            let stands_out = tie.is_missing();
+            Wire { from: tie.from, to: tie.to, look: u32::MAX - u32::from(stands_out), is_faint: false, stands_out }
         };
         let wires: Vec<_> = links.iter().map(wire).chain(extras.ties.iter().map(tie_wire)).collect();
         if self.routed.0 != wires || self.routed.1 != obstacles {
@@ -218,7 +219,9 @@ fn placed<'a>(layout: &'a Layout, state: State) -> Placed<'a> {
 
 fn drawn_height(placed: Placed, extras: &Extras) -> f64 {
     let pill_rows = extras.pills.iter().map(|pill| Frame::row_at(pill.rect.top) + 1);
-    Frame::height(pill_rows.fold(placed.rows().max(1), u32::max))
+    // A missing edge between nodes of the last row runs under them.
+    let underpass = if extras.ties.iter().any(Tie::is_missing) { ROW / 3.0 } else { 0.0 };
+    Frame::height(pill_rows.fold(placed.rows().max(1), u32::max)) + underpass
 }
 
 fn deadlock_card(state: State, placed: Placed, extras: &Extras) -> Option<Rect> {
@@ -270,7 +273,7 @@ impl<'a> Painter<'a> {
         let (cleanup, now) = (state.cleanup(), state.event().and_then(|event| event.command()));
         let named: Vec<_> =
             now.into_iter().chain(selection.into_iter().flat_map(|selection| selection.commands(state))).collect();
-        let races = || extras.ties.iter().filter(|tie| matches!(tie.kind, TieKind::Missing(_)));
+        let races = || extras.ties.iter().filter(|tie| tie.is_missing());
         for &index in visible {
             let node = &placed.nodes[index];
             let members = node.members(placed.newest);
@@ -288,10 +291,13 @@ impl<'a> Painter<'a> {
                 rect: node.rect,
                 repeats: members.len(),
                 cleanup,
-                is_now: now == Some(info.id),
                 is_selected: selection.is_some_and(|selection| selection.covers(state, &info)),
                 is_at_fault: is_in_cycle || races().any(|race| race.from == node.rect || race.to == node.rect),
             };
+            if now == Some(info.id) {
+                // Under the edges, so that it hides no arrowhead.
+                self.add(Layer::Trails, format!("halo {}", info.id.0), node.rect, |svg| look.draw_halo(svg));
+            }
             self.add(Layer::Nodes, format!("node {}", members[0].0), node.rect, |svg| look.draw(svg));
         }
     }
@@ -362,7 +368,7 @@ impl<'a> Painter<'a> {
                     svg.arrow(&clipped, Pen::line(Paint::Error, 2.4).dotted());
                 });
             });
-            let labels = ["missing edge", "missing", "?"].map(|words| Text::new(13.0).bold(words, Paint::Error));
+            let labels = ["missing edge", "missing"].map(|words| Text::new(13.0).bold(words, Paint::Error));
             return self.label(route, labels.into(), selects);
         }
         self.add(Layer::Trails, key, rect, |svg| {

@@ -39,7 +39,7 @@ pub fn card(
         _ => None,
     });
     let highest = if refusal.is_some() { space.capacity } else { history.highest_address(device) };
-    let map = Map { space: &space, span: visible_span(highest, space.capacity), rect: sheet.band(8.0, 30.0) };
+    let map = Map { space: &space, span: visible_span(highest, space.capacity), rect: sheet.band(7.0, 32.0) };
     map.draw(&mut sheet.svg, state, selection);
     let wanted = refusal.as_ref().map(|(step, needed, _)| {
         let (place, band) = (space.best_place(*needed), sheet.band(6.0, 20.0));

@@ -39,7 +39,7 @@ pub fn draw_block(svg: &mut Svg, rect: Rect, kind: BlockKind, paint: Paint) -> P
         BlockKind::AwaitingFree => svg.rect(inner, radius, pale(paint).dotted()),
         BlockKind::Weights => {
             svg.rect(rect, radius, Pen::fill(paint));
-            svg.rect(Rect::new(rect.left, rect.bottom - 5.0, rect.width(), 1.5), 0.0, Pen::fill(Paint::Panel));
+            svg.rect(Rect::new(rect.left, rect.bottom - 3.5, rect.width(), 1.0), 0.0, Pen::fill(Paint::Panel));
         }
         BlockKind::Cached => {
             svg.rect(inner, radius, Pen::fill(Paint::Panel).outlined(Paint::Outline, 1.0));
@@ -117,8 +117,15 @@ fn draw_labelled(svg: &mut Svg, history: &History, live: &LiveBlock, rect: Rect,
     svg.group(Group { class, selects: Some(Selection::Block(block.id)), title }, |svg| {
         let ink = draw_block(svg, rect, kind, block_paint(history, live));
         let name = Text::new(14.0).bold(name, ink);
-        let sized = name.clone().plain(format!(" {}", Bytes(block.bytes)), ink).squeezed(f64::INFINITY, 13.0);
-        label(svg, rect, [sized, name.squeezed(rect.width() - 5.0, 12.0)]);
+        let size = Text::new(12.0).plain(Bytes(block.bytes).to_string(), ink);
+        let sized = name.clone().plain(format!(" {}", Bytes(block.bytes)), ink);
+        let (name, fits) = (name.squeezed(rect.width() - 5.0, 12.0), |text: &Text| text.width() + 8.0 <= rect.width());
+        if !fits(&sized) && fits(&size) {
+            svg.text(rect.centre().moved(0.0, -7.5), Anchor::Middle, &name);
+            svg.text(rect.centre().moved(0.0, 6.5), Anchor::Middle, &size);
+        } else {
+            label(svg, rect, [sized].into_iter().filter(fits).chain([name]));
+        }
         if is_selected {
             svg.rect(rect.grown(1.5, 2.0), 7.0, Pen::line(Paint::Ink, 2.0));
         }
