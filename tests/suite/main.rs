@@ -11,3 +11,4 @@ mod programs;
 mod running;
 mod runtime;
 mod spellings;
+mod views;

@@ -12,6 +12,8 @@ mod replay;
 mod threads;
 mod workspaces;
 
+pub use policies::random_program;
+
 use crate::running::Runner;
 use dagscope::backend::BackendKind;
 use dagscope::model::Code;

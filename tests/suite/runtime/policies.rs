@@ -96,6 +96,10 @@ impl Generator {
     }
 }
 
+pub fn random_program(seed: u64) -> String {
+    generate(seed, true).text
+}
+
 /// Blocking launches would wait for what an accessor holds back, so those programs hold nothing.
 fn generate(seed: u64, may_hold: bool) -> Generator {
     let mut it = Generator { dice: Dice::new(seed), text: PRELUDE.into(), buffers: Vec::new(), printed: Vec::new() };

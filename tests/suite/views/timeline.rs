@@ -1,0 +1,62 @@
+//! The timeline and its critical path.
+
+use super::{history, lessons, texts};
+use dagscope::log::History;
+use dagscope::view::draw::Theme;
+use dagscope::view::timeline::{Timeline, TimelinePicture, Zoom};
+
+fn picture(history: &History, slice: u64) -> TimelinePicture {
+    let mut timeline = Timeline::default();
+    while !timeline.catch_up(history, slice) {}
+    timeline.picture(history.at(history.last_step()), None, Zoom::default(), 1400.0, Theme::Page)
+}
+
+#[test]
+fn the_critical_path_runs_through_edges_engines_and_the_hosts_waits() {
+    let history = history(
+        "device gpu0 { concurrent_kernels: 2 }
+        kernel idle() {}
+        let q = queue(gpu0)
+        fn run(name, cost, after) { return q.launch(idle(), over: 1, name: name, cost: cost * 1 ms, after: after) }
+        let long = run(\"long\", 4, [])
+        let short = run(\"short\", 2, [])
+        let queued = run(\"queued\", 3, [])
+        run(\"joined\", 2, [long, queued]).wait()
+        run(\"last\", 2, []).wait()",
+    );
+    let picture = picture(&history, 1000);
+    assert!(picture.summary.ends_with("Critical path: short, queued, joined, last."), "{}", picture.summary);
+    assert_eq!(texts(&picture.rows.markup, "critical")[0], "short 2 ms simulated");
+    assert_eq!(texts(&picture.rows.markup, "command").len(), 5);
+}
+
+#[test]
+fn threads_queues_copy_engines_and_locks_have_rows() {
+    let history = history(
+        "let s = stream(gpu0)
+        let guard = mutex()
+        guard.lock()
+        let helper = thread { guard.lock(); guard.unlock() }
+        s.copy(malloc_device(gpu0, f32, 4096), malloc_host(f32, 4096), cost: 1 ms).wait()
+        guard.unlock()",
+    );
+    let picture = picture(&history, 1000);
+    assert!(picture.summary.contains("Rows: main, helper, s, gpu0 copy engine 0, "), "{}", picture.summary);
+    assert!(picture.summary.contains("guard lock"), "{}", picture.summary);
+    assert_eq!(texts(&picture.rows.markup, "blocked"), ["blocked"]);
+}
+
+#[test]
+fn reading_in_slices_changes_nothing() {
+    for (name, history) in lessons() {
+        assert!(picture(&history, 7) == picture(&history, u64::MAX), "{name}");
+    }
+}
+
+#[test]
+fn bars_too_narrow_to_see_are_drawn_as_one() {
+    let history =
+        history("kernel idle() {}\nlet s = stream(gpu0)\nfor turn in 0..20_000 { s.launch(idle(), over: 1) }");
+    let markup = picture(&history, u64::MAX).rows.markup;
+    assert!(!texts(&markup, "bars").is_empty() && markup.len() < 20_000, "{}", markup.len());
+}

@@ -1,0 +1,73 @@
+//! The sentence for each step, and what the inspector says.
+
+use super::{after, command, history, lessons};
+use dagscope::analysis::{Style, describe, narrate, why_copy, why_start, why_verdict};
+use dagscope::lesson::Term;
+use dagscope::log::Event;
+use dagscope::log::history::{Direction, Stride};
+use dagscope::view::Selection;
+use dagscope::view::details::{current, details};
+
+const TWO_DEVICES: &str = "device a {}\ndevice b {}
+    kernel bump(y: read_write f32) { y[i] += 1.0; }
+    let y = buffer(f32, 4)
+    let qa = queue(a); let qb = queue(b)
+    qa.fill(y, 1.0, name: \"seed\", cost: 1 ms)
+    qb.launch(bump(y)).wait()";
+
+#[test]
+fn every_event_has_a_whole_sentence_whose_terms_the_glossary_explains() {
+    for (name, history) in lessons() {
+        for step in 0..=history.last_step() {
+            let sentence = describe(history.at(step));
+            let text = sentence.to_string();
+            assert!(text.ends_with('.') && !text.contains("  ") && !text.contains(" ."), "{name}, step {step}: {text}");
+            let terms = sentence.spans.iter().filter(|span| span.style == Style::Term);
+            terms.for_each(|term| assert!(Term::named(&term.text).is_some(), "{}", term.text));
+        }
+    }
+}
+
+#[test]
+fn a_statement_is_told_by_what_mattered_most_in_it() {
+    let history = history(TWO_DEVICES);
+    let step = after(&history, |event| matches!(event, Event::Submitted(info) if info.queue.is_some())).step();
+    let [since, until] = [Direction::Back, Direction::Forward].map(|way| history.stop(step, Stride::Statement, way));
+    let expected = "seed is submitted to qa, and waits for no other work. The runtime added 1 allocation.";
+    assert_eq!(narrate(history.at(until), since).to_string(), expected);
+}
+
+#[test]
+fn copies_verdicts_and_start_times_have_their_reasons() {
+    let history = history(TWO_DEVICES);
+    let state = after(&history, |event| matches!(event, Event::WaitEnded { .. }));
+    let (seed, copy) = (command(&history, "seed"), command(&history, "copy y"));
+    assert_eq!(
+        why_copy(&history, &history.command(copy).unwrap()).unwrap().to_string(),
+        "The runtime copies y from a to the host, as b needs it and a buffer moves between devices only through the host."
+    );
+    assert_eq!(
+        why_verdict(state, seed).unwrap().to_string(),
+        "seed is deleted: it has finished, and the copy of y to the host has taken its place as a leaf of y."
+    );
+    assert!(why_start(state, copy).unwrap().to_string().starts_with("It started at 1 ms, once seed had finished"));
+}
+
+#[test]
+fn all_that_the_inspector_links_to_can_be_inspected() {
+    for (name, history) in lessons() {
+        for state in super::some_steps(&history, 8).map(|step| history.at(step)) {
+            let devices =
+                (0..history.devices().len() as u32).map(|device| Selection::Device(dagscope::model::DeviceId(device)));
+            for selection in devices.chain((0..state.findings().len()).map(Selection::Finding)).chain(current(state)) {
+                for linked in details(state, selection).unwrap().rows.into_iter().filter_map(|row| row.selects) {
+                    assert!(
+                        details(state, linked).is_some_and(|details| !details.title.is_empty()),
+                        "{name}: {linked}"
+                    );
+                    assert_eq!(linked.to_string().parse(), Ok(linked));
+                }
+            }
+        }
+    }
+}
