@@ -1,6 +1,6 @@
 //! The chain of commands that sets a run's length.
 
-use crate::log::{Event, StartReason};
+use crate::log::{Event, StartReason, WaitKind};
 use crate::model::{CommandId, ThreadId};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,8 @@ pub struct CriticalPath {
     first: Option<CommandId>,
     /// The command that each thread last had to stop for. It delays whatever the thread submits later.
     awaited: FxHashMap<ThreadId, CommandId>,
+    /// For each thread that is held up by another, that other and since when.
+    held_up: FxHashMap<ThreadId, (ThreadId, u64)>,
     last_finished: Option<CommandId>,
 }
 
@@ -37,6 +39,15 @@ impl CriticalPath {
             }
             Event::Finished { command, .. } => self.last_finished = Some(command),
             Event::WaitEnded { thread, last: Some(last), .. } => drop(self.awaited.insert(thread, last)),
+            Event::LockContended { thread, holder: other, time_ns, .. }
+            | Event::WaitBegan { thread, kind: WaitKind::Join(other), time_ns, .. } => {
+                self.held_up.insert(thread, (other, time_ns));
+            }
+            Event::Locked { thread, time_ns, .. } | Event::WaitEnded { thread, time_ns, .. } => {
+                let other = self.held_up.remove(&thread).filter(|&(_, since)| since < time_ns);
+                let inherited = other.and_then(|(other, _)| self.awaited.get(&other).copied());
+                self.awaited.extend(inherited.map(|command| (thread, command)));
+            }
             Event::ThreadStarted { thread, parent, task, .. } => {
                 let inherited = task.or_else(|| self.awaited.get(&parent?).copied());
                 self.awaited.extend(inherited.map(|command| (thread, command)));

@@ -48,13 +48,15 @@ glossary! {
         device.",
     "cleanup" => "Deleting the nodes of commands that no later command can need. It frees the runtime's own memory, \
         never a buffer's.",
-    "context" => "The runtime's state for one device, with a lock of its own.",
+    "context" | "context lock" => "The runtime's state for one device, with a lock of its own.",
     "copy engine" => "Hardware that moves data while the compute units run kernels.",
     "critical path" => "The chain of waits that sets the run's length. Speeding up anything else gains nothing.",
     "deadlock" => "A ring of threads, commands or locks, each waiting for the next, so that none can ever go on.",
     "default stream" => "The stream that every device starts with. It takes turns with all of that device's ordinary \
         streams.",
     "edge" | "dependency" | "dependencies" => "An arrow from a command to one that may not start until it has finished.",
+    "estimate" => "Free memory as a runtime works it out when the device will not say: capacity less what was asked \
+        for. It misses whatever the runtime takes for itself.",
     "event" => "A handle that stands for a command's completion. The host or another command can wait for it.",
     "explicit memory" => "Memory behind a plain pointer. You allocate, copy, order and free it yourself.",
     "fragmentation" => "Free memory lying in holes that are each too small for the request, though their sum is not.",
@@ -62,18 +64,22 @@ glossary! {
     "heap" => "A fixed part of a device's memory that serves malloc inside kernels.",
     "horizon" => "A marker node that stands in for all older work, so that the older nodes can be deleted in bulk.",
     "host" => "The CPU and its memory: where the program runs, and where it submits commands from.",
+    "host task" => "A function that the runtime runs on a host thread, in its turn in the graph.",
     "in-order queue" => "A queue whose commands each wait for the one before.",
     "invocation" => "One run of a kernel's body, for one index. A launch makes many at once.",
     "kernel" => "A function that runs on a device, once for every index of a launch.",
     "leaf" | "leaves" => "A command that the next user of a buffer may have to wait for: its last writer, or a reader \
         since. Cleanup keeps it.",
+    "leaf limit" => "The most leaves that one of a buffer's lists may hold. A newcomer to a full list waits for the \
+        oldest and takes its place.",
     "migration" | "migrate" | "migrating" => "Shared memory moving to whichever side touches it.",
     "node" => "The runtime's record of one command. It can outlive the command's run, or go before its end.",
     "out-of-order queue" => "A queue that runs each command as soon as its edges allow, whatever the order of \
         submission.",
-    "pageable" => "Ordinary host memory. The operating system may move it, so a copy must go through staging buffers.",
+    "pageable" | "pageable memory" => "Ordinary host memory. The operating system may move it, so a copy must go through staging buffers.",
     "peer" | "peer access" => "A one-way permission for one device to reach another's memory.",
-    "pinned" => "Host memory that is locked in place, so that a device can reach it directly.",
+    "pinned" | "pinned memory" => "Host memory that is locked in place, so that a device can reach it directly.",
+    "prefetch" => "Moving shared memory to a device ahead of time, so that its first use there need not wait.",
     "queue" => "The host's channel for submitting commands to one device.",
     "race" | "racy" => "Two accesses to the same memory, at least one a write, with nothing to order them. It is a \
         fault even when the result comes out right.",
@@ -87,6 +93,7 @@ glossary! {
         at a time.",
     "stale" => "Holding bytes that a newer write elsewhere has made out of date.",
     "stream" => "HIP's and CUDA's in-order queue.",
+    "stream lock" => "The runtime's lock on one stream, which lets one host thread use it at a time.",
     "target" => "The description of a device's hardware that kernels are specialised for.",
     "WAR" | "write after read" => "Write after read: a writer waits until the readers of the old data are done.",
     "WAW" | "write after write" => "Write after write: a writer waits for the one before, so that its own data lands \

@@ -48,6 +48,8 @@ pub(super) struct Ledger {
     /// Each memory's `Current` events.
     currents: FxHashMap<MemoryId, Series<()>>,
     current_count: usize,
+    /// When each of those memories ended.
+    endings: Series<MemoryId>,
     /// The copy that each staged chunk belongs to.
     chunks: Series<CommandId>,
 }
@@ -123,6 +125,7 @@ impl SubIndex for Ledger {
                 self.currents.entry(memory).or_default().push(step, ());
                 self.current_count += 1;
             }
+            MemoryEvent::Ended { memory } if self.currents.contains_key(&memory) => self.endings.push(step, memory),
             MemoryEvent::Created(_) | MemoryEvent::Ended { .. } => {}
         }
     }
@@ -136,6 +139,8 @@ impl SubIndex for Ledger {
             device.refusals.forget_before(first_step);
         }
         self.chunks.forget_before(first_step);
+        self.endings.back_from(first_step).for_each(|(_, memory)| drop(self.currents.remove(memory)));
+        self.endings.forget_before(first_step);
         self.currents.values_mut().for_each(|currents| currents.forget_before(first_step));
         self.current_count = self.currents.values().map(|currents| currents.values().len()).sum();
     }
@@ -143,7 +148,7 @@ impl SubIndex for Ledger {
     fn bytes(&self) -> usize {
         let devices: usize = self.devices.values().map(|device| device.segments.bytes() + device.used.bytes()).sum();
         let currents = self.currents.len() * 2 * size_of::<Series<()>>() + self.current_count * size_of::<Position>();
-        self.blocks.bytes() + devices + currents + self.chunks.bytes()
+        self.blocks.bytes() + devices + currents + self.endings.bytes() + self.chunks.bytes()
     }
 }
 

@@ -133,7 +133,8 @@ impl Text {
                 line
             };
             lines.push(line.with(word, run.paint, run.face));
-            may_break = word.ends_with(' ');
+            // A number stays with its unit.
+            may_break = word.strip_suffix(' ').is_some_and(|word| !word.ends_with(|last: char| last.is_ascii_digit()));
         }
         lines.into_iter().map(|line| line.cut(room)).collect()
     }

@@ -57,7 +57,7 @@ fn places(route: &Route, width: f64) -> impl Iterator<Item = (Rect, f64, Rect)> 
             let at = head.towards(tail, stop);
             let beside = across / 2.0 + if is_vertical { 6.0 } else { 3.0 };
             let sides = [(beside, 0.0), (-beside, 4.0), (0.0, 120.0)].into_iter();
-            sides.filter(move |(side, _)| *side != 0.0 || length > along + 30.0).map(move |(side, cost)| {
+            sides.filter(move |(side, _)| *side != 0.0 || length > along + 12.0).map(move |(side, cost)| {
                 let centre = if is_vertical { point(at.x + side, at.y) } else { point(at.x, at.y - side) };
                 (Rect::around(centre, width, LABEL_HEIGHT), cost + stop.min(300.0) / 10.0 + from_head as f64 * 8.0, own)
             })

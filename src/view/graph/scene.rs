@@ -177,13 +177,17 @@ impl GraphView {
             let stands_out = tie.is_missing();
             Wire { from: tie.from, to: tie.to, look: u32::MAX - u32::from(stands_out), is_faint: false, stands_out }
         };
-        let wires: Vec<_> = links.iter().map(wire).chain(extras.ties.iter().map(tie_wire)).collect();
+        // A missing edge is the point of its picture, so it has the first choice of way.
+        let (missing, awaited): (Vec<&Tie>, Vec<&Tie>) = extras.ties.iter().partition(|tie| tie.is_missing());
+        let wires = missing.iter().copied().map(tie_wire).chain(links.iter().map(wire));
+        let wires: Vec<_> = wires.chain(awaited.iter().copied().map(tie_wire)).collect();
         if self.routed.0 != wires || self.routed.1 != obstacles {
             let routes = route_all(&wires, &obstacles, &placed.frame().gutters());
             self.routed = (wires, obstacles, routes);
         }
         let (wires, obstacles, routes) = &self.routed;
-        let (link_routes, tie_routes) = routes.split_at(links.len());
+        let (missing_routes, rest) = routes.split_at(missing.len());
+        let (link_routes, awaited_routes) = rest.split_at(links.len());
 
         let room = Rect {
             left: 0.0,
@@ -195,9 +199,10 @@ impl GraphView {
         let mut painter = Painter { request, placed, theme, window, room, items: Vec::new() };
         painter.lanes(floor);
         painter.nodes(&visible, &extras);
-        for (index, (tie, route)) in extras.ties.iter().zip(tie_routes).enumerate() {
-            painter.tie(tie, route, extras.ties[..index].iter().all(|earlier| earlier.kind != tie.kind));
-        }
+        missing.iter().zip(missing_routes).for_each(|(tie, route)| painter.tie(tie, route, true));
+        (0..)
+            .zip(awaited.iter().zip(awaited_routes))
+            .for_each(|(index, (tie, route))| painter.tie(tie, route, index == 0));
         // The selected edges have the first choice of room for their labels.
         let mut routed: Vec<_> = links.iter().zip(link_routes).collect();
         routed.sort_by_key(|(link, _)| !link.is_selected);

@@ -123,7 +123,12 @@ impl Space {
         start..start.saturating_add(needed)
     }
 
+    /// The blocks that keep `range` from being free: those in it, and those that pin a segment which reaches into it.
     pub fn blocks_in(&self, range: &Range<u64>) -> impl Iterator<Item = &LiveBlock> {
-        self.blocks.iter().filter(move |live| live.block.address < range.end && range.start < addresses(live).end)
+        let overlap = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
+        let segments = self.segments.iter().filter(|segment| overlap(segment, range));
+        let reach =
+            segments.fold(range.clone(), |reach, segment| reach.start.min(segment.start)..reach.end.max(segment.end));
+        self.blocks.iter().filter(move |live| overlap(&addresses(live), &reach))
     }
 }

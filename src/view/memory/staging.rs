@@ -10,7 +10,7 @@ use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Sheet, Text, Theme, poi
 
 const END_WIDTH: f64 = 58.0;
 
-/// It shows the latest copy to have used them.
+/// It shows the latest copy to have used them, unless that was one chunk and is over.
 pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     let history = state.history();
     let info = history.command(state.latest_staged_copy()?)?;
@@ -18,6 +18,10 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     let (chunks, paint, subject) = (copy.route.chunks()?, Paint::of(history, copy.memory), Selection::Command(info.id));
     let entering =
         state.staging(info.id).filter(|_| state.times(info.id).end_ns.is_none()).map(|staging| staging.chunk);
+
+    if entering.is_none() && chunks < 2 {
+        return None;
+    }
 
     let mut sheet = Sheet::new(theme, width);
     let size = Text::new(13.0).plain(format!("2 × {}", Bytes(history.settings().staging_size)), Paint::Muted);

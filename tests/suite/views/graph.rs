@@ -40,8 +40,9 @@ fn runs() -> impl Iterator<Item = (&'static str, History)> {
 fn way(edge: &Item) -> Vec<Rect> {
     let data = edge.markup.split(" d=\"M").nth(1).unwrap().split('"').next().unwrap();
     let corner = |pair: &str| {
-        let (x, y) = pair.split_once(' ').unwrap();
-        edge.rect.corner().moved(x.parse().unwrap(), y.parse().unwrap())
+        // A rounded corner is its curve's control point.
+        let mut numbers = pair.rsplit('Q').next().unwrap().split(' ').map(|number| number.parse().unwrap());
+        edge.rect.corner().moved(numbers.next().unwrap(), numbers.next().unwrap())
     };
     data.split('L').map(corner).collect::<Vec<_>>().windows(2).map(|ends| Rect::between(ends[0], ends[1])).collect()
 }
@@ -140,7 +141,8 @@ fn a_selected_race_has_its_missing_edge_even_after_cleanup() {
     for step in [history.findings()[race].0, history.last_step()] {
         let selected = Request { selection: Some(Selection::Finding(race)), ..request(history.at(step)) };
         assert_eq!(drawn(selected, "missing-edge").len(), 1);
-        assert!(drawn(selected, "edge-label").contains(&"missing edge".into()));
+        let labels = drawn(selected, "edge-label");
+        assert!(labels.contains(&"missing edge".into()), "step {step}: {labels:?}");
     }
 }
 

@@ -26,7 +26,7 @@ fn the_critical_path_runs_through_edges_engines_and_the_hosts_waits() {
     );
     let picture = picture(&history, 1000);
     assert!(picture.summary.ends_with("Critical path: short, queued, joined, last."), "{}", picture.summary);
-    assert_eq!(texts(&picture.rows.markup, "critical")[0], "short 2 ms simulated");
+    assert!(texts(&picture.rows.markup, "critical").contains(&"short 2 ms simulated".into()));
     assert_eq!(texts(&picture.rows.markup, "command").len(), 5);
 }
 
