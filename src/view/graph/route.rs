@@ -108,6 +108,8 @@ impl Search<'_> {
             self.try_two_bends();
         } else if from.top < to.bottom {
             self.try_same_row();
+            // There is always a way under the row.
+            return;
         }
         let span = from.union(to).grown(4.0 * STUB, 0.0);
         let mut near: Vec<f64> = gutters.iter().copied().filter(|x| (span.left..=span.right).contains(x)).collect();
