@@ -22,7 +22,7 @@ pub struct Context {
 
 impl Context {
     pub async fn begin_statement(&self, site: Site, depth: u32) -> Result<()> {
-        let is_slice_over = self.world.renew_slice()?;
+        let is_slice_over = self.world.count_statement()?;
         if (self.world.logs_steps && self.host.statement(site, depth)) || is_slice_over {
             self.host.pause().await;
         }
@@ -30,7 +30,7 @@ impl Context {
     }
 
     pub async fn end_iteration(&self, is_turn: bool) -> Result<()> {
-        if self.world.renew_slice()? {
+        if self.world.count_statement()? {
             self.host.pause().await;
         }
         if is_turn {

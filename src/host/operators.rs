@@ -79,14 +79,20 @@ fn integers(operator: Binary, left: i64, right: i64) -> Result<Value> {
 }
 
 fn floats(operator: Binary, left: f64, right: f64) -> Option<Value> {
-    Some(Value::Float(match operator {
-        Binary::Add => left + right,
-        Binary::Subtract => left - right,
-        Binary::Multiply => left * right,
-        Binary::Divide => left / right,
-        Binary::Remainder => left % right,
-        _ => return operator.compare(&left, &right).map(Value::Bool),
-    }))
+    on_floats(operator, left, right).map(Value::Float).or_else(|| operator.compare(&left, &right).map(Value::Bool))
+}
+
+/// The result of an arithmetic operator, unless it divides by zero.
+#[inline(always)]
+pub fn on_floats(operator: Binary, left: f64, right: f64) -> Option<f64> {
+    match operator {
+        Binary::Add => Some(left + right),
+        Binary::Subtract => Some(left - right),
+        Binary::Multiply => Some(left * right),
+        Binary::Divide if right != 0.0 => Some(left / right),
+        Binary::Remainder if right != 0.0 => Some(left % right),
+        _ => None,
+    }
 }
 
 /// `decisive` is the operand that settles the result, even beside an unknown one.

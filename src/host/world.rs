@@ -27,9 +27,10 @@ pub struct World {
     pub logs_steps: bool,
     pub meter: Rc<Meter>,
     pub reaper: Rc<Reaper>,
-    statements: Cell<u64>,
-    /// The count of statements at which the next pause, or the limit, comes.
-    slice_end: Cell<u64>,
+    /// What is left of this slice.
+    pub statements_left: Cell<u64>,
+    /// What the limit allows after this slice.
+    statements_in_reserve: Cell<u64>,
 }
 
 impl World {
@@ -44,32 +45,25 @@ impl World {
             logs_steps: options.record && options.steps,
             meter: Meter::new(options.limits.data_bytes),
             reaper: Rc::default(),
-            statements: Cell::new(0),
-            slice_end: Cell::new(SLICE_STATEMENTS.min(options.limits.statements)),
+            statements_left: Cell::new(0),
+            statements_in_reserve: Cell::new(options.limits.statements),
         })
     }
 
-    /// False if the slice is used up.
-    #[inline(always)]
-    pub fn count_statement(&self) -> bool {
-        self.statements.update(|count| count + 1);
-        self.statements.get() <= self.slice_end.get()
-    }
-
-    /// Starts the next slice if this one is used up, and says whether it was.
-    pub fn renew_slice(&self) -> Result<bool> {
-        let (count, limit) = (self.statements.get(), self.limits.statements);
-        if count > limit {
-            return fail(
-                Code::Limit,
-                format!("the run passed the limit of {limit} statements; does this loop ever end?"),
-            );
+    /// Counts a statement, and says whether it begins a new slice.
+    pub fn count_statement(&self) -> Result<bool> {
+        if let Some(left) = self.statements_left.get().checked_sub(1) {
+            self.statements_left.set(left);
+            return Ok(false);
         }
-        let is_used_up = count > self.slice_end.get();
-        if is_used_up {
-            self.slice_end.set(limit.min(count + SLICE_STATEMENTS));
+        let slice = self.statements_in_reserve.get().min(SLICE_STATEMENTS);
+        if slice == 0 {
+            let limit = self.limits.statements;
+            return fail(Code::Limit, format!("the run passed the limit of {limit} statements; does this loop ever end?"));
         }
-        Ok(is_used_up)
+        self.statements_in_reserve.update(|reserve| reserve - slice);
+        self.statements_left.set(slice - 1);
+        Ok(true)
     }
 }
 

@@ -112,10 +112,7 @@ impl Runtime {
     fn poll_threads(&mut self) -> bool {
         loop {
             let mut state = self.shared.borrow_mut();
-            if let Some(line) = state.recorder.overflowed_on {
-                let message = format!("the limit is {} distinct findings. Mend the first ones", state.limits.findings);
-                state.abort(Box::new(Finding::new(Code::Limit, line, message)));
-            }
+            state.check_finding_limit();
             if state.must_pause() {
                 return state.fatal.is_some();
             }
@@ -133,9 +130,19 @@ impl Runtime {
                     Err(error) => state.abort(error),
                 }
                 if thread == MAIN {
+                    state.check_finding_limit();
                     return true;
                 }
             }
+        }
+    }
+}
+
+impl State {
+    fn check_finding_limit(&mut self) {
+        if let Some(line) = self.recorder.overflowed_on {
+            let message = format!("the limit is {} distinct findings. Mend the first ones", self.limits.findings);
+            self.abort(Box::new(Finding::new(Code::Limit, line, message)));
         }
     }
 }

@@ -12,3 +12,5 @@ mod running;
 mod runtime;
 mod spellings;
 mod views;
+mod limits;
+mod manual;

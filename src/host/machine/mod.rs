@@ -1,5 +1,6 @@
 //! One host thread: a stack machine that stops whenever it needs the runtime.
 
+mod arithmetic;
 mod calls;
 mod guards;
 mod step;
@@ -13,6 +14,9 @@ use crate::lang::bytecode::{Address, Bytecode, Operation};
 use crate::model::{Finding, Site};
 use guards::Guard;
 use std::rc::Rc;
+
+/// Host time advances, and other threads get their turn, once in so many loop iterations.
+const ITERATIONS_PER_TURN: u32 = 1000;
 
 pub struct Machine {
     context: Context,

@@ -1,7 +1,7 @@
 //! What each operation does.
 
 use super::guards::GuardKind;
-use super::{Machine, Pause};
+use super::{ITERATIONS_PER_TURN, Machine, Pause};
 use crate::host::data::List;
 use crate::host::error::{Error, Result, fail};
 use crate::host::value::Value;
@@ -9,9 +9,6 @@ use crate::host::{indexing, operators};
 use crate::lang::bytecode::{Address, CallSite, Operation};
 use crate::lang::syntax::Binary;
 use crate::model::Code;
-
-/// Host time advances, and other threads get their turn, once in so many loop iterations.
-const ITERATIONS_PER_TURN: u32 = 1000;
 
 impl Machine {
     /// Runs the operations that need nothing of the runtime.
@@ -21,16 +18,11 @@ impl Machine {
             if world.reaper.has_remains() {
                 return Ok(Pause::Remains);
             }
+            self.run_arithmetic(&world);
             let operation = &code.operations[self.frame.next as usize];
             self.frame.next += 1;
             let is_done = match *operation {
-                Operation::Statement => world.count_statement() && !world.logs_steps,
-                Operation::Repeat(start) => {
-                    self.iterations += 1;
-                    let goes_on = world.count_statement() && self.iterations < ITERATIONS_PER_TURN;
-                    self.jump_if(goes_on, start);
-                    goes_on
-                }
+                Operation::Statement | Operation::Repeat(_) | Operation::Spawn(_) => false,
                 Operation::Binary(operator) => self.binary(operator)?,
                 Operation::Index => self.index()?,
                 Operation::SetIndex => self.set_index()?,
@@ -40,7 +32,6 @@ impl Machine {
                     let site = &code.calls[site as usize];
                     self.call_at_once(self.called_member(site)?, site)?
                 }
-                Operation::Spawn(_) => false,
                 Operation::Return if !self.leave_function() => return Ok(Pause::Returned),
                 Operation::Return => true,
                 _ => self.plain(operation).map(|()| true)?,
@@ -60,9 +51,8 @@ impl Machine {
         self.context.host.set_site(self.site());
         match (operation, &self.stack[..]) {
             (Operation::Repeat(start), _) => {
-                let is_turn = self.iterations == ITERATIONS_PER_TURN;
-                self.iterations %= ITERATIONS_PER_TURN;
-                self.context.end_iteration(is_turn).await?;
+                self.iterations = (self.iterations + 1) % ITERATIONS_PER_TURN;
+                self.context.end_iteration(self.iterations == 0).await?;
                 self.frame.next = start;
             }
             (Operation::Binary(operator), [.., left, right]) => {
@@ -131,11 +121,12 @@ impl Machine {
                 }
                 self.stack.push(Value::Nothing);
             }
-            Operation::Jump(to) => self.frame.next = to,
             Operation::JumpUnless(to) => {
                 let condition = self.pop();
                 let truth = condition.truth().ok_or_else(|| condition.mismatch(&"this condition", "a boolean"))?;
-                self.jump_if(!truth, to);
+                if !truth {
+                    self.frame.next = to;
+                }
             }
             Operation::ShortCircuit(decisive, to) => {
                 if self.top().truth() == Some(decisive) {
@@ -158,32 +149,14 @@ impl Machine {
                 self.stack.push(result);
             }
             Operation::Abandon => drop(self.close_guard()),
-            _ => unreachable!("{operation:?} may need the runtime"),
+            _ => unreachable!("{operation:?} is run elsewhere"),
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn jump_if(&mut self, condition: bool, to: Address) {
-        if condition {
-            self.frame.next = to;
-        }
-    }
-
-    #[inline(always)]
     fn apply(&mut self, operator: Binary, right: &Value) -> Result<()> {
         let left = self.stack.last_mut().expect("the compiler balances the stack");
-        if let (Value::Int(integer), Value::Int(right)) = (&mut *left, right)
-            && let Some(result) = operator.on_integers(*integer, *right)
-        {
-            *integer = result;
-        } else if let (Value::Int(integer), Value::Int(right)) = (&*left, right)
-            && let Some(result) = operator.compare(integer, right)
-        {
-            *left = Value::Bool(result);
-        } else {
-            *left = operators::binary(operator, left, right, &self.context.world.meter)?;
-        }
+        *left = operators::binary(operator, left, right, &self.context.world.meter)?;
         Ok(())
     }
 
@@ -241,7 +214,6 @@ impl Machine {
             unreachable!("a loop keeps its position beside its items")
         };
         let item = match items {
-            Value::Int(stop) if *next < *stop => Value::Int(*next),
             Value::List(list) if let Some(item) = list.items().get(*next as usize) => item.clone(),
             Value::Memory(view) if (*next as u64) < view.slice.len() => {
                 *next += 1;

@@ -31,10 +31,7 @@ impl Machine {
 
     #[inline(always)]
     pub(super) fn load(&mut self, variable: Variable) -> Result<Value> {
-        let value = self.with_variable(variable, |value| match *value {
-            Value::Int(integer) => Value::Int(integer),
-            _ => value.clone(),
-        });
+        let value = self.with_variable(variable, |value| value.clone());
         match value {
             Value::Unset | Value::Dropped => Err(self.missing(variable, &value)),
             _ => Ok(value),
@@ -73,14 +70,8 @@ impl Machine {
     #[inline(always)]
     pub(super) fn update(&mut self, variable: Variable, operator: Binary) -> Result<()> {
         let right = self.pop();
-        let in_place = |place: &mut Value| match (place, &right) {
-            (Value::Int(left), Value::Int(right)) => operator.on_integers(*left, *right).map(|result| *left = result),
-            _ => None,
-        };
-        if self.with_variable(variable, in_place).is_none() {
-            let result = operators::binary(operator, &self.load(variable)?, &right, &self.context.world.meter)?;
-            self.with_variable(variable, |place| *place = result);
-        }
+        let result = operators::binary(operator, &self.load(variable)?, &right, &self.context.world.meter)?;
+        self.with_variable(variable, |place| *place = result);
         Ok(())
     }
 

@@ -80,7 +80,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn top_level(&mut self, statements: &[Statement]) {
+        let earlier_faults = self.diagnostics.len();
         self.declare_kernels(statements);
+        // Each use of a kernel that did not parse would be one more fault.
+        if self.diagnostics.len() > earlier_faults {
+            return;
+        }
         for statement in statements {
             match &statement.kind {
                 StatementKind::Let(name, _) if !self.globals.contains_key(&name.name) => {
