@@ -26,10 +26,12 @@ pub struct Argument<'a> {
 }
 
 impl<'a> Arguments<'a> {
+    #[inline]
     pub fn required(&self, position: usize) -> Argument<'a> {
         self.optional(position).expect("the call fits its signature")
     }
 
+    #[inline]
     pub fn optional(&self, position: usize) -> Option<Argument<'a>> {
         let parameter = &self.signature.parameters[position];
         match self.positional.get(position) {
@@ -65,6 +67,10 @@ impl<'a> Arguments<'a> {
 impl<'a> Argument<'a> {
     /// Labels go into every event and finding about their object.
     const LABEL_BYTES: usize = 1024;
+
+    pub fn new(value: &'a Value, function: &'a str, parameter: &'a str) -> Self {
+        Argument { value, function, parameter }
+    }
 
     pub fn parameter(self) -> &'a str {
         self.parameter
@@ -155,6 +161,7 @@ impl<'a> Argument<'a> {
         }
     }
 
+    #[inline]
     pub fn memory(self) -> Result<&'a View> {
         match self.value {
             Value::Memory(view) => Ok(view),

@@ -6,7 +6,7 @@ use super::value::Value;
 use crate::lang::Receiver;
 use crate::log::{Event, MemoryKind, Object};
 use crate::model::{Mode, Name};
-use crate::runtime::{self, Command, Memory, MemoryReport, Mutex, Network, Queue, ReusableEvent, Slice, Thread, Work};
+use crate::runtime::{Command, Memory, MemoryReport, Mutex, Network, Queue, ReusableEvent, Slice, Thread, Work};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::fmt::{self, Write};
@@ -63,9 +63,8 @@ impl<T> From<T> for Labelled<T> {
 /// A kernel with its arguments, ready to launch.
 pub struct KernelCall {
     pub kernel: u32,
-    pub arguments: SmallVec<[runtime::Argument; 4]>,
-    /// The arguments as they were written, which keep their buffers alive.
-    pub values: SmallVec<[Value; 4]>,
+    /// One for each parameter.
+    pub arguments: SmallVec<[Value; 4]>,
 }
 
 pub enum Handle {
@@ -78,7 +77,7 @@ pub enum Handle {
     Work(Work),
     Workspace(Rc<Owner>),
     Network(Labelled<Network>),
-    Call(Box<KernelCall>),
+    Call(KernelCall),
     /// `read(b)` and its like, for a host task.
     Request(Mode, View),
 }
@@ -182,7 +181,7 @@ impl Context {
             Handle::Network(network) => text.write_str(network.name.get().map_or("network", |name| name)),
             Handle::Call(call) => {
                 write!(text, "{}(", self.world.code.kernels[call.kernel as usize].signature.name)?;
-                self.write_brief_all(text, &call.values);
+                self.write_brief_all(text, &call.arguments);
                 text.write_char(')')
             }
             Handle::Request(mode, view) => write!(text, "{mode}({view})"),

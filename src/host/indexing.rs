@@ -13,36 +13,47 @@ use std::rc::Rc;
 /// None for an element of memory, which only the runtime can give.
 pub fn part_of(whole: &Value, index: &Value, meter: &Rc<Meter>) -> Result<Option<Value>> {
     Ok(Some(match (whole, index) {
-        (Value::Memory(view), Value::Range(range)) => {
-            let range = part(range, view.slice.len(), || view.slice.memory().label())?;
-            let slice = view.slice.slice(range).expect("the range has been checked");
-            Value::Memory(Rc::new(View { slice, ..(**view).clone() }))
-        }
+        (_, Value::Range(range)) => slice_of(whole, range, meter)?,
         (Value::Memory(_) | Value::List(_), Value::Unknown) => Value::Unknown,
         (Value::Memory(_), _) => return Ok(None),
-        (Value::List(list), Value::Range(range)) => {
-            let items = list.items();
-            let range = part(range, items.len() as u64, || "the list")?;
-            meter.check((range.end - range.start) * List::ITEM_BYTES)?;
-            List::value(meter, items[range.start as usize..range.end as usize].to_vec())?
-        }
         (Value::List(list), _) => {
             let items = list.items();
             items[position(index, items.len() as u64, || "the list")? as usize].clone()
         }
         (Value::Text(text), _) => {
-            let letters = text.chars().count() as u64;
-            let range = match index {
-                Value::Range(range) => part(range, letters, || "the string")?,
-                _ => position(index, letters, || "the string").map(|position| position..position + 1)?,
-            };
-            let offset =
-                |letter: u64| text.char_indices().nth(letter as usize).map_or(text.len(), |(offset, _)| offset);
-            Text::joined(meter, &[&text[offset(range.start)..offset(range.end)]])?
+            let letter = position(index, text.chars().count() as u64, || "the string")? as i64;
+            slice_of(whole, &(letter..letter + 1), meter)?
         }
-        (Value::Range(range), _) => Value::Int(range.start + position(index, range_len(range), || "the range")? as i64),
+        (Value::Range(range), _) => {
+            Value::Int(range.start.wrapping_add_unsigned(position(index, range_len(range), || "the range")?))
+        }
         _ => return fail(Code::Type, format!("{} cannot be indexed", whole.kind())),
     }))
+}
+
+/// A slice of memory is a view; one of a list or string is a copy.
+#[inline]
+pub fn slice_of(whole: &Value, range: &Range<i64>, meter: &Rc<Meter>) -> Result<Value> {
+    match whole {
+        Value::Memory(view) => {
+            let range = part(range, view.slice.len(), || view.slice.memory().label())?;
+            let slice = view.slice.slice(range).expect("the range has been checked");
+            Ok(View { slice, is_accessor: view.is_accessor, owner: view.owner.clone() }.into())
+        }
+        Value::List(list) => {
+            let items = list.items();
+            let range = part(range, items.len() as u64, || "the list")?;
+            meter.check((range.end - range.start) * List::ITEM_BYTES)?;
+            List::value(meter, items[range.start as usize..range.end as usize].to_vec())
+        }
+        Value::Text(text) => {
+            let range = part(range, text.chars().count() as u64, || "the string")?;
+            let offset =
+                |letter: u64| text.char_indices().nth(letter as usize).map_or(text.len(), |(offset, _)| offset);
+            Text::joined(meter, &[&text[offset(range.start)..offset(range.end)]])
+        }
+        _ => fail(Code::Type, format!("{} cannot be sliced", whole.kind())),
+    }
 }
 
 pub fn replace_item(list: &List, index: &Value, value: Value) -> Result<()> {

@@ -23,10 +23,7 @@ pub fn unary(operator: Unary, operand: &Value) -> Result<Value> {
 
 pub fn binary(operator: Binary, left: &Value, right: &Value, meter: &Rc<Meter>) -> Result<Value> {
     let result = match (operator, left, right) {
-        (Binary::Range, _, _) => {
-            let bound = |value: &Value| value.integer(&"a range's bound");
-            Some(Value::Range(Rc::new(bound(left)?..bound(right)?)))
-        }
+        (Binary::Range, _, _) => Some(Value::Range(Rc::new(range(left, right)?))),
         (Binary::And | Binary::Or, _, _) => logical(operator == Binary::Or, left, right),
         (Binary::Divide | Binary::Remainder, _, _) if left.is_numeric() && right.number() == Some(0.0) => {
             return fail(Code::InvalidValue, "division by zero");
@@ -52,6 +49,11 @@ pub fn binary(operator: Binary, left: &Value, right: &Value, meter: &Rc<Meter>) 
         _ => None,
     };
     result.ok_or_else(|| mismatch(operator, left, right))
+}
+
+#[inline]
+pub fn range(start: &Value, end: &Value) -> Result<std::ops::Range<i64>> {
+    Ok(start.integer(&"a range's start")?..end.integer(&"a range's end")?)
 }
 
 #[cold]

@@ -59,7 +59,10 @@ impl World {
         let slice = self.statements_in_reserve.get().min(SLICE_STATEMENTS);
         if slice == 0 {
             let limit = self.limits.statements;
-            return fail(Code::Limit, format!("the run passed the limit of {limit} statements; does this loop ever end?"));
+            return fail(
+                Code::Limit,
+                format!("the run passed the limit of {limit} statements; does this loop ever end?"),
+            );
         }
         self.statements_in_reserve.update(|reserve| reserve - slice);
         self.statements_left.set(slice - 1);

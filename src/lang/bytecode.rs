@@ -106,6 +106,8 @@ pub enum Operation {
     /// The right operand is this integer.
     BinaryWith(Binary, i32),
     Index,
+    /// `x[a..b]`, with both bounds on the stack.
+    Slice,
     SetIndex,
     /// `drop` of an item of a list.
     TakeIndex,

@@ -81,6 +81,28 @@ pub enum CommandKind {
     Dumped(super::DumpedKind),
 }
 
+impl CommandKind {
+    /// The label of a command with no name: these words, and then the name of this object.
+    pub fn wording(&self) -> (String, Option<super::Object>) {
+        let of = |text: &str, memory| (text.into(), Some(super::Object::Memory(memory)));
+        match *self {
+            CommandKind::Copy(ref copy) => match copy.reason {
+                CopyReason::WriteBack => of("write back", copy.memory),
+                CopyReason::Migration => of("migrate", copy.memory),
+                CopyReason::Prefetch => of("prefetch", copy.memory),
+                _ => of("copy", copy.memory),
+            },
+            CommandKind::Fill { memory } => of("fill", memory),
+            CommandKind::Alloc { memory, .. } => of("alloc", memory),
+            CommandKind::Release { memory, .. } => of("release", memory),
+            CommandKind::HostAccess { memory } => of("access", memory),
+            CommandKind::Prefetch { memory } => of("prefetch", memory),
+            CommandKind::Record { event } => ("record".into(), Some(super::Object::Event(event))),
+            _ => (self.to_string().replace('_', " "), None),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CopyInfo {
     /// The buffer that moves, or an explicit copy's destination.

@@ -25,6 +25,17 @@ pub enum MemoryKind {
     Shared(DeviceId),
 }
 
+impl MemoryKind {
+    /// What such memory is called while it has no name.
+    pub fn noun(self) -> &'static str {
+        match self {
+            MemoryKind::Array => "array",
+            MemoryKind::Buffer => "buffer",
+            _ => "memory",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     pub id: BlockId,

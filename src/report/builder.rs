@@ -1,11 +1,13 @@
 //! Gathers a report from events as they come.
 
 use super::{Command, Dependency, Device, FORMAT, Forgotten, Graph, Report, Sync, Transfer};
-use crate::log::{CommandInfo, CommandKind, Event, Object, RunSummary, Verdict};
-use crate::model::{CommandId, DeviceSpec, MIB, MemoryId, Name, Place, TargetKey};
+use crate::log::{CommandInfo, CommandKind, Event, MemoryEvent, Object, RunSummary, Verdict};
+use crate::model::{CommandId, DeviceSpec, MIB, Name, Place, TargetKey};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
+use std::rc::Rc;
 use strum::IntoEnumIterator;
 
 /// A wait lists the live nodes only while there are no more than this.
@@ -13,16 +15,27 @@ const LISTED_NODES: usize = 1000;
 /// Past this, the oldest commands and waits go.
 const HISTORY_BYTES: usize = 512 * MIB as usize;
 
+/// Past this many, the names that no listed command uses go.
+const KEPT_NAMES: usize = 1 << 22;
+
+/// The memory or event that a command is about, whose name may come later.
+#[derive(Debug)]
+struct Subject {
+    name: Rc<RefCell<Name>>,
+    ends_label: bool,
+    is_memory: bool,
+}
+
 #[derive(Debug)]
 pub struct Builder {
     report: Report,
     summary: bool,
     devices: Vec<DeviceSpec>,
-    /// In order of id, each with its memory, whose name may come later.
-    commands: VecDeque<(Command, Option<MemoryId>)>,
+    /// In order of id.
+    commands: VecDeque<(Command, Option<Subject>)>,
     syncs: VecDeque<Sync>,
     live: BTreeSet<u32>,
-    memory_names: FxHashMap<MemoryId, Name>,
+    names: FxHashMap<Object, Rc<RefCell<Name>>>,
     /// The few kinds and places, so that a million commands share them.
     words: FxHashSet<Name>,
     scratch: String,
@@ -48,8 +61,8 @@ impl Builder {
             graph,
             devices,
         };
-        let (devices, commands, syncs, live, memory_names, words, scratch) = Default::default();
-        Builder { report, summary, devices, commands, syncs, live, memory_names, words, scratch, history_bytes: 0 }
+        let (devices, commands, syncs, live, names, words, scratch) = Default::default();
+        Builder { report, summary, devices, commands, syncs, live, names, words, scratch, history_bytes: 0 }
     }
 
     pub fn observe(&mut self, event: &Event) {
@@ -59,8 +72,11 @@ impl Builder {
             Event::Printed { text, .. } => self.report.output.push(text.clone()),
             Event::Found(finding) => self.report.findings.push((**finding).clone().into()),
             _ if self.summary => {}
-            Event::Named { object: Object::Memory(memory), name } => {
-                self.memory_names.insert(*memory, name.clone());
+            Event::Memory(MemoryEvent::Created(info)) => {
+                self.name_of(Object::Memory(info.id)).replace(format!("{} {}", info.kind.noun(), info.id.0).into());
+            }
+            Event::Named { object: object @ (Object::Memory(_) | Object::Event(_)), name } => {
+                self.name_of(*object).replace(name.clone());
             }
             Event::Submitted(info) => self.add_command(info),
             Event::Started { command, time_ns, .. } => self.update(*command, |entry| entry.start_ns = Some(*time_ns)),
@@ -74,16 +90,13 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Report {
-        let commands = self.commands.into_iter().map(|(mut command, memory)| {
-            command.memory = memory.map(|memory| match self.memory_names.get(&memory) {
-                Some(name) => name.clone(),
-                None => format!("memory {}", memory.0).into(),
-            });
-            if command.label.is_empty() {
-                command.label = match &command.memory {
-                    Some(memory) => format!("{} {memory}", command.kind).into(),
-                    None => command.kind.clone(),
-                };
+        let commands = self.commands.into_iter().map(|(mut command, subject)| {
+            if let Some(Subject { name, ends_label, is_memory }) = subject {
+                let name = name.borrow();
+                command.memory = is_memory.then(|| name.clone());
+                if ends_label {
+                    command.label = format!("{} {name}", command.label).into();
+                }
             }
             command
         });
@@ -127,29 +140,42 @@ impl Builder {
         word
     }
 
+    fn name_of(&mut self, object: Object) -> Rc<RefCell<Name>> {
+        if self.names.len() >= KEPT_NAMES {
+            self.names.retain(|_, name| Rc::strong_count(name) > 1);
+        }
+        let unnamed = || match object {
+            Object::Event(event) => format!("event {}", event.0),
+            _ => "memory".into(),
+        };
+        self.names.entry(object).or_insert_with(|| Rc::new(RefCell::new(unnamed().into()))).clone()
+    }
+
     fn place(&mut self, place: Place) -> Name {
         let device = place.device().and_then(|device| self.devices.get(device.index()));
         device.map(|device| device.name.clone()).unwrap_or_else(|| self.word("host"))
     }
 
     fn add_command(&mut self, info: &CommandInfo) {
-        let (memory, bytes, transfer) = match info.kind {
+        let (bytes, transfer) = match info.kind {
             CommandKind::Copy(ref copy) => {
                 let route = if copy.route.is_staged() { "staged" } else { "direct" };
                 let transfer = Transfer { from: self.place(copy.from), to: self.place(copy.to), route };
-                (Some(copy.memory), Some(copy.bytes), Some(Box::new(transfer)))
+                (Some(copy.bytes), Some(Box::new(transfer)))
             }
-            CommandKind::Alloc { memory, bytes } => (Some(memory), Some(bytes), None),
-            CommandKind::Fill { memory }
-            | CommandKind::Release { memory, .. }
-            | CommandKind::HostAccess { memory }
-            | CommandKind::Prefetch { memory } => (Some(memory), None, None),
-            _ => (None, None, None),
+            CommandKind::Alloc { bytes, .. } => (Some(bytes), None),
+            _ => (None, None),
         };
+        let (words, object) = info.kind.wording();
+        let subject = object.map(|object| Subject {
+            name: self.name_of(object),
+            ends_label: info.name.is_none(),
+            is_memory: matches!(object, Object::Memory(_)),
+        });
         let command = Command {
             id: info.id.0,
             kind: self.word(&info.kind),
-            label: info.name.clone().unwrap_or_default(),
+            label: info.name.clone().unwrap_or_else(|| self.word(words)),
             line: info.site.line,
             library_line: info.site.library_line,
             device: self.place(info.place),
@@ -163,7 +189,7 @@ impl Builder {
         self.live.insert(command.id);
         self.history_bytes += command_bytes(&command);
         let position = self.commands.iter().rposition(|(earlier, _)| earlier.id < command.id);
-        self.commands.insert(position.map_or(0, |before| before + 1), (command, memory));
+        self.commands.insert(position.map_or(0, |before| before + 1), (command, subject));
         while self.history_bytes > HISTORY_BYTES
             && let Some((oldest, _)) = self.commands.pop_front()
         {

@@ -65,6 +65,10 @@ fn a_trace_keeps_overlapping_commands_on_separate_tracks() {
     let of_phase = |phase| trace["traceEvents"].as_array().unwrap().iter().filter(move |event| event["ph"] == phase);
     assert_eq!(of_phase("X").count(), history().commands().len());
     assert_eq!(of_phase("X").find(|event| event["name"] == AWKWARD).unwrap()["dur"], 1000.0);
+    let report = dagscope(&["run", "-", "--json"], PROGRAM).json();
+    for event in of_phase("X") {
+        assert_eq!(event["name"], report["commands"][event["args"]["id"].as_u64().unwrap() as usize]["label"]);
+    }
     let mut track_ends = BTreeMap::new();
     for event in of_phase("X") {
         let [start, duration] = ["ts", "dur"].map(|key| (event[key].as_f64().unwrap() * 1000.0).round() as u64);

@@ -38,7 +38,15 @@ fn source_text_has_a_limit() {
 
 #[test]
 fn host_nesting_has_a_limit_and_flat_chains_have_none() {
-    for (open, inside, close) in [("(", "1", ")"), ("[", "", "]"), ("{", "", "}"), ("~", "1", ""), ("try {", "", "}"), ("abs(", "1", ")"), ("if true {", "", "}")] {
+    for (open, inside, close) in [
+        ("(", "1", ")"),
+        ("[", "", "]"),
+        ("{", "", "}"),
+        ("~", "1", ""),
+        ("try {", "", "}"),
+        ("abs(", "1", ")"),
+        ("if true {", "", "}"),
+    ] {
         works(&nested(open, inside, close, 250), &[]);
         is_refused(&nested(open, inside, close, 100_000), &[], "256");
     }
@@ -87,7 +95,11 @@ fn statements_commands_and_findings_have_limits() {
 fn one_touched_allocation_has_a_limit_and_an_untouched_one_has_none() {
     let start = "device gpu0 { memory: 80 GiB }; let p = malloc_device(gpu0, f32, bytes: 40 GiB)";
     works(start, &[]);
-    is_refused(&format!("{start}; kernel k(y: write f32) {{ y[i] = 1.0; }}; queue(gpu0).launch(k(p), over: 1)"), &[], "1 GiB");
+    is_refused(
+        &format!("{start}; kernel k(y: write f32) {{ y[i] = 1.0; }}; queue(gpu0).launch(k(p), over: 1)"),
+        &[],
+        "1 GiB",
+    );
     is_refused("iota(u32, 1 GiB)", &[], "1 GiB");
     is_refused("print(array(f32, 1 GiB))", &[], "GiB");
 }
@@ -95,7 +107,8 @@ fn one_touched_allocation_has_a_limit_and_an_untouched_one_has_none() {
 #[test]
 fn every_way_to_grow_data_meets_the_limit() {
     let limits = Limits { data_bytes: 4 * MIB, ..Limits::default() };
-    let (options, mut runner) = (RunOptions { limits, record: false, ..RunOptions::default() }, Runner::on(BackendKind::Cpu));
+    let (options, mut runner) =
+        (RunOptions { limits, record: false, ..RunOptions::default() }, Runner::on(BackendKind::Cpu));
     let programs = [
         "let l = []; while true { l.push(1) }",
         "let l = [1]; while true { l += l }",

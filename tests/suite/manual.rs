@@ -16,8 +16,12 @@ fn read(path: &Path) -> String {
 
 /// The language and text of every fenced block, in order.
 fn blocks() -> Vec<(String, String)> {
-    let pages = project_path("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([project_path("README.md")]);
-    let pages: Vec<_> = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")).map(|path| read(&path)).collect();
+    let pages =
+        project_path("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([project_path("README.md")]);
+    let pages: Vec<_> = pages
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .map(|path| read(&path))
+        .collect();
     let fenced = pages.iter().flat_map(|page| page.split("```").skip(1).step_by(2));
     fenced.filter_map(|block| block.split_once('\n')).map(|(language, text)| (language.into(), text.into())).collect()
 }
@@ -39,11 +43,16 @@ fn every_program_prints_what_the_page_says() {
 fn every_command_prints_what_the_page_says() {
     let binaries = Path::new(env!("CARGO_BIN_EXE_dagscope")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
-    let sessions: String = blocks().into_iter().filter(|(language, _)| language == "console").map(|(_, text)| format!("\n{text}")).collect();
+    let sessions: String = blocks()
+        .into_iter()
+        .filter(|(language, _)| language == "console")
+        .map(|(_, text)| format!("\n{text}"))
+        .collect();
     let samples: Vec<_> = sessions.split("\n$ ").filter_map(|sample| sample.split_once('\n')).collect();
     assert!(samples.len() >= 5);
     for (line, expected) in samples {
-        let printed = execute(Command::new("sh").arg("-c").arg(format!("exec 2>&1; {line}")).env("PATH", &path), "").out;
+        let printed =
+            execute(Command::new("sh").arg("-c").arg(format!("exec 2>&1; {line}")).env("PATH", &path), "").out;
         match expected.trim_end().strip_suffix("...") {
             Some(start) => assert!(printed.starts_with(start), "{line}\n{printed}"),
             None => assert_eq!(printed.trim_end(), expected.trim_end(), "{line}"),
@@ -54,8 +63,15 @@ fn every_command_prints_what_the_page_says() {
 #[test]
 fn the_language_page_names_every_built_in_key_setting_and_finding() {
     let page = read(&project_path("docs/language.md"));
-    let code: Vec<_> = page.split('`').skip(1).step_by(2).flat_map(|span| span.split(|letter: char| !letter.is_alphanumeric() && letter != '_')).collect();
-    for name in Entry::all().map(Entry::name).chain(device_keys()).chain(SETTING_NAMES).chain(Code::VARIANTS.iter().copied()) {
+    let code: Vec<_> = page
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .flat_map(|span| span.split(|letter: char| !letter.is_alphanumeric() && letter != '_'))
+        .collect();
+    for name in
+        Entry::all().map(Entry::name).chain(device_keys()).chain(SETTING_NAMES).chain(Code::VARIANTS.iter().copied())
+    {
         assert!(code.contains(&name), "{name}");
     }
 }

@@ -4,13 +4,14 @@ use super::nothing;
 use crate::host::arguments::{Argument, Arguments};
 use crate::host::context::Context;
 use crate::host::error::{Error, Result, fail};
-use crate::host::handle::{Handle, KernelCall, View};
+use crate::host::handle::{Handle, View};
 use crate::host::machine::Machine;
 use crate::host::value::Value;
-use crate::kernel::ParameterKind;
+use crate::kernel::{Kernel, Parameter, ParameterKind};
 use crate::lang::Builtin;
 use crate::model::{Code, Mode, Name};
 use crate::runtime::{self, Command, Host, Options, Slice};
+use smallvec::SmallVec;
 
 pub fn request(mode: Mode, buffer: Argument) -> Result<Value> {
     Ok(Handle::Request(mode, buffer.buffer()?.clone()).into())
@@ -28,21 +29,17 @@ fn launch_size(over: Argument) -> Result<[u64; 3]> {
     Ok(size)
 }
 
-impl Context {
-    /// `k(arguments)`. An unknown scalar goes as 0, as it is only met where no kernel runs.
-    pub fn bind_kernel(&self, kernel: u32, arguments: &Arguments) -> Result<Value> {
-        let mut call = Box::new(KernelCall { kernel, arguments: Default::default(), values: Default::default() });
-        for (position, parameter) in self.world.code.kernels[kernel as usize].kernel.parameters.iter().enumerate() {
-            let argument = arguments.required(position);
-            call.arguments.push(match parameter.kind {
-                ParameterKind::Scalar(element) => runtime::Argument::Scalar(argument.word(element)?.unwrap_or(0)),
-                ParameterKind::Array(_) => runtime::Argument::Array(argument.memory()?.slice.clone()),
-            });
-            call.values.push(argument.value.clone());
-        }
-        Ok(Handle::Call(call).into())
-    }
+/// An unknown scalar goes as 0, as it is only met where no kernel runs.
+#[inline]
+fn kernel_argument(kernel: &Kernel, parameter: &Parameter, value: &Value) -> Result<runtime::Argument> {
+    let argument = Argument::new(value, &kernel.name, &parameter.name);
+    Ok(match parameter.kind {
+        ParameterKind::Scalar(element) => runtime::Argument::Scalar(argument.word(element)?.unwrap_or(0)),
+        ParameterKind::Array(_) => runtime::Argument::Array(argument.memory()?.slice.clone()),
+    })
+}
 
+impl Context {
     /// The command that a wait on an event refers to.
     fn awaited(&self, event: &Value) -> Option<Command> {
         match event.handle()? {
@@ -84,7 +81,11 @@ impl Context {
                 };
                 let over = arguments.option("over").map(launch_size).transpose()?;
                 let kernel = &self.world.code.kernels[call.kernel as usize].kernel;
-                self.host.launch(queue, kernel, &call.arguments, over, &options).await
+                let mut passed = SmallVec::<[_; 4]>::new();
+                for (parameter, value) in kernel.parameters.iter().zip(&call.arguments) {
+                    passed.push(kernel_argument(kernel, parameter, value)?);
+                }
+                self.host.launch(queue, kernel, &passed, over, &options).await
             }
             Builtin::Copy => self.host.copy(queue, slice(0)?, slice(1)?, &options).await,
             Builtin::Fill => {

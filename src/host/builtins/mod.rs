@@ -40,7 +40,7 @@ impl<'a> Arguments<'a> {
 
 impl Context {
     /// The built-ins that never need the runtime. None for any other.
-    #[inline]
+    #[inline(always)]
     pub fn call_at_once(&self, builtin: Builtin, arguments: &Arguments) -> Option<Result<Value>> {
         use Builtin::*;
         let target = |key| Ok(Value::quantity(self.world.devices[arguments.device().index()].target.get(key)));

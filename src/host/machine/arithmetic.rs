@@ -151,7 +151,9 @@ impl Registers<'_> {
                 combine(self.variable(variable), operator, right)?;
                 forget(self.stack.pop());
             }
-            Operation::BinaryWith(operator, right) => combine(self.stack.last_mut()?, operator, Scalar::Int(right.into()))?,
+            Operation::BinaryWith(operator, right) => {
+                combine(self.stack.last_mut()?, operator, Scalar::Int(right.into()))?
+            }
             Operation::Binary(operator) => {
                 let [.., left, right] = &mut self.stack[..] else { return None };
                 combine(left, operator, Scalar::of(right)?)?;
@@ -167,7 +169,10 @@ impl Registers<'_> {
             }
             // The next `Define` of each slot comes before any use of it, so a number may as well stay there.
             Operation::Clear(first, end) => {
-                self.stack[self.base + first as usize..self.base + end as usize].iter().all(owns_nothing).then_some(())?;
+                self.stack[self.base + first as usize..self.base + end as usize]
+                    .iter()
+                    .all(owns_nothing)
+                    .then_some(())?;
             }
             _ => return None,
         }

@@ -3,8 +3,9 @@
 use super::{Frame, Machine};
 use crate::host::arguments::Arguments;
 use crate::host::error::{Error, Result, fail};
+use crate::host::handle::{Handle, KernelCall};
 use crate::host::value::Value;
-use crate::lang::bytecode::CallSite;
+use crate::lang::bytecode::{Bytecode, CallSite};
 use crate::lang::{Builtin, Entry, Signature};
 use crate::model::{Code, Mode};
 
@@ -39,16 +40,40 @@ impl Machine {
             let message = format!("calls are nested past the limit of {limit}; does `{}` ever return?", signature.name);
             return fail(Code::Limit, message);
         }
-        if !site.names.is_empty() {
-            let mut named = self.stack.split_off(base + site.positional as usize);
-            let position = |parameter| site.names.iter().position(|name| name == parameter);
-            let positions = signature.parameters[site.positional as usize..].iter().filter_map(position);
-            self.stack.extend(positions.map(|position| std::mem::take(&mut named[position])));
-        }
+        self.order_arguments(site, |code| &code.functions[function as usize].signature);
         let caller = self.frame;
         self.enter(function, base, self.site().line)?;
         self.callers.push(caller);
         Ok(())
+    }
+
+    /// `k(arguments)`, which only gathers them for a launch.
+    pub(super) fn call_kernel(&mut self, kernel: u32, site: &CallSite) -> Result<()> {
+        let first = self.callee_position(site) + 1;
+        let signature = &self.code.kernels[kernel as usize].signature;
+        signature.check(site.positional as usize, &site.names)?;
+        let is_passable = |value: &Value| matches!(value, Value::Memory(_)) || value.is_numeric();
+        if let Some(other) = self.stack[first..].iter().find(|value| !is_passable(value)) {
+            return fail(
+                Code::Type,
+                format!("kernel `{}` takes numbers and memory, not {}", signature.name, other.kind()),
+            );
+        }
+        self.order_arguments(site, |code| &code.kernels[kernel as usize].signature);
+        let arguments = self.stack.drain(first..).collect();
+        *self.top() = Handle::Call(KernelCall { kernel, arguments }).into();
+        Ok(())
+    }
+
+    /// Puts named arguments in the order of their parameters.
+    #[inline]
+    fn order_arguments(&mut self, site: &CallSite, signature: impl FnOnce(&Bytecode) -> &Signature) {
+        if !site.names.is_empty() {
+            let mut named = self.stack.split_off(self.stack.len() - site.names.len());
+            let position = |parameter| site.names.iter().position(|name| name == parameter);
+            let positions = signature(&self.code).parameters[site.positional as usize..].iter().filter_map(position);
+            self.stack.extend(positions.map(|position| std::mem::take(&mut named[position])));
+        }
     }
 
     /// Says whether there was a caller to return to.
@@ -66,7 +91,7 @@ impl Machine {
         true
     }
 
-    pub(super) fn arguments<'a>(&'a self, signature: &'a Signature, site: &'a CallSite) -> Arguments<'a> {
+    fn arguments<'a>(&'a self, signature: &'a Signature, site: &'a CallSite) -> Arguments<'a> {
         let position = self.callee_position(site);
         let (positional, named) = self.stack[position + 1..].split_at(site.positional as usize);
         Arguments { signature, receiver: &self.stack[position], positional, names: &site.names, named }
@@ -74,7 +99,7 @@ impl Machine {
 
     /// Puts a call's result in the place of its callee and arguments.
     #[inline]
-    pub(super) fn finish_call(&mut self, site: &CallSite, result: Value) {
+    fn finish_call(&mut self, site: &CallSite, result: Value) {
         self.replace_top(site.positional as usize + site.names.len() + 1, result);
     }
 

@@ -114,6 +114,11 @@ impl Machine {
             Operation::Clear(first_slot, end_slot) => self.clear(first_slot, end_slot),
             Operation::Unary(operator) => *self.top() = operators::unary(operator, self.top())?,
             Operation::BinaryWith(operator, right) => self.apply(operator, &Value::Int(right.into()))?,
+            Operation::Slice => {
+                let [.., whole, start, end] = &self.stack[..] else { unreachable!("the compiler balances the stack") };
+                let slice = indexing::slice_of(whole, &operators::range(start, end)?, &self.context.world.meter)?;
+                self.replace_top(3, slice);
+            }
             Operation::TakeIndex => {
                 let (index, list) = (self.pop(), self.pop());
                 if let Value::List(list) = list {
@@ -233,12 +238,7 @@ impl Machine {
     fn call(&mut self, site: &CallSite) -> Result<bool> {
         match self.stack[self.callee_position(site)] {
             Value::Function(function) => self.call_function(function, site)?,
-            Value::Kernel(kernel) => {
-                let signature = &self.code.kernels[kernel as usize].signature;
-                signature.check(site.positional as usize, &site.names)?;
-                let call = self.context.bind_kernel(kernel, &self.arguments(signature, site))?;
-                self.finish_call(site, call);
-            }
+            Value::Kernel(kernel) => self.call_kernel(kernel, site)?,
             _ => return self.call_at_once(self.called_builtin(site)?, site),
         }
         Ok(true)

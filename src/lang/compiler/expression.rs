@@ -92,6 +92,13 @@ impl Compiler<'_> {
                 Suffix::Call(arguments) => self.call(None, arguments, base.span),
                 Suffix::Method(name, arguments) => self.member(name, Some(arguments)),
                 Suffix::Field(name) => self.member(name, None),
+                Suffix::Index(Expression { kind: ExpressionKind::Chain(start, rest), span })
+                    if let [(Binary::Range, end)] = &rest[..] =>
+                {
+                    self.expression(start);
+                    self.expression(end);
+                    self.emit(Operation::Slice, *span);
+                }
                 Suffix::Index(index) => {
                     self.expression(index);
                     self.emit(Operation::Index, index.span);

@@ -1,9 +1,7 @@
 //! What things are called, and each memory's colour. Names look ahead, so a label never changes with the step.
 
 use super::{History, State, SubIndex};
-use crate::log::{
-    CommandInfo, CommandKind, CopyReason, Event, Lock, MemoryEvent, MemoryInfo, MemoryKind, Object, Step,
-};
+use crate::log::{CommandInfo, Event, Lock, MemoryEvent, MemoryInfo, Object, Step};
 use crate::model::{CommandId, DeviceId, MemoryId, Name, Place, QueueId, ThreadId};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -119,11 +117,9 @@ impl History {
             return name.to_string();
         }
         match object {
-            Object::Memory(memory) => match self.memory_info(memory).map(|info| info.kind) {
-                Some(MemoryKind::Array) => format!("array {}", memory.0),
-                Some(MemoryKind::Buffer) => format!("buffer {}", memory.0),
-                _ => format!("memory {}", memory.0),
-            },
+            Object::Memory(memory) => {
+                format!("{} {}", self.memory_info(memory).map_or("memory", |info| info.kind.noun()), memory.0)
+            }
             Object::Queue(queue) => match self.labels.queues.get(&queue) {
                 Some(&(device, 0)) => format!("{}.default_stream", self.place_label(Place::Device(device))),
                 Some(&(device, number)) => format!("queue {}.{number}", device.0),
@@ -175,26 +171,15 @@ impl History {
     }
 
     pub fn label_of(&self, info: &CommandInfo) -> CommandLabel {
-        let plain = |text: &str| CommandLabel { text: text.into(), memory: None };
-        let of =
-            |text: &str, memory| CommandLabel { text: text.into(), memory: Some((memory, self.memory_label(memory))) };
-        if let Some(name) = &info.name {
-            return plain(name);
-        }
-        match info.kind {
-            CommandKind::Copy(ref copy) => match copy.reason {
-                CopyReason::WriteBack => of("write back", copy.memory),
-                CopyReason::Migration => of("migrate", copy.memory),
-                CopyReason::Prefetch => of("prefetch", copy.memory),
-                _ => of("copy", copy.memory),
-            },
-            CommandKind::Fill { memory } => of("fill", memory),
-            CommandKind::Alloc { memory, .. } => of("alloc", memory),
-            CommandKind::Release { memory, .. } => of("release", memory),
-            CommandKind::HostAccess { memory } => of("access", memory),
-            CommandKind::Prefetch { memory } => of("prefetch", memory),
-            CommandKind::Record { event } => plain(&format!("record {}", self.object_label(Object::Event(event)))),
-            ref kind => plain(&kind.to_string().replace('_', " ")),
+        match (&info.name, info.kind.wording()) {
+            (Some(name), _) => CommandLabel { text: name.to_string(), memory: None },
+            (None, (text, Some(Object::Memory(memory)))) => {
+                CommandLabel { text, memory: Some((memory, self.memory_label(memory))) }
+            }
+            (None, (text, Some(object))) => {
+                CommandLabel { text: format!("{text} {}", self.object_label(object)), memory: None }
+            }
+            (None, (text, None)) => CommandLabel { text, memory: None },
         }
     }
 }
