@@ -20,7 +20,7 @@ pub fn import(path: &Path, json: bool, summary: bool) -> Result<Status> {
 pub fn read_dumps(path: &Path) -> Result<Imported> {
     let mut importer = Importer::default();
     if path.is_dir() {
-        let files = list(path).map_err(|error| unreadable(path, error))?;
+        let files = list(path, "", 2).map_err(|error| unreadable(path, error))?;
         for file in import::select(&display_name(path), files).map_err(Failure::of)? {
             importer.add(file.name(), &read(&file.handle, MAX_FILE_BYTES)?).map_err(Failure::of)?;
         }
@@ -31,14 +31,20 @@ pub fn read_dumps(path: &Path) -> Result<Imported> {
     Ok(importer.finish())
 }
 
-fn list(folder: &Path) -> io::Result<Vec<Candidate<PathBuf>>> {
-    let mut files = Vec::new();
+/// A folder's graphs, or if it has none, those up to `depth` folders further down.
+fn list(folder: &Path, prefix: &str, depth: u32) -> io::Result<Vec<Candidate<PathBuf>>> {
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
     for entry in folder.read_dir()? {
         let entry = entry?;
-        let (path, handle) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        if import::is_graph_name(&path) && handle.is_file() {
-            files.push(Candidate { path, bytes: handle.metadata()?.len(), handle });
+        let (name, handle) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        if entry.file_type()?.is_dir() {
+            folders.push((format!("{prefix}{name}/"), handle));
+        } else if import::is_graph_name(&name) && handle.is_file() {
+            files.push(Candidate { path: format!("{prefix}{name}"), bytes: handle.metadata()?.len(), handle });
         }
+    }
+    if files.is_empty() && depth > 0 {
+        files.extend(folders.iter().flat_map(|(prefix, folder)| list(folder, prefix, depth - 1)).flatten());
     }
     Ok(files)
 }

@@ -42,7 +42,7 @@ impl fmt::Display for View {
         out.write_str(if self.is_accessor { "accessor of " } else { "" })?;
         match memory.name().get() {
             Some(name) => out.write_str(name)?,
-            None => write!(out, "memory#{}", memory.id().0)?,
+            None => write!(out, "{} {}", memory.kind().noun(), memory.id().0)?,
         }
         if self.slice.len() < memory.len() { write!(out, "[{:?}]", self.slice.range()) } else { Ok(()) }
     }

@@ -96,6 +96,10 @@ fn the_trace_has_thread_call_arguments_result_locks_and_routes() {
     ];
     expected.iter().for_each(|part| assert!(trace.contains(part), "{part} is not in {trace}"));
     assert!(!trace.contains('\x1b'));
+    let launch = dagscope(&["run", "-", "--trace"], SCALE).errors;
+    for part in ["queue.launch (q, scale(2.0, y), over: 2)", "first load of kernel 'scale'", "gridDim:{1,1,1}"] {
+        assert!(launch.contains(part), "{part} is not in {launch}");
+    }
 
     let mut command = Command::new(env!("CARGO_BIN_EXE_dagscope"));
     let coloured = execute(command.args(["run", "-", "--trace", "--trace-color", "Cyan"]), text).errors;

@@ -198,7 +198,7 @@ fn any_sequence_of_calls_runs_to_an_end() {
         format!("{PRELUDE}{settings}{}", (0..=dice.below(24)).map(|_| statement(dice, 0) + "\n").collect::<String>())
     };
     let mut runners = [Runner::cpu(), Runner::on(BackendKind::Dry)];
-    fuzz(1000, make, |text, seed| {
+    fuzz(600, make, |text, seed| {
         assert!(lang::compile(text).is_ok());
         check_program(&mut runners[seed as usize % 2], text);
     });

@@ -91,6 +91,7 @@ fn a_file_that_is_no_dump_is_told_what_it_looks_like() {
         assert!(run.status == 2 && run.errors.contains(message), "{run:?}");
     }
     assert!(dagscope(&["import", "src"], "").errors.contains("SYCL_PRINT_EXECUTION_GRAPH"));
+    assert!(dagscope(&["import", "tests/dumps/diamond"], "").errors.contains("(cleanup_off, cleanup_on)"));
 }
 
 #[test]

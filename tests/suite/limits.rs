@@ -72,6 +72,9 @@ fn calls_threads_and_devices_have_limits() {
     is_refused(&recurse(10_001), &[], "10000");
     works(&recurse(10_001), &["--max-call-depth", "20_000"]);
 
+    let parameters = (0..50_000).map(|number| format!("p{number}")).collect::<Vec<_>>();
+    is_refused(&format!("fn f({}) {{ }}; f({}: 1)", parameters.join(", "), parameters.join(": 1, ")), &[], "1000");
+
     let spawn = |count| format!("for n in 0..{count} {{ thread {{ work_for(1 ms) }} }}");
     works(&spawn(1023), &[]);
     is_refused(&spawn(1024), &[], "1024");

@@ -27,7 +27,7 @@ fn sycl_has_accessors_and_events() {
         on_line(Api::Sycl, 5),
         "auto e = q.submit([&](sycl::handler &cgh) {
   sycl::accessor x_acc{x, cgh, sycl::read_only};
-  cgh.parallel_for(sycl::range{1024}, [=](auto item) { scale(item, 2.0, x_acc, p); });
+  cgh.parallel_for(sycl::range{1024}, [=](auto item) { scale(item, 2.0f, x_acc, p); });
 });"
     );
     assert_eq!(on_line(Api::Sycl, 7), "q.memcpy(a.data(), p + 8, 8 * sizeof(float), {e}).wait_and_throw();");
@@ -46,6 +46,12 @@ hipEvent_t t1; hipEventCreate(&t1); hipEventRecord(t1, q);
 hipEventSynchronize(t1);"
     );
     assert!(on_line(Api::Hip, 9).contains("hipStreamSynchronize(s);"));
+}
+
+#[test]
+fn nested_slices_do_not_double_the_text() {
+    let text = format!("let p = [0]; {}0{}", "p[".repeat(60), "..1]".repeat(60));
+    assert!(spell(&compile(&text).unwrap(), Api::Sycl).iter().all(|spelled| spelled.text.len() < 5000));
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl<'a> Speller<'a> {
             None => {
                 let call = self.plain_call(name, arguments);
                 self.note_passed(name, call.items.as_deref().unwrap_or_default());
-                Term::plain(call.text)
+                Term { text: call.text, ..self.results.get(name).cloned().unwrap_or_default() }
             }
         }
     }
@@ -126,8 +126,12 @@ impl<'a> Speller<'a> {
             Builtin::Buffer => self.buffer(&call, destination),
             Builtin::HostAccessor => self.host_accessor(&call, destination),
             Builtin::Print => {
-                let values: Vec<_> =
-                    call.positional.iter().map(|term| grouped(&term.value())).chain(["'\\n'".into()]).collect();
+                let values: Vec<_> = call
+                    .positional
+                    .iter()
+                    .map(|term| term.offset.as_ref().map_or_else(|| grouped(&term.text), |offset| term.span(offset)))
+                    .chain(["'\\n'".into()])
+                    .collect();
                 Term::plain(format!("std::cout << {}", values.join(" << ' ' << ").replace("' ' << '\\n'", "'\\n'")))
             }
             Builtin::Read | Builtin::Write | Builtin::ReadWrite | Builtin::NoInit => {
@@ -167,6 +171,9 @@ impl<'a> Speller<'a> {
 
     /// Writes a pattern in the notation of [`super::forms`].
     pub(super) fn expand(&mut self, pattern: &str, call: &Call, destination: Destination) -> Term {
+        if pattern.contains("context)") {
+            self.note_once("`context` is the one that the queues share, as from q.get_context().");
+        }
         let variable = if pattern.contains("$x") { self.variable_for(destination) } else { String::new() };
         let mut value = if matches!(destination, Destination::Discarded) { String::new() } else { variable.clone() };
         for line in pattern.lines() {
@@ -227,9 +234,7 @@ impl<'a> Speller<'a> {
             }
             (Api::Sycl, false, None) => "sycl::buffer<$T> $x{sycl::range{$N}};",
             (Api::Hip, true, _) => "$T *$x; hipMalloc(&$x, $b0);\nhipMemcpy($x, $p0, $b0, hipMemcpyHostToDevice);",
-            (Api::Hip, false, Some(_)) => {
-                "$T *$x; hipMalloc(&$x, $B);\nhipMemsetD32($x, std::bit_cast<int>($T($f)), $N);"
-            }
+            (Api::Hip, false, Some(_)) => "$T *$x; hipMalloc(&$x, $B);\nhipMemsetD32($x, std::bit_cast<int>($f), $N);",
             (Api::Hip, false, None) => "$T *$x; hipMalloc(&$x, $B);",
         };
         Term { text: self.expand(pattern, call, destination).text, ..buffer }
@@ -260,6 +265,8 @@ impl<'a> Speller<'a> {
 fn substitute(part: &str, call: &Call, variable: &str) -> String {
     let argument = |digit: u8| call.argument(usize::from(digit - b'0')).cloned().unwrap_or_default();
     let dependencies = || format!("{{{}}}", call.dependencies().join(", "));
+    let element = call.memory(Kind::Pointer).kind.element();
+    let converted = |value: Option<&Term>| value.map(|value| value.converted(element)).unwrap_or_default();
     let (text, length) = match *part.as_bytes() {
         [b'p', digit, ..] => (argument(digit).pointer(), 2),
         [b'n', digit, ..] => (argument(digit).count(), 2),
@@ -267,8 +274,8 @@ fn substitute(part: &str, call: &Call, variable: &str) -> String {
         [digit @ b'0'..=b'9', ..] => (argument(digit).value(), 1),
         [b'r', ..] => (call.receiver.text.clone(), 1),
         [b'x', ..] => (variable.into(), 1),
-        [b'f', ..] => (call.option("fill").map(Term::value).unwrap_or_default(), 1),
-        [b'T', ..] => (type_name(call.memory(Kind::Pointer).kind.element()).into(), 1),
+        [b'f', ..] => (converted(call.option("fill").or(call.argument(1))), 1),
+        [b'T', ..] => (type_name(element).into(), 1),
         [b'N', ..] => (call.memory(Kind::Pointer).count(), 1),
         [b'B', ..] => (call.option("bytes").map_or_else(|| call.memory(Kind::Pointer).bytes(), Term::value), 1),
         [b'a' | b'A', ..] if call.option("after").is_none() => (String::new(), 1),

@@ -10,7 +10,7 @@ impl<'a> Speller<'a> {
     }
 
     pub(super) fn expression(&mut self, expression: &'a Expression, destination: Destination) -> Term {
-        match &expression.kind {
+        let term = match &expression.kind {
             ExpressionKind::Literal(literal) => Term::plain(spell_literal(literal)),
             ExpressionKind::Variable(name) => self.variable(name),
             ExpressionKind::List(items) => {
@@ -28,7 +28,8 @@ impl<'a> Speller<'a> {
             }
             ExpressionKind::Suffixed(base, suffixes) => self.suffixed(base, suffixes, destination),
             ExpressionKind::Block(kind, block) => self.block_value(*kind, block, destination),
-        }
+        };
+        term.shortened()
     }
 
     fn variable(&self, name: &str) -> Term {
@@ -86,7 +87,8 @@ impl<'a> Speller<'a> {
                 Suffix::Method(name, arguments) => self.member(term, &name.name, Some(arguments), destination),
                 Suffix::Field(name) => self.member(term, &name.name, None, destination),
                 Suffix::Index(index) => self.indexed(term, index),
-            };
+            }
+            .shortened();
         }
         term
     }

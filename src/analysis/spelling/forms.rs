@@ -69,7 +69,7 @@ pub fn form_of(builtin: Builtin) -> Option<Form> {
             "hipFreeAsync($p0, $r);",
         ),
         Copy => form("= $r.memcpy($p0, $p1, $b1$a)", "hipMemcpyAsync($p0, $p1, $b1, hipMemcpyDefault, $r);"),
-        Fill => form("= $r.fill($p0, $T($1), $n0$a)", "hipMemsetD32Async($p0, std::bit_cast<int>($T($1)), $n0, $r);"),
+        Fill => form("= $r.fill($p0, $f, $n0$a)", "hipMemsetD32Async($p0, std::bit_cast<int>($f), $n0, $r);"),
         Prefetch => form("= $r.prefetch($p0, $b0$a)", "hipMemPrefetchAsync($p0, $b0, hipGetStreamDeviceId($r), $r);"),
         Barrier => form(
             "// SYCL 2020 has no queue barrier; this is DPC++'s extension.\n= $r.ext_oneapi_submit_barrier($A)",

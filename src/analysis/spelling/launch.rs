@@ -69,7 +69,11 @@ impl<'a> Speller<'a> {
         let Term { text: name, items, .. } = call.argument(0).cloned().unwrap_or_default();
         let kernel = self.kernel_named(&name);
         let parameters = (0..).map(|position| kernel.and_then(|kernel| kernel.parameters.get(position)));
-        let arguments: Vec<_> = items.into_iter().flatten().zip(parameters).collect();
+        let typed = |(term, parameter): (Term, Option<&'a Parameter>)| match parameter.map(|parameter| parameter.kind) {
+            Some(ParameterKind::Scalar(element)) => (Term::plain(term.converted(element)), parameter),
+            _ => (term, parameter),
+        };
+        let arguments: Vec<_> = items.into_iter().flatten().zip(parameters).map(typed).collect();
         let is_written =
             |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Array(array) if array.mode.writes());
         let written = arguments.iter().find(|(_, parameter)| parameter.is_some_and(is_written));
@@ -158,7 +162,7 @@ impl<'a> Speller<'a> {
         self.submit(call, destination, |speller| {
             let target = speller.accessed(&to, "to", Mode::NoInit);
             let command = match call.entry.builtin {
-                Builtin::Fill => format!("cgh.fill({target}, {}({}));", type_name(to.kind.element()), from.value()),
+                Builtin::Fill => format!("cgh.fill({target}, {});", from.converted(to.kind.element())),
                 _ => format!("cgh.copy({}, {target});", speller.accessed(&from, "from", Mode::Read)),
             };
             speller.write(command);
@@ -185,6 +189,12 @@ impl<'a> Speller<'a> {
 
     fn hip_launch(&mut self, call: &Call) {
         let (name, arguments, Geometry { over, workgroup, is_declared }) = self.launched(call);
+        if !is_declared {
+            self.note_once("HIP launches whole blocks, so a kernel must skip the indices past its end.");
+        }
+        if arguments.iter().any(|(term, _)| matches!(term.kind, Kind::Buffer(_))) {
+            self.note_once("HIP infers no order from a kernel's arguments: between streams, that takes events.");
+        }
         let blocks = over.iter().zip(workgroup).map(|(size, group)| match size.parse::<u32>() {
             Ok(size) => size.div_ceil(group).to_string(),
             Err(_) if is_declared || group == 1 => format!("{} / {group}", grouped(size)),

@@ -39,6 +39,8 @@ pub fn spell(program: &Program, api: Api) -> Vec<SpelledLine> {
         kinds: FxHashMap::default(),
         parameters: FxHashMap::default(),
         passed: FxHashMap::default(),
+        results: FxHashMap::default(),
+        function: None,
         notes: FxHashSet::default(),
     };
     // Parameters are untyped, so the first pass learns what calls pass to them.
@@ -113,11 +115,39 @@ impl Term {
     }
 
     fn count(&self) -> String {
-        self.count.clone().unwrap_or_else(|| format!("{}.size()", self.text))
+        self.count.clone().unwrap_or_else(|| match self.kind {
+            Kind::Pointer(_) => format!("count_of({})", self.text),
+            _ => format!("{}.size()", self.text),
+        })
     }
 
     fn bytes(&self) -> String {
         format!("{} * sizeof({})", grouped(&self.count()), type_name(self.kind.element()))
+    }
+
+    fn span(&self, offset: &str) -> String {
+        format!("std::span(&{}[{offset}], {})", self.text, self.count())
+    }
+
+    /// The term as a number of this type.
+    fn converted(&self, element: Element) -> String {
+        match (element, self.text.parse::<f32>(), self.text.parse::<u32>()) {
+            (Element::F32, Ok(number), _) if number.is_finite() => format!("{number:?}f"),
+            (Element::I32, _, Ok(number)) => number.to_string(),
+            (Element::U32, _, Ok(number)) => format!("{number}u"),
+            _ => format!("{}({})", type_name(element), self.value()),
+        }
+    }
+
+    /// Some spellings repeat an operand, so without a bound, nesting them would double the text each time.
+    fn shortened(mut self) -> Term {
+        const LONGEST: usize = 2000;
+        for text in [Some(&mut self.text), self.offset.as_mut(), self.count.as_mut()].into_iter().flatten() {
+            if text.len() > LONGEST {
+                text.replace_range(text.floor_char_boundary(LONGEST / 2).., " ...");
+            }
+        }
+        self
     }
 
     /// The term where any value may stand.
@@ -125,14 +155,19 @@ impl Term {
         match (&self.offset, self.kind) {
             (None, _) => self.text.clone(),
             (Some(_), Kind::Pointer(_)) => self.pointer(),
-            (Some(offset), _) => format!("slice({}, {offset}, {})", self.text, self.count()),
+            (Some(offset), _) => self.span(offset),
         }
     }
 }
 
 /// The text as one operand.
 fn grouped(text: &str) -> String {
-    if text.contains(' ') { format!("({text})") } else { text.into() }
+    let mut depth = 0;
+    let is_outer_space = |letter| {
+        depth += i32::from(matches!(letter, '(' | '[')) - i32::from(matches!(letter, ')' | ']'));
+        letter == ' ' && depth == 0
+    };
+    if !text.starts_with('"') && text.chars().any(is_outer_space) { format!("({text})") } else { text.into() }
 }
 
 /// Where an expression's value goes.
@@ -156,6 +191,10 @@ struct Speller<'a> {
     parameters: FxHashMap<Name, &'a [Identifier]>,
     /// What was passed to a function at each position.
     passed: FxHashMap<(Name, usize), Kind>,
+    /// What each function returns, without its text.
+    results: FxHashMap<Name, Term>,
+    /// The function that is being spelled.
+    function: Option<Name>,
     notes: FxHashSet<&'static str>,
 }
 

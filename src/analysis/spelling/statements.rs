@@ -49,9 +49,16 @@ impl<'a> Speller<'a> {
             StatementKind::For(variable, items, body) => self.for_loop(variable, items, body),
             StatementKind::Break => self.write("break;"),
             StatementKind::Continue => self.write("continue;"),
-            StatementKind::Return(value) => {
-                let value = value.as_ref().map(|value| format!(" {}", self.operand(value)));
-                self.write(format!("return{};", value.unwrap_or_default()));
+            StatementKind::Return(None) => self.write("return;"),
+            StatementKind::Return(Some(value)) => {
+                let term = self.expression(value, Destination::Operand);
+                self.write(format!("return {};", term.value()));
+                let count = term.count.filter(|count| count.parse::<u64>().is_ok());
+                self.results.extend(self.function.clone().zip(Some(Term {
+                    kind: term.kind,
+                    count,
+                    ..Term::default()
+                })));
             }
             StatementKind::Block(block) => self.block("{", block, "}"),
             StatementKind::Function { name, parameters, body } => self.function(name, parameters, body),
@@ -77,9 +84,7 @@ impl<'a> Speller<'a> {
             let declared = if term.items.is_some() { "std::vector" } else { "auto" };
             self.write(format!("{declared} {} = {};", name.name, term.value()));
         }
-        // A size that is written at great length would be repeated at each use.
-        let count = term.count.filter(|count| count.len() < 200);
-        self.kinds.insert(name.name.clone(), Term { kind: term.kind, count, ..Term::default() });
+        self.kinds.insert(name.name.clone(), Term { kind: term.kind, count: term.count, ..Term::default() });
     }
 
     pub(super) fn block(&mut self, opening: &str, block: &'a Block, closing: &str) {
@@ -143,12 +148,13 @@ impl<'a> Speller<'a> {
         let mut hidden = Vec::new();
         for (position, parameter) in parameters.iter().enumerate() {
             let kind = self.passed.get(&(name.name.clone(), position)).copied().unwrap_or_default();
-            let count = matches!(kind, Kind::Pointer(_)).then(|| format!("{}_count", parameter.name));
-            let outer = self.kinds.insert(parameter.name.clone(), Term { kind, count, ..Term::default() });
+            let outer = self.kinds.insert(parameter.name.clone(), Term::of("", kind));
             hidden.extend(outer.map(|outer| (parameter.name.clone(), outer)));
         }
         let list: Vec<_> = parameters.iter().map(|parameter| format!("auto &&{}", parameter.name)).collect();
+        let outer = self.function.replace(name.name.clone());
         self.block(&format!("auto {}({}) {{", name.name, list.join(", ")), body, "}");
+        self.function = outer;
         self.kinds.extend(hidden);
     }
 }

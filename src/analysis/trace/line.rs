@@ -21,8 +21,8 @@ pub enum Category {
     Copy,
     /// Device memory taken or refused.
     Mem,
-    /// A kernel's first load on a device.
-    Load,
+    /// A kernel's first load on a device, and each launch's geometry.
+    Kernel,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,6 +137,12 @@ fn note(words: Words, event: &Event) -> Option<String> {
         Event::PeersRead { owner, ref peers, .. } => {
             let peers: Vec<_> = peers.iter().map(|&peer| device(peer)).collect();
             format!("peers that may reach {}'s memory: [{}]", device(owner), peers.join(", "))
+        }
+        Event::Submitted(ref info) if let CommandKind::Kernel { over, workgroup } = info.kind => {
+            let braced = |[x, y, z]: [u32; 3]| format!("{{{x},{y},{z}}}");
+            let grid = braced(std::array::from_fn(|axis| over[axis].div_ceil(workgroup[axis].max(1))));
+            let (label, place) = (words.0.label_of(info), words.0.place_label(info.place));
+            format!("launch '{label}' gridDim:{grid} groupDim:{} on {place}", braced(workgroup))
         }
         Event::Submitted(ref info) => copy_note(words, info)?,
         Event::LockContended { lock, holder, .. } => {

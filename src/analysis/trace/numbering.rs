@@ -69,7 +69,10 @@ impl Numbering {
     fn classify(&self, event: &Event) -> Option<(ThreadId, Category)> {
         Some(match *event {
             Event::Called { thread, .. } | Event::Returned { thread, .. } => (thread, Category::Api),
-            Event::KernelLoaded { thread, .. } => (thread, Category::Load),
+            Event::KernelLoaded { thread, .. } => (thread, Category::Kernel),
+            Event::Submitted(ref info) if matches!(info.kind, CommandKind::Kernel { .. }) => {
+                (info.thread, Category::Kernel)
+            }
             Event::PeersRead { thread, .. } => (thread, Category::Copy),
             Event::Submitted(ref info) if matches!(info.kind, CommandKind::Copy(_)) => (info.thread, Category::Copy),
             Event::LockContended { thread, .. } | Event::Locked { thread, .. } | Event::Unlocked { thread, .. } => {

@@ -42,7 +42,7 @@ impl Machine {
     fn missing(&self, variable: Variable, value: &Value) -> Error {
         let name = &self.code.names[variable.name as usize];
         let message = match value {
-            Value::Dropped => format!("`{name}` has been dropped; use it before the `drop`, or give it a new value"),
+            Value::Dropped => format!("`{name}` is gone, by `drop` or at the program's end; use it before that"),
             _ => format!("`{name}` has no value yet, as its `let` has not run; move that up"),
         };
         Error::new(Code::Name, message)

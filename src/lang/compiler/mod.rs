@@ -18,6 +18,9 @@ use std::rc::Rc;
 /// More faults than this tell the user nothing new.
 const DIAGNOSTIC_LIMIT: usize = 50;
 
+/// Matching named arguments to parameters takes quadratic time.
+const PARAMETER_LIMIT: usize = 1000;
+
 /// What a text declares at its top level, other than variables.
 pub(super) type Items = FxHashMap<Name, Constant>;
 
@@ -140,6 +143,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn declare_function(&mut self, name: &Identifier, parameters: &[Identifier]) -> u32 {
+        if parameters.len() > PARAMETER_LIMIT {
+            let message = format!("the limit is {PARAMETER_LIMIT} parameters");
+            self.report(*name.span.fault(Code::Limit, message, Some("pass a list".into())));
+            return self.add_function(Signature { variadic: true, open: true, ..Signature::default() });
+        }
         let parameters = parameters.iter().map(|parameter| parameter.name.clone()).collect();
         self.add_function(Signature::exact(name.name.clone(), parameters))
     }
