@@ -154,14 +154,14 @@ pub struct Draft {
     pub queue: Option<Queue>,
     /// Only for the log.
     pub accesses: Vec<Access>,
-    pub dependencies: SmallVec<[Dependency; 4]>,
+    pub dependencies: SmallVec<[Dependency; 8]>,
     /// Commands that happen before it, and that its edges lead to only indirectly.
     pub follows: SmallVec<[Command; 2]>,
     /// What else happens before it.
     pub inherits: Stamp,
     /// The `host_access` commands whose accessors must die first.
     pub held_by: Vec<Command>,
-    pub touches: Vec<Touch>,
+    pub touches: SmallVec<[Touch; 2]>,
     pub effect: Effect,
     pub cost: Cost,
     pub pin: Option<Pin>,
@@ -181,7 +181,7 @@ impl Draft {
             follows: SmallVec::new(),
             inherits: Stamp::default(),
             held_by: Vec::new(),
-            touches: Vec::new(),
+            touches: SmallVec::new(),
             effect: Effect::None,
             cost: Cost::default(),
             pin: None,
@@ -198,21 +198,22 @@ impl State {
     }
 
     /// Submits a command that uses no buffer.
-    pub(super) fn submit(&mut self, thread: ThreadId, draft: Draft) -> Command {
+    pub(super) fn submit(&mut self, thread: ThreadId, mut draft: Draft) -> Command {
         let command = self.new_command();
-        self.commit(thread, &command, draft);
+        self.commit(thread, &command, &mut draft);
         self.start_if_ready(&command);
         command
     }
 
     /// Adds the command. It does not start before [`State::start_if_ready`], so that its leaves can be logged first.
-    pub(super) fn commit(&mut self, thread: ThreadId, command: &Command, mut draft: Draft) {
+    pub(super) fn commit(&mut self, thread: ThreadId, command: &Command, draft: &mut Draft) {
         let site = self.threads[thread].site;
         if draft.queue.is_some() || draft.pin == Some(Pin::Accessor) {
-            draft.inherits.absorb(&self.threads[thread].order.publish());
+            draft.inherits.absorb(self.threads[thread].order.share());
         }
-        let ordering = draft.dependencies.iter().filter(|edge| edge.orders() && edge.on.carries_order());
-        draft.follows.insert_many(0, ordering.map(|edge| edge.on.clone()));
+        for edge in draft.dependencies.iter().rev().filter(|edge| edge.orders() && edge.on.carries_order()) {
+            draft.follows.push(edge.on.clone());
+        }
         let is_visible =
             draft.kind == CommandKind::HostTask || draft.fails || draft.touches.iter().any(Touch::can_race);
         let inherits = !draft.follows.is_empty() || !draft.inherits.is_empty();
@@ -237,13 +238,13 @@ impl State {
                 submitted_ns: self.now,
                 accesses: std::mem::take(&mut draft.accesses),
                 edges: draft.dependencies.iter().map(edge).collect(),
-                held: self.execution.hold_on(&draft),
+                held: self.execution.hold_on(draft),
             })));
         }
         if let Some(queue) = draft.queue.take() {
-            self.add_to_queue(thread, &queue, command, &draft);
+            self.add_to_queue(thread, &queue, command, draft);
         }
-        self.graph.add(command, &draft);
+        self.graph.add(command, draft);
         self.track_for_horizon(command);
         if self.execution.add(thread, site, command, draft) {
             self.graph.mark_enqueued(command);

@@ -35,7 +35,7 @@ impl Link {
 }
 
 pub struct Node {
-    pub links: SmallVec<[Link; 2]>,
+    pub links: SmallVec<[Link; 1]>,
     /// Its entries in all leaf lists.
     leaves: u32,
     pin: Option<Pin>,
@@ -90,7 +90,7 @@ impl Graph {
     }
 
     pub fn add(&mut self, command: &Command, draft: &Draft) {
-        let (mut links, mut depth) = (SmallVec::new(), 0);
+        let (mut links, mut depth) = (SmallVec::with_capacity(draft.dependencies.len()), 0);
         for edge in &draft.dependencies {
             if let Some(node) = self.node_mut(&edge.on) {
                 (node.has_user, depth) = (true, depth.max(node.depth));

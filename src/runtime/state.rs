@@ -1,5 +1,6 @@
 //! Everything that the threads of one run share.
 
+use super::buffer::LeafChange;
 use super::cleanup::Horizons;
 use super::device::Device;
 use super::exchange::Exchange;
@@ -39,6 +40,8 @@ pub struct State {
     pub buffers: BTreeMap<MemoryId, Memory>,
     /// Explicit memory that the program has yet to free.
     pub unfreed: BTreeMap<MemoryId, Memory>,
+    /// Empty between submissions, and kept only to spare each an allocation.
+    pub leaf_changes: Vec<LeafChange>,
     pub workspaces: Workspaces,
     pub networks: Networks,
     /// The error that ends the run.
@@ -70,6 +73,7 @@ impl State {
             probing: None,
             buffers: BTreeMap::new(),
             unfreed: BTreeMap::new(),
+            leaf_changes: Vec::new(),
             workspaces: Workspaces::default(),
             networks: Networks::default(),
             fatal: None,

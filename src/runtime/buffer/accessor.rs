@@ -78,7 +78,7 @@ impl State {
         let mut draft = Draft::new(CommandKind::HostAccess { memory }, Place::Host);
         draft.pin = Some(Pin::Accessor);
         draft.accesses.push(Access { memory, range: slice.range(), mode });
-        let command = self.submit_with_claims(thread, draft, &claims);
+        let command = self.submit_with_claims(thread, &mut draft, &claims);
         let (line, reads, writes) = (self.threads[thread].site.line, claims[0].reads.clone(), claims[0].writes.clone());
         slice.memory().record().locks.push(AccessorLock {
             command: command.clone(),

@@ -1,9 +1,9 @@
 //! Knows where a buffer is current, and inserts the allocations and copies that a command needs.
 
-use super::Allocation;
 use super::leaves::{Claim, Role};
 use super::region::Region;
 use super::requirement::{Requirement, block_for};
+use super::{Allocation, Record};
 use crate::log::{Access, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, Route};
 use crate::model::{Coherence, DeviceId, Mode, Place, ThreadId, WORD};
 use crate::runtime::command::Draft;
@@ -58,6 +58,15 @@ impl State {
         place: Place,
     ) -> Result<(Command, bool)> {
         let buffer = need.buffer;
+        {
+            let record = buffer.record();
+            if record.home == Some(place)
+                && (record.all_modified || need.writes.is_empty())
+                && let Some(allocation) = record.allocation(place)
+            {
+                return Ok((allocation.command.clone(), false));
+            }
+        }
         let mut stale: SmallVec<[(Range<u64>, Places); 1]> = SmallVec::new();
         for wanted in need.needs.ranges() {
             let record = buffer.record();
@@ -82,21 +91,22 @@ impl State {
         }
         for range in need.writes.ranges() {
             self.make_current(buffer, range.clone(), Places::only(place));
-            let modified = &mut buffer.record().modified;
-            if modified.get(&range.start).is_none_or(|known| known.end < range.end) {
-                modified.insert(range.clone());
-            }
+            let record = &mut *buffer.record();
+            record.modified.insert(range.clone());
+            record.all_modified = record.modified.get(&0) == Some(&whole(buffer));
         }
         Ok((allocation, !stale.is_empty()))
     }
 
     pub(super) fn make_current(&mut self, buffer: &Memory, range: Range<u64>, places: Places) {
-        let current = &mut buffer.record().current;
+        let Record { current, home, .. } = &mut *buffer.record();
         if current.get_key_value(&range.start).is_none_or(|(known, &at)| at != places || known.end < range.end) {
             let event =
                 || MemoryEvent::Current { memory: buffer.id(), range: elements(buffer, &range), places: places.all() };
             self.recorder.note(|| Event::Memory(event()));
             current.insert(range, places);
+            let is_in_one_place = current.get_key_value(&0) == Some((&whole(buffer), &Places::only(places.first())));
+            *home = is_in_one_place.then(|| places.first());
         }
     }
 
@@ -110,7 +120,7 @@ impl State {
         let (reads, writes) = (Region::default(), Region::from(whole(buffer)));
         let claim =
             Claim { buffer: buffer.clone(), allocation: command.clone(), place, reads, writes, role: Role::Allocation };
-        self.commit_with_claims(thread, &command, draft, &[claim]);
+        self.commit_with_claims(thread, &command, &mut draft, &[claim]);
         let (storage, block) = match place {
             Place::Host => (buffer.storage_at(place).expect("a live buffer has host storage"), None),
             Place::Device(device) => {
@@ -145,7 +155,7 @@ impl State {
         let role = if is_replica { Role::Replica { from } } else { Role::Move };
         self.submit_with_claims(
             thread,
-            draft,
+            &mut draft,
             &[Claim { buffer: buffer.clone(), allocation, place: to, reads, writes, role }],
         );
         Ok(())

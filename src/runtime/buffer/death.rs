@@ -89,7 +89,7 @@ impl State {
             let (reads, writes, role) = (Region::from(range), Region::default(), Role::User { overstated: false });
             self.submit_with_claims(
                 thread,
-                draft,
+                &mut draft,
                 &[Claim { buffer: buffer.clone(), allocation, place: from, reads, writes, role }],
             );
         }

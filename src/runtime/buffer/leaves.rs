@@ -7,7 +7,6 @@ use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Memory};
 use rangemap::RangeSet;
-use smallvec::SmallVec;
 use std::collections::VecDeque;
 
 /// A command's business with one buffer.
@@ -114,7 +113,7 @@ impl Leaves {
 }
 
 /// An entry that came, or with `exit` went. It takes effect once the newcomer is in the graph.
-struct Change {
+pub struct Change {
     command: Command,
     memory: MemoryId,
     list: LeafList,
@@ -129,7 +128,7 @@ struct Arrival<'a> {
     draft: &'a mut Draft,
     /// Where this buffer's edges begin among the draft's.
     first_edge: usize,
-    changes: &'a mut SmallVec<[Change; 8]>,
+    changes: &'a mut Vec<Change>,
 }
 
 impl Arrival<'_> {
@@ -146,18 +145,20 @@ impl Arrival<'_> {
         }
     }
 
-    fn note(&mut self, command: &Command, list: LeafList, exit: Option<LeafExit>) {
-        self.changes.push(Change { command: command.clone(), memory: self.claim.buffer.id(), list, exit });
+    fn note(&mut self, command: Command, list: LeafList, exit: Option<LeafExit>) {
+        self.changes.push(Change { command, memory: self.claim.buffer.id(), list, exit });
     }
 
     fn displace(&mut self, leaves: &mut Leaves, list: LeafList, region: &Region) {
-        leaves.list(list).retain_mut(|leaf| {
-            let is_gone = leaf.yield_to(region);
-            if is_gone {
-                self.note(&leaf.command, list, Some(LeafExit::Replaced(self.command.id())));
+        let entries = leaves.list(list);
+        for _ in 0..entries.len() {
+            let Some(mut leaf) = entries.pop_front() else { break };
+            if leaf.yield_to(region) {
+                self.note(leaf.command, list, Some(LeafExit::Replaced(self.command.id())));
+            } else {
+                entries.push_back(leaf);
             }
-            !is_gone
-        });
+        }
     }
 
     fn enter(&mut self, leaves: &mut Leaves, list: LeafList, own: Region, limit: usize, tracking: Tracking) {
@@ -168,7 +169,7 @@ impl Arrival<'_> {
             && let Some(oldest) = entries.pop_front()
         {
             self.add_edge_once(&oldest.command, Cause::LeafLimit);
-            self.note(&oldest.command, list, Some(LeafExit::Overflow(self.command.id())));
+            self.note(oldest.command, list, Some(LeafExit::Overflow(self.command.id())));
             let covers_it = tracking == Tracking::Whole && matches!(role, Role::User { .. } | Role::Move);
             if !covers_it && (oldest.role != Role::Allocation || oldest.inherited.is_some()) {
                 let mut inherited = oldest.inherited.unwrap_or_default();
@@ -180,13 +181,13 @@ impl Arrival<'_> {
         if role == Role::Allocation && leaf.inherited.is_some() {
             (leaf.role, leaf.own) = (Role::Move, Region::default());
         }
-        self.note(self.command, list, None);
+        self.note(self.command.clone(), list, None);
         entries.push_back(leaf);
     }
 }
 
 impl State {
-    pub(crate) fn submit_with_claims(&mut self, thread: ThreadId, draft: Draft, claims: &[Claim]) -> Command {
+    pub(crate) fn submit_with_claims(&mut self, thread: ThreadId, draft: &mut Draft, claims: &[Claim]) -> Command {
         let command = self.new_command();
         self.commit_with_claims(thread, &command, draft, claims);
         command
@@ -196,20 +197,21 @@ impl State {
         &mut self,
         thread: ThreadId,
         command: &Command,
-        mut draft: Draft,
+        draft: &mut Draft,
         claims: &[Claim],
     ) {
-        let (line, mut changes) = (self.threads[thread].site.line, SmallVec::new());
+        let (line, mut changes) = (self.threads[thread].site.line, std::mem::take(&mut self.leaf_changes));
         for claim in claims {
             let first_edge = draft.dependencies.len();
-            self.arrive(Arrival { claim, command, line, draft: &mut draft, first_edge, changes: &mut changes });
+            self.arrive(Arrival { claim, command, line, draft, first_edge, changes: &mut changes });
             let record = &mut *claim.buffer.record();
-            record.hold_back(claim, command, &mut draft);
-            record.order.add_predecessors(claim, record.locks.is_empty(), &mut draft);
+            record.hold_back(claim, command, draft);
+            record.order.add_predecessors(claim, record.locks.is_empty(), draft);
             record.add_user(command);
         }
         self.commit(thread, command, draft);
         changes.drain(..).for_each(|change| self.apply(change));
+        self.leaf_changes = changes;
         for claim in claims.iter().filter(|_| command.carries_order()) {
             let record = &mut *claim.buffer.record();
             record.order.add(claim, record.locks.is_empty(), command);

@@ -9,6 +9,7 @@ mod region;
 mod requirement;
 
 pub use accessor::Accessor;
+pub use leaves::Change as LeafChange;
 pub use requirement::{Claims, Use};
 
 use super::memory::{Backing, Loan, Reservation, Storage};
@@ -38,6 +39,9 @@ pub struct Record {
     /// Where each element is current. Elements with no contents yet are absent.
     current: RangeMap<u64, Places>,
     modified: RangeSet<u64>,
+    /// The one place where all of it is current, if there is one: most commands need to know no more.
+    home: Option<Place>,
+    all_modified: bool,
     leaves: Leaves,
     order: BufferOrder,
     pub(super) locks: Vec<AccessorLock>,

@@ -1,51 +1,87 @@
 //! A small set of a buffer's elements.
 
-use smallvec::SmallVec;
 use std::ops::Range;
 
-/// Ranges in order, none empty and no two touching.
+/// Ranges in order, none empty and no two touching. Nearly all regions are one range or none, which need no list.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Region(SmallVec<[Range<u64>; 1]>);
+pub enum Region {
+    #[default]
+    Empty,
+    One(Range<u64>),
+    Many(Box<[Range<u64>]>),
+}
 
 impl From<Range<u64>> for Region {
     fn from(range: Range<u64>) -> Region {
-        Region(if range.is_empty() { SmallVec::new() } else { SmallVec::from_buf([range]) })
+        if range.is_empty() { Region::Empty } else { Region::One(range) }
     }
 }
 
+fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
 impl Region {
+    fn of(ranges: Vec<Range<u64>>) -> Region {
+        match &ranges[..] {
+            [] => Region::Empty,
+            [only] => Region::One(only.clone()),
+            _ => Region::Many(ranges.into()),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        matches!(self, Region::Empty)
     }
 
     pub fn ranges(&self) -> &[Range<u64>] {
-        &self.0
+        match self {
+            Region::Empty => &[],
+            Region::One(range) => std::slice::from_ref(range),
+            Region::Many(ranges) => ranges,
+        }
     }
 
     #[inline]
     pub fn overlaps(&self, other: &Region) -> bool {
-        self.0.iter().any(|ours| other.0.iter().any(|theirs| ours.start < theirs.end && theirs.start < ours.end))
+        match (self, other) {
+            (Region::One(ours), Region::One(theirs)) => overlap(ours, theirs),
+            (Region::Empty, _) | (_, Region::Empty) => false,
+            _ => self.ranges().iter().any(|ours| other.ranges().iter().any(|theirs| overlap(ours, theirs))),
+        }
     }
 
     pub fn add(&mut self, range: Range<u64>) {
-        if !range.is_empty() {
-            let first = self.0.partition_point(|ours| ours.end < range.start);
-            let end = self.0.partition_point(|ours| ours.start <= range.end);
-            let joined = self.0.drain(first..end).fold(range, |a, b| a.start.min(b.start)..a.end.max(b.end));
-            self.0.insert(first, joined);
+        if self.is_empty() {
+            *self = range.into();
+        } else if !range.is_empty() {
+            let mut ranges = self.ranges().to_vec();
+            let first = ranges.partition_point(|ours| ours.end < range.start);
+            let end = ranges.partition_point(|ours| ours.start <= range.end);
+            let joined = ranges.drain(first..end).fold(range, |a, b| a.start.min(b.start)..a.end.max(b.end));
+            ranges.insert(first, joined);
+            *self = Region::of(ranges);
         }
     }
 
+    #[inline]
     pub fn remove(&mut self, other: &Region) {
-        for gone in &other.0 {
-            let first = self.0.partition_point(|ours| ours.end <= gone.start);
-            let end = self.0.partition_point(|ours| ours.start < gone.end);
-            if first < end {
-                let rest = [self.0[first].start..gone.start, gone.end..self.0[end - 1].end];
-                self.0.drain(first..end);
-                self.0.insert_many(first, rest.into_iter().filter(|range| !range.is_empty()));
+        match (&*self, other) {
+            (Region::One(ours), Region::One(gone)) if gone.start <= ours.start && ours.end <= gone.end => {
+                *self = Region::Empty
             }
+            _ if self.overlaps(other) => self.cut(other),
+            _ => {}
         }
+    }
+
+    fn cut(&mut self, other: &Region) {
+        let mut ranges = self.ranges().to_vec();
+        for gone in other.ranges() {
+            let sides = |ours: Range<u64>| [ours.start..ours.end.min(gone.start), ours.start.max(gone.end)..ours.end];
+            ranges = ranges.into_iter().flat_map(sides).filter(|range| !range.is_empty()).collect();
+        }
+        *self = Region::of(ranges);
     }
 }
 

@@ -27,7 +27,7 @@ impl Use<'_> {
     }
 }
 
-pub type Claims = SmallVec<[Claim; 3]>;
+pub type Claims = SmallVec<[Claim; 4]>;
 
 /// All of one command's uses of one buffer.
 pub struct Requirement<'a> {
@@ -43,7 +43,7 @@ pub struct Requirement<'a> {
 
 impl<'a> Requirement<'a> {
     fn gather(buffer: &'a Memory, uses: &[Use], tracking: Tracking) -> Requirement<'a> {
-        let ours = || uses.iter().filter(|it| it.slice.memory().id() == buffer.id());
+        let ours = || uses.iter().filter(|it| it.slice.memory().is(buffer));
         let merged = |a, b| match (a, b) {
             _ if a == b => a,
             (Mode::NoInit, Mode::Write) | (Mode::Write, Mode::NoInit) => Mode::Write,
@@ -70,6 +70,7 @@ impl<'a> Requirement<'a> {
 impl State {
     /// Allocates and moves each buffer among `uses` for a command at `place`. `also` is another block that the call
     /// is about to take: if all do not fit, nothing changes.
+    #[inline]
     pub(crate) fn require(
         &mut self,
         thread: ThreadId,
@@ -82,7 +83,7 @@ impl State {
         let mut buffers: SmallVec<[&Memory; 4]> = SmallVec::new();
         let mut requests = Vec::new();
         for buffer in uses.iter().map(|it| it.slice.memory()).filter(|memory| memory.kind() == MemoryKind::Buffer) {
-            if buffers.iter().all(|known| known.id() != buffer.id()) {
+            if buffers.iter().all(|known| !known.is(buffer)) {
                 let record = buffer.record();
                 if record.host.is_none() {
                     return Err(Box::new(Finding::new(
@@ -91,7 +92,9 @@ impl State {
                         format!("{} has died", buffer.label()),
                     )));
                 }
-                requests.extend(record.allocation(place).is_none().then(|| block_for(buffer)));
+                if record.allocation(place).is_none() {
+                    requests.push(block_for(buffer));
+                }
                 buffers.push(buffer);
             }
         }
@@ -125,7 +128,7 @@ pub fn block_for(buffer: &Memory) -> BlockRequest {
 
 fn is_overwritten(requirement: &Requirement, uses: &[Use]) -> bool {
     let mut kept = requirement.needs.clone();
-    for it in uses.iter().filter(|it| it.slice.memory().id() == requirement.buffer.id()) {
+    for it in uses.iter().filter(|it| it.slice.memory().is(requirement.buffer)) {
         if !it.overwrites {
             return false;
         }

@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub enum Effect {
     None,
     Launch(Box<LaunchEffect>),
-    Fill(View, u32),
+    Fill(Box<View>, u32),
     Copy(Box<Transfer>),
     Task(Start),
     Free(Memory),
@@ -24,7 +24,7 @@ pub enum Effect {
 pub struct LaunchEffect {
     pub module: Rc<Module>,
     pub over: [u32; 3],
-    pub operands: SmallVec<[Operand; 3]>,
+    pub operands: SmallVec<[Operand; 2]>,
     pub heap: Option<Box<KernelHeap>>,
 }
 

@@ -136,7 +136,7 @@ impl Execution {
     }
 
     /// True if the `enqueue` policy may have the command's node already.
-    pub fn add(&mut self, thread: ThreadId, site: Site, command: &Command, draft: Draft) -> bool {
+    pub fn add(&mut self, thread: ThreadId, site: Site, command: &Command, draft: &mut Draft) -> bool {
         let slot = self.jobs.vacant_key() as u32;
         let mut waiting = draft.held_by.len() as u32;
         let mut holds = waiting;
@@ -151,7 +151,7 @@ impl Execution {
         let is_task = matches!(draft.effect, Effect::Task(_));
         self.waiting_for_host += usize::from(holds > 0) + usize::from(is_task);
         command.set_progress(Progress::Unfinished(slot));
-        *command.stamp_mut() = draft.inherits;
+        std::mem::swap(&mut *command.stamp_mut(), &mut draft.inherits);
         self.jobs.insert(Job {
             command: command.clone(),
             thread,
@@ -160,13 +160,13 @@ impl Execution {
             holds,
             dependents: SmallVec::new(),
             sleepers: SmallVec::new(),
-            follows: draft.follows,
-            touches: draft.touches.into_boxed_slice(),
-            effect: draft.effect,
+            follows: std::mem::take(&mut draft.follows),
+            touches: draft.touches.drain(..).collect(),
+            effect: std::mem::replace(&mut draft.effect, Effect::None),
             cost: draft.cost,
             engine: None,
             is_task,
-            failure: draft.fails.then(|| Box::new(draft.name.unwrap_or_else(|| draft.kind.to_string().into()))),
+            failure: draft.fails.then(|| Box::new(draft.name.take().unwrap_or_else(|| draft.kind.to_string().into()))),
         });
         holds == 0 && !is_task
     }
@@ -248,7 +248,7 @@ impl State {
         let (failure, chunks) = (job.failure.clone(), job.effect.chunks());
         self.recorder.note(|| Event::Started { command: command.id(), engine, reason, time_ns: self.now });
         if command.carries_order() || !touches.is_empty() {
-            let mut stamp = Stamp::after(&command.stamp(), follows.iter().map(|earlier| earlier.stamp().clone()));
+            let mut stamp = Stamp::after(&command.stamp(), follows.iter().rev().map(|earlier| earlier.stamp().clone()));
             self.check_command(command.id(), line, &touches, &mut stamp);
             if let Some(label) = failure {
                 let epoch = self.chains.advance(&mut stamp);

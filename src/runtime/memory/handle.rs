@@ -89,6 +89,10 @@ impl Memory {
         self.0.name.get().map_or_else(|| format!("the {kind} made on line {}", self.line()), |name| format!("`{name}`"))
     }
 
+    pub(crate) fn is(&self, other: &Memory) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
     pub(crate) fn len(&self) -> u64 {
         self.0.info.len
     }

@@ -163,9 +163,12 @@ impl State {
         draft.fails = options.fail;
         let mut own = queue.state();
         let cause = if queue.is_in_order() { Cause::QueueOrder } else { Cause::Barrier };
-        draft.dependencies.extend(own.gate.as_ref().map(|gate| Dependency::new(gate, cause)));
-        let events = options.after.iter().filter(|event| !event.is_nothing());
-        draft.dependencies.extend(events.map(|event| Dependency::new(event, Cause::Event)));
+        if let Some(gate) = &own.gate {
+            draft.dependencies.push(Dependency::new(gate, cause));
+        }
+        for event in options.after.iter().filter(|event| !event.is_nothing()) {
+            draft.dependencies.push(Dependency::new(event, Cause::Event));
+        }
         if !queue.is_in_order() && matches!(draft.kind, CommandKind::Barrier | CommandKind::Record { .. }) {
             let (earlier, finished) = queue.scope().since(own.unfenced_from);
             draft.dependencies.extend(earlier.iter().map(|command| Dependency::new(command, Cause::Barrier)));

@@ -96,6 +96,9 @@ impl Clock {
         if other.root.is_none() || same(&other.root, &included.root) || same(&other.root, &self.root) {
             return;
         }
+        if self.root.is_none() {
+            return self.clone_from(other);
+        }
         let height = self.height.max(other.height).max(included.height);
         let [ours, theirs, included] = [&*self, other, included].map(|clock| clock.grown_to(height).root);
         *self = Clock { height, root: joined(&ours, &theirs, &included) };
@@ -117,15 +120,20 @@ fn joined(ours: &Link, theirs: &Link, included: &Link) -> Link {
             }
         }
         (Some(Node::Children(a)), Some(Node::Children(b))) => {
-            let children = std::array::from_fn(|index| match included.as_deref() {
-                Some(Node::Children(known)) => joined(&a[index], &b[index], &known[index]),
-                _ => joined(&a[index], &b[index], &None),
-            });
-            let equals = |other: &[Link; FAN]| other.iter().zip(&children).all(|(x, y)| same(x, y));
-            match (equals(a), equals(b)) {
-                (_, true) => theirs.clone(),
-                (true, _) => ours.clone(),
-                _ => Some(Rc::new(Node::Children(children))),
+            let mut changed: Option<[Link; FAN]> = None;
+            for index in 0..FAN {
+                let known = if let Some(Node::Children(known)) = included.as_deref() { &known[index] } else { &None };
+                if b[index].is_some() && !same(&a[index], &b[index]) && !same(&b[index], known) {
+                    let child = joined(&a[index], &b[index], known);
+                    if !same(&child, &a[index]) {
+                        changed.get_or_insert_with(|| a.clone())[index] = child;
+                    }
+                }
+            }
+            match changed {
+                None => ours.clone(),
+                Some(children) if children.iter().zip(b).all(|(x, y)| same(x, y)) => theirs.clone(),
+                Some(children) => Some(Rc::new(Node::Children(children))),
             }
         }
         (None, _) => theirs.clone(),
@@ -162,10 +170,14 @@ impl Stamp {
             && (other.sealed || other.known.root.is_none() || shares(&self.known) || shares(&self.absorbed))
     }
 
+    #[inline]
     pub fn absorb(&mut self, other: &Stamp) {
-        if self.surely_includes(other) {
-            return;
+        if !other.is_empty() && !self.surely_includes(other) {
+            self.learn(other);
         }
+    }
+
+    fn learn(&mut self, other: &Stamp) {
         if other.surely_includes(self) {
             return self.clone_from(other);
         }

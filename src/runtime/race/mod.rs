@@ -89,8 +89,12 @@ pub struct ThreadOrder {
 impl ThreadOrder {
     /// What the thread has done and seen, for whatever is to follow it.
     pub fn publish(&mut self) -> Stamp {
+        self.share().clone()
+    }
+
+    pub fn share(&mut self) -> &Stamp {
         self.open = None;
-        self.stamp.clone()
+        &self.stamp
     }
 
     pub fn acquire(&mut self, other: &Stamp) {

@@ -121,7 +121,7 @@ impl State {
             to.memory().plain().unread_upload = Some((to.range(), line));
         }
         draft.effect = Effect::copy(to.view_at(place), snapshot.unwrap_or_else(|| from.view_at(place)), chunks);
-        Ok((self.enqueue(thread, queue, options, draft, &[], &claims), route))
+        Ok((self.enqueue(thread, queue, options, &mut draft, &[], &claims), route))
     }
 
     fn hint_route(&mut self, thread: ThreadId, queue: &Queue, [to, from]: [&Slice; 2], route: Route) {

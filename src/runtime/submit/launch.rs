@@ -47,9 +47,9 @@ impl Host {
             let claims = state.require(self.thread, Place::Device(device), &uses, None)?;
             let mut draft = Draft::new(CommandKind::Fill { memory: slice.memory().id() }, Place::Device(device));
             draft.cost = state.compute_cost(device, slice.len() * WORD, 0);
-            draft.effect = Effect::Fill(slice.view_at(draft.place), value);
+            draft.effect = Effect::Fill(Box::new(slice.view_at(draft.place)), value);
             state.declare(&mut draft, &uses[0], TouchKind::Write, line);
-            Ok(state.enqueue(self.thread, queue, options, draft, &uses, &claims))
+            Ok(state.enqueue(self.thread, queue, options, &mut draft, &uses, &claims))
         })
         .await
     }
@@ -120,9 +120,10 @@ impl State {
             }
             (_, Argument::Array(slice)) => Operand::Read(slice.view_at(place)),
         };
-        let operands = module.parameters.iter().zip(arguments).map(operand).collect();
+        let mut operands = SmallVec::with_capacity(arguments.len());
+        module.parameters.iter().zip(arguments).for_each(|pair| operands.push(operand(pair)));
         draft.effect = Effect::Launch(Box::new(LaunchEffect { module, over, operands, heap }));
-        Ok(self.enqueue(thread, queue, options, draft, &uses, &claims))
+        Ok(self.enqueue(thread, queue, options, &mut draft, &uses, &claims))
     }
 
     fn note_first_load(&mut self, thread: ThreadId, device: DeviceId, module: &Rc<Module>) {

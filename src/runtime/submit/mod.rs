@@ -147,15 +147,15 @@ impl State {
         thread: ThreadId,
         queue: &Queue,
         options: &Options,
-        mut draft: Draft,
+        draft: &mut Draft,
         uses: &[Use],
         claims: &Claims,
     ) -> Command {
-        self.order_in_queue(queue, options, &mut draft);
+        self.order_in_queue(queue, options, draft);
         for memory in
             uses.iter().map(|it| it.slice.memory()).filter(|memory| matches!(memory.kind(), MemoryKind::Shared(_)))
         {
-            self.migrate_for(thread, memory, &mut draft);
+            self.migrate_for(thread, memory, draft);
         }
         self.submit_with_claims(thread, draft, claims)
     }

@@ -34,7 +34,7 @@ impl Host {
                 mode: it.mode,
             }));
             draft.effect = Effect::Task(task);
-            Ok(state.enqueue(self.thread, queue, options, draft, &uses, &claims))
+            Ok(state.enqueue(self.thread, queue, options, &mut draft, &uses, &claims))
         })
         .await
     }
