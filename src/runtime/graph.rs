@@ -118,15 +118,26 @@ impl Graph {
         self.stale.first().copied()
     }
 
-    /// Visits the dependencies that the current walk has yet to meet, except those below `floor` that another kept.
-    pub fn meet_dependencies(&mut self, command: &Command, floor: CommandId, mut meet: impl FnMut(Command)) {
+    /// Marks a node as met by the current walk, unless it was already, or is below `floor` and would be kept again.
+    pub fn meet(&mut self, command: &Command, floor: CommandId) -> bool {
+        let Some(node) = command.node().map(|slot| &mut self.nodes[slot]).filter(|node| node.walk != self.walks) else {
+            return false;
+        };
+        let is_stale = node.walk > 0 && node.verdict() == Verdict::Deleted && self.stale.remove(&command.id());
+        let meets = node.walk == 0 || is_stale || command.id() >= floor;
+        if meets {
+            node.walk = self.walks;
+        }
+        meets
+    }
+
+    pub fn meet_dependencies(&mut self, command: &Command, floor: CommandId, mut met: impl FnMut(Command)) {
         let Some(slot) = command.node() else { return };
         for index in 0..self.nodes[slot].links.len() {
-            let Some(target) = self.nodes[slot].links[index].target().cloned() else { continue };
-            let node = &mut self.nodes[target.node().expect("a link's target is live")];
-            if node.walk == 0 || (node.walk != self.walks && target.id() >= floor) {
-                node.walk = self.walks;
-                meet(target);
+            if let Some(target) =
+                self.nodes[slot].links[index].target().cloned().filter(|target| self.meet(target, floor))
+            {
+                met(target);
             }
         }
     }

@@ -71,7 +71,7 @@ impl Host {
         let last = self.block_on(command).await.then(|| command.id());
         self.stop_at_faults().await;
         let stamp = command.stamp().clone();
-        self.state().walk(kind, [command]);
+        self.state().walk(kind, std::slice::from_ref(command), 0);
         self.conclude(kind, &stamp, last).await
     }
 
@@ -150,8 +150,7 @@ impl Host {
         let mut stamp = Stamp::default();
         for cover in covers {
             stamp.absorb(cover.conclude());
-            let mut state = self.state();
-            cover.walk_from(state.walk_floor(), |roots| state.walk(kind, roots.iter().rev()));
+            cover.walk_from(|roots, fresh| self.state().walk(kind, roots, fresh));
         }
         self.conclude(kind, &stamp, last).await
     }

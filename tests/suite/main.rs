@@ -6,6 +6,7 @@ mod fuzzing;
 mod imports;
 mod kernels;
 mod language;
+mod layers;
 mod limits;
 mod manual;
 mod oracle;

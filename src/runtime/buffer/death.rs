@@ -117,7 +117,7 @@ impl State {
 
     fn bury(&mut self, thread: ThreadId, buffer: &Memory, releases: &[Command]) {
         self.remove_leaves(buffer, self.next_command, LeafExit::BufferDied);
-        self.walk(WaitKind::BufferDeath(buffer.id()), releases);
+        self.walk(WaitKind::BufferDeath(buffer.id()), releases, 0);
         self.probe_before_change();
         let mut record = std::mem::take(&mut *buffer.record());
         self.buffers.remove(&buffer.id());

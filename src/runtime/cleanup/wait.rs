@@ -9,35 +9,43 @@ use smallvec::SmallVec;
 /// Up to this many nodes, a recorded walk meets every one that it can reach, as that is what people step through.
 const SHOWN_WHOLE: usize = 128;
 
-impl State {
-    /// The lowest id at which a node that an earlier walk kept can lead to one that this walk deletes.
-    /// Skipping the others changes no verdict, and keeps a loop of waits linear beside many leaves.
-    pub(crate) fn walk_floor(&self) -> CommandId {
-        match self.settings.cleanup {
-            CleanupPolicy::Wait if self.recorder.recording && self.graph.len() <= SHOWN_WHOLE => CommandId(0),
-            _ => self.graph.oldest_stale().unwrap_or(CommandId(u32::MAX)),
-        }
-    }
+/// The nodes that a walk has met, in order, each with the node whose edge led there.
+type Trail = SmallVec<[(Command, Option<CommandId>); 8]>;
 
-    pub(crate) fn walk<'a>(&mut self, wait: WaitKind, roots: impl IntoIterator<Item = &'a Command>) {
+impl State {
+    /// `roots` are in order of id, and an earlier wait covered those before `fresh`. Gives the first that it looked at.
+    ///
+    /// A node that an earlier walk kept leads to nothing new, unless a stale node lies behind it. So the walk passes
+    /// them by until that is in doubt, which changes no verdict and keeps a loop of waits linear beside many leaves.
+    pub(crate) fn walk(&mut self, wait: WaitKind, roots: &[Command], fresh: usize) -> usize {
         if self.settings.cleanup != CleanupPolicy::Wait {
-            return;
+            return fresh;
         }
         self.graph.walks += 1;
-        let (walk, floor) = (self.graph.walks, self.walk_floor());
-        let mut met: SmallVec<[(Command, Option<CommandId>); 8]> = SmallVec::new();
-        for root in roots {
-            let Some(node) = self.graph.node_mut(root).filter(|node| node.walk != walk) else { continue };
-            node.walk = walk;
-            let mut next = met.len();
-            met.push((root.clone(), None));
-            while let Some(command) = met.get(next).map(|(command, _)| command.clone()) {
-                next += 1;
-                self.graph.meet_dependencies(&command, floor, |target| met.push((target, Some(command.id()))));
-            }
+        let mut trail = Trail::new();
+        let is_shown = self.recorder.recording && self.graph.len() <= SHOWN_WHOLE;
+        let mut first = if is_shown { 0 } else { fresh };
+        self.extend_trail(&mut trail, &roots[first..], CommandId(if is_shown { 0 } else { u32::MAX }));
+        if let Some(floor) = self.graph.oldest_stale().filter(|_| !is_shown) {
+            first = roots[..fresh].partition_point(|root| root.id() < floor);
+            self.extend_trail(&mut trail, &roots[first..fresh], floor);
         }
-        if !met.is_empty() {
-            self.pass_verdicts(wait, &met);
+        if !trail.is_empty() {
+            self.pass_verdicts(wait, &trail);
+        }
+        first
+    }
+
+    /// Walks on from all of the trail, and then from each root, newest first.
+    fn extend_trail(&mut self, trail: &mut Trail, roots: &[Command], floor: CommandId) {
+        let (mut next, mut roots) = (0, roots.iter().rev());
+        loop {
+            while let Some(command) = trail.get(next).map(|(command, _)| command.clone()) {
+                next += 1;
+                self.graph.meet_dependencies(&command, floor, |target| trail.push((target, Some(command.id()))));
+            }
+            let Some(root) = roots.find(|root| self.graph.meet(root, CommandId(0))) else { break };
+            trail.push((root.clone(), None));
         }
     }
 

@@ -57,6 +57,17 @@ impl Allocator {
         self.cached_request(bytes, client).map_or(bytes, Request::segment_bytes)
     }
 
+    /// Whether a request would be served, where that is known without trying.
+    pub fn can_take(&self, bytes: u64, client: Client) -> Option<bool> {
+        let is_cached = self
+            .cache
+            .as_ref()
+            .zip(self.cached_request(bytes, client))
+            .is_some_and(|(cache, request)| cache.best_fit(request).is_some());
+        let fits = bytes == 0 || is_cached || self.hole_needed(bytes, client) <= self.largest_hole();
+        (fits || self.cached() == 0).then_some(fits)
+    }
+
     /// Takes at least `bytes`, which is not 0. A refusal changes nothing, not even the cache.
     pub fn take(&mut self, bytes: u64, client: Client) -> Option<Grant> {
         let Some(request) = self.cached_request(bytes, client) else { return self.take_from_device(bytes) };
@@ -74,7 +85,8 @@ impl Allocator {
             return Some(Grant { addresses, ..Grant::default() });
         }
         let cache = self.cache.as_mut()?;
-        let (returned, mut flushed) = (cache.idle_segments(), self.space.clone());
+        let returned = Some(cache.idle_segments()).filter(|idle| !idle.is_empty())?;
+        let mut flushed = self.space.clone();
         returned.iter().for_each(|segment| flushed.give_back(segment.clone()));
         let addresses = flushed.take(bytes)?;
         returned.iter().for_each(|segment| cache.remove_idle_segment(segment.start));

@@ -59,8 +59,17 @@ impl Cache {
         self.cached
     }
 
-    pub fn take(&mut self, Request { pool, bytes }: Request) -> Option<Range<u64>> {
-        let &(_, size, start) = self.free.range((pool, bytes, 0)..).next().filter(|found| found.0 == pool)?;
+    /// The size and address of the smallest free piece that serves a request.
+    pub fn best_fit(&self, Request { pool, bytes }: Request) -> Option<(u64, u64)> {
+        self.free
+            .range((pool, bytes, 0)..)
+            .next()
+            .filter(|found| found.0 == pool)
+            .map(|&(_, size, start)| (size, start))
+    }
+
+    pub fn take(&mut self, request @ Request { pool, bytes }: Request) -> Option<Range<u64>> {
+        let (size, start) = self.best_fit(request)?;
         let mut piece = self.remove(start);
         let splits = if pool.small { size - bytes >= GRANULE } else { size - bytes > LARGEST_SMALL_REQUEST };
         if splits {

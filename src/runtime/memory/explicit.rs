@@ -10,6 +10,9 @@ use crate::runtime::race::{Touch, TouchKind};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Options, Queue, Result};
 
+/// While there is room elsewhere, an allocation in queue order looks only this far back for a block to reuse.
+const RECENT_FREES: usize = 64;
+
 fn home(kind: MemoryKind) -> Place {
     match kind {
         MemoryKind::Device(device) | MemoryKind::Shared(device) => Place::Device(device),
@@ -179,14 +182,14 @@ impl State {
     /// An in-order queue runs its pending frees before this allocation, so their addresses can serve it already.
     fn reuse_pending_frees(&mut self, queue: &Queue, request: BlockRequest) {
         let mut pending = std::mem::take(&mut queue.state().pending_frees);
-        pending.retain(|memory| memory.plain().block.is_some());
         let is_large_enough =
             |memory: &Memory| memory.plain().block.as_ref().is_some_and(|block| block.bytes() >= request.bytes);
-        let reused = match pending.iter().rposition(is_large_enough) {
-            Some(index) => vec![pending.remove(index)],
+        let reused = match pending.iter().rev().take(RECENT_FREES).position(is_large_enough) {
+            Some(age) => vec![pending.remove(pending.len() - 1 - age)],
             None if self.first_refused(queue.device(), &[request], &[]).is_some() => std::mem::take(&mut pending),
             None => Vec::new(),
         };
+        let reused: Vec<Memory> = reused.into_iter().filter(|memory| memory.plain().block.is_some()).collect();
         let blocks: Vec<Reservation> = reused.iter().filter_map(|memory| memory.plain().block.take()).collect();
         if self.first_refused(queue.device(), &[request], &blocks.iter().collect::<Vec<_>>()).is_none() {
             blocks.into_iter().for_each(|block| self.free_block(Some(block)));
@@ -237,8 +240,9 @@ impl State {
         }
         if queue.is_in_order() && home(memory.kind()) == Place::Device(queue.device()) {
             let pending = &mut queue.state().pending_frees;
-            while pending.last().is_some_and(|memory| memory.plain().block.is_none()) {
-                pending.pop();
+            if pending.len() == pending.capacity() {
+                pending.retain(|memory| memory.plain().block.is_some());
+                pending.reserve(pending.len());
             }
             pending.push(memory.clone());
         }

@@ -9,14 +9,17 @@ const ALIGNMENT: u64 = 256;
 pub struct AddressSpace {
     /// Start to end.
     holes: BTreeMap<u64, u64>,
-    /// The holes' starts by the bit length of their size, so that a search passes over those that are far too small.
+    /// The holes' starts by the bit length of their size, so that the lowest of all far larger ones is at hand.
     classes: BTreeMap<u32, BTreeSet<u64>>,
+    /// Each hole's size and start.
+    sizes: BTreeSet<(u64, u64)>,
     free: u64,
 }
 
 impl AddressSpace {
     pub fn new(capacity: u64) -> AddressSpace {
-        let mut space = AddressSpace { holes: BTreeMap::new(), classes: BTreeMap::new(), free: 0 };
+        let mut space =
+            AddressSpace { holes: BTreeMap::new(), classes: BTreeMap::new(), sizes: BTreeSet::new(), free: 0 };
         space.add_hole(0..capacity);
         space
     }
@@ -26,14 +29,16 @@ impl AddressSpace {
     }
 
     pub fn largest_hole(&self) -> u64 {
-        let largest_class = self.classes.values().rev().find(|starts| !starts.is_empty());
-        largest_class.into_iter().flatten().map(|start| self.holes[start] - start).max().unwrap_or(0)
+        self.sizes.last().map_or(0, |&(size, _)| size)
     }
 
     /// Takes at least `bytes`, which is not 0.
     pub fn take(&mut self, bytes: u64) -> Option<Range<u64>> {
-        let fits = |start: &&u64| self.holes[start] - **start >= bytes;
-        let start = *self.classes.range(bytes.ilog2()..).filter_map(|(_, starts)| starts.iter().find(fits)).min()?;
+        let lowest_of_size =
+            |least: u64| self.sizes.range((least, 0)..).next().filter(|(size, _)| size.ilog2() == bytes.ilog2());
+        let similar = std::iter::successors(lowest_of_size(bytes), |(size, _)| lowest_of_size(size.checked_add(1)?));
+        let far_larger = self.classes.range(bytes.ilog2() + 1..).filter_map(|(_, starts)| starts.first());
+        let start = *similar.map(|(_, start)| start).chain(far_larger).min()?;
         let hole = self.remove_hole(start);
         // The last block of an unaligned capacity needs no padding.
         let end = (start + bytes).checked_next_multiple_of(ALIGNMENT).unwrap_or(u64::MAX).min(hole.end);
@@ -58,12 +63,14 @@ impl AddressSpace {
             self.free += hole.end - hole.start;
             self.holes.insert(hole.start, hole.end);
             self.classes.entry(class).or_default().insert(hole.start);
+            self.sizes.insert((hole.end - hole.start, hole.start));
         }
     }
 
     fn remove_hole(&mut self, start: u64) -> Range<u64> {
         let end = self.holes.remove(&start).expect("a hole starts here");
         self.free -= end - start;
+        self.sizes.remove(&(end - start, start));
         self.classes.entry((end - start).ilog2()).or_default().remove(&start);
         start..end
     }

@@ -123,6 +123,11 @@ impl State {
         freed: &[&Reservation],
     ) -> Option<usize> {
         let allocator = &self.devices[device.index()].ledger.allocator;
+        if let ([only], []) = (requests, freed)
+            && let Some(fits) = allocator.can_take(only.bytes, only.client)
+        {
+            return (!fits).then_some(0);
+        }
         let padded = |request: &BlockRequest| allocator.hole_needed(request.bytes, request.client).saturating_add(256);
         if requests.is_empty() || requests.iter().map(padded).fold(0, u64::saturating_add) <= allocator.largest_hole() {
             return None;

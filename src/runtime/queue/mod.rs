@@ -43,7 +43,7 @@ struct Inner {
 pub struct QueueState {
     /// What later commands follow: the last command if in order, and otherwise the last barrier.
     gate: Option<Command>,
-    /// The first command that no barrier waits for.
+    /// The first command that no barrier or record waits for.
     unfenced_from: CommandId,
     /// The last command of the default stream that this one is ordered after.
     seen_default: Option<CommandId>,
@@ -191,8 +191,10 @@ impl State {
         if queue.is_in_order() || matches!(draft.kind, CommandKind::Barrier | CommandKind::WaitEvent) {
             own.gate = Some(command.clone());
         }
-        if draft.kind == CommandKind::Barrier {
-            own.unfenced_from = self.next_command;
+        match draft.kind {
+            CommandKind::Barrier => own.unfenced_from = self.next_command,
+            CommandKind::Record { .. } => own.unfenced_from = command.id(),
+            _ => {}
         }
         let device = &mut self.devices[queue.device().index()];
         queue.scope().add(command);

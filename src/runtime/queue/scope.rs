@@ -73,11 +73,11 @@ impl Cover {
         &self.finished
     }
 
-    /// Gives `walk` the covered commands, except those below `floor` that an earlier wait covered.
-    pub fn walk_from(&self, floor: CommandId, walk: impl FnOnce(&[Command])) {
+    /// Gives `walk` the covered commands and the position of the first pending one. It returns where it began.
+    pub fn walk_from(&self, walk: impl FnOnce(&[Command], usize) -> usize) {
         let mut roster = self.scope.0.borrow_mut();
-        let first = roster.position(floor.min(self.pending.first().map_or(self.below, Command::id)));
-        walk(&roster.members[first..roster.position(self.below)]);
+        let fresh = roster.position(self.pending.first().map_or(self.below, Command::id));
+        let first = walk(&roster.members[..roster.position(self.below)], fresh);
         roster.prune_from(first);
     }
 }

@@ -182,6 +182,20 @@ fn a_wide_front_calls_for_a_horizon() {
 }
 
 #[test]
+fn a_large_graph_is_cleaned_as_thoroughly_as_a_small_one() {
+    // A rewrite on another queue makes an old leaf stale, which lies far behind the leaves that are still kept.
+    for wait in ["last.wait()", "s.wait()"] {
+        let program = format!(
+            "let s = stream(gpu0); let all = []; let last = 0
+            for n in 0..300 {{ all.push(buffer(f32, 1)); last = s.fill(all[n], 0.0) }}
+            {wait}; q.fill(all[3], 0.0); {wait}; q.fill(all[200], 0.0); {wait}"
+        );
+        let syncs = report(&format!("{PRELUDE}{program}")).syncs.unwrap();
+        assert_eq!(syncs.iter().map(|sync| sync.live_count).collect::<Vec<_>>(), [600; 3], "{wait}");
+    }
+}
+
+#[test]
 fn every_loop_that_waits_keeps_the_graph_flat() {
     let bodies = [
         "s.launch(w(p)); s.launch(w(p)).wait()",
