@@ -24,7 +24,7 @@ impl State {
             && alone
             && (needed.is_none() || needed == queue)
         {
-            self.recorder.find(Code::NeedlessWait, line, None, || {
+            self.recorder.find(Code::NeedlessWait, line, Some(next), || {
                 let keeper = if needed.is_some() { "the queue is in order" } else { "buffers order the commands" };
                 format!(
                     "the host looks at nothing between this wait and the submission on line {next}, and {keeper} \

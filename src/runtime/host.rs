@@ -130,7 +130,8 @@ impl Host {
 
     /// Marks the end of the main thread's statements, and joins the threads that the program started.
     pub async fn tear_down(&self) {
-        if !std::mem::replace(&mut self.observing().threads.tearing_down, true) {
+        self.state().judge_wait(self.thread, None, &[]);
+        if !std::mem::replace(&mut self.state().threads.tearing_down, true) {
             self.log(|| Event::TearingDown);
         }
         self.join_all(false).await;

@@ -20,7 +20,7 @@ fn each_is_given_on_its_line_and_only_when_it_is_certain() {
         ),
         (
             Code::NeedlessWait,
-            "q.launch(bump(b)).wait()\nq.launch(bump(b)); q.wait()",
+            "q.launch(bump(b)).wait()\nq.launch(bump(b))",
             "q.launch(bump(b)).wait(); print(now()); q.launch(bump(b)); q.wait()",
         ),
         (

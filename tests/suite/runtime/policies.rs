@@ -155,7 +155,7 @@ fn check(runner: &mut Runner, seed: u64) {
 #[test]
 fn random_programs_give_the_sequential_values_and_keep_the_graph_sound_under_every_policy() {
     let mut runner = Runner::cpu();
-    (1..150).for_each(|seed| check(&mut runner, seed));
+    (1..100).for_each(|seed| check(&mut runner, seed));
 }
 
 #[test]

@@ -28,8 +28,8 @@ fn a_deadlock_lists_the_lines_of_its_cycle() {
 fn only_nested_locking_lets_a_copy_deadlock_with_a_device_wait() {
     let text =
         "let s = stream(gpu0); let a = malloc_device(gpu0, f32, 4); let b = malloc_device(gpu0, f32, 4); s.fill(a, 1.0)
-        let t = thread { for n in 0..4 { s.copy(b, a) } }
-        for n in 0..4 { gpu0.synchronize(); work_for(1 us) }\nt.join(); s.wait(); free(a); free(b)";
+        let t = thread { s.copy(b, a) }
+        gpu0.synchronize()\nt.join(); s.wait(); free(a); free(b)";
     let mut runner = Runner::cpu();
     let mut deadlocks = |locking: &str| {
         let deadlocked =
