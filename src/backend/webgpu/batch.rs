@@ -4,6 +4,7 @@
 //! a place of their own in one buffer, which is written just before the submit.
 
 use super::device::Gpu;
+use std::thread::JoinHandle;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass};
 
 const INPUT_WORDS: usize = 1 << 16;
@@ -22,6 +23,8 @@ pub struct Batch {
     /// Destroying these before the submit would spoil it.
     retired: Vec<Buffer>,
     retired_bytes: u64,
+    /// The previous batch, while another thread submits it.
+    submitting: Option<JoinHandle<()>>,
 }
 
 impl Batch {
@@ -36,6 +39,7 @@ impl Batch {
             commands: 0,
             retired: Vec::new(),
             retired_bytes: 0,
+            submitting: None,
         }
     }
 
@@ -68,7 +72,7 @@ impl Batch {
     }
 
     pub fn retire(&mut self, buffer: Buffer) {
-        if self.encoder.is_none() {
+        if self.encoder.is_none() && self.submitting.is_none() {
             return buffer.destroy();
         }
         self.retired_bytes += buffer.size();
@@ -82,28 +86,57 @@ impl Batch {
     /// Call between pieces of work, so that each has room to stage its words.
     pub fn submit_if_full(&mut self, gpu: &Gpu) {
         let lacks_room = self.staged.len() + 2 * MAX_STAGED_WORDS > INPUT_WORDS;
-        if lacks_room || self.commands >= MAX_COMMANDS || self.retired_bytes > MAX_RETIRED_BYTES {
+        if self.retired_bytes > MAX_RETIRED_BYTES {
             self.submit(gpu);
+        } else if lacks_room || self.commands >= MAX_COMMANDS {
+            let submit = self.close(gpu);
+            // Natively, wgpu does most of its work for a dispatch only now. That can overlap the next batch.
+            #[cfg(not(target_arch = "wasm32"))]
+            self.submitting.replace(std::thread::spawn(submit));
+            #[cfg(target_arch = "wasm32")]
+            submit();
         }
     }
 
+    /// When this returns, every command so far is in the queue.
     pub fn submit(&mut self, gpu: &Gpu) {
-        self.pass = None;
-        if let Some(encoder) = self.encoder.take() {
-            if !self.staged.is_empty() {
-                gpu.queue.write_buffer(&self.inputs, 0, bytemuck::cast_slice(&self.staged));
-            }
-            gpu.queue.submit([encoder.finish()]);
-        }
-        self.discard();
+        self.close(gpu)();
     }
 
     /// Drops the commands that are not yet submitted.
-    pub fn discard(&mut self) {
+    pub fn discard(&mut self, gpu: &Gpu) {
         self.pass = None;
         self.encoder = None;
-        self.staged.clear();
-        self.retired.drain(..).for_each(|buffer| buffer.destroy());
+        self.submit(gpu);
+    }
+
+    /// Starts a new batch, and gives what submits the old one.
+    fn close(&mut self, gpu: &Gpu) -> impl FnOnce() + use<> {
+        self.pass = None;
+        self.wait();
+        let (queue, inputs, encoder) = (gpu.queue.clone(), self.inputs.clone(), self.encoder.take());
+        let (staged, retired) = (std::mem::take(&mut self.staged), std::mem::take(&mut self.retired));
         (self.commands, self.retired_bytes) = (0, 0);
+        move || {
+            if let Some(encoder) = encoder {
+                if !staged.is_empty() {
+                    queue.write_buffer(&inputs, 0, bytemuck::cast_slice(&staged));
+                }
+                queue.submit([encoder.finish()]);
+            }
+            retired.iter().for_each(Buffer::destroy);
+        }
+    }
+
+    fn wait(&mut self) {
+        if let Some(Err(panic)) = self.submitting.take().map(JoinHandle::join) {
+            std::panic::resume_unwind(panic);
+        }
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.wait();
     }
 }

@@ -98,7 +98,7 @@ impl WebGpu {
     }
 
     pub fn reset(&mut self) {
-        self.batch.discard();
+        self.batch.discard(&self.gpu);
         self.readback.clear();
         self.storages.drain().for_each(|(_, buffer)| buffer.destroy());
         self.bind_groups.clear();
