@@ -1,4 +1,4 @@
-//! `axpy` as one would write it on wgpu alone: one bind group, one pass, one submit.
+//! The same kernels on wgpu alone: one bind group, one pass, one submit.
 
 use wgpu::util::DeviceExt;
 
@@ -37,22 +37,45 @@ impl Gpu {
                 if i < arrayLength(&y) {{ y[i] = a * x[i] + y[i]; }}
             }}"
         );
+        let groups = (if element == "f32" { floats } else { floats / 4 }).div_ceil(WORKGROUP);
+        let groups = [groups.min(ROW_GROUPS) as u32, groups.div_ceil(ROW_GROUPS) as u32];
+        self.run(&wgsl, &[2_f32.to_bits()], &[floats; 2], groups, &[("fill", 1), ("axpy", rounds)]);
+    }
+
+    /// Runs the library's own WGSL, without the back end's checks.
+    pub fn gemm(&self, n: u32, rounds: u32) {
+        let program = dagscope::lang::compile("use linalg").expect("the library compiles");
+        let kernel = program.code.kernels.iter().find(|compiled| &*compiled.kernel.name == "gemm_tiles");
+        let module = kernel.and_then(|compiled| compiled.kernel.module(&Default::default()).ok()).expect("it has gemm");
+        let side = module.workgroup[0];
+        let (groups, floats) = (n.div_ceil(8 * side), u64::from(n * n));
+        let uniform = [groups * side, groups * side, 1, n, n, n, 0, 0];
+        self.run(&module.wgsl, &uniform, &[floats; 3], [groups; 2], &[("main", rounds)]);
+    }
+
+    /// `arrays` are lengths in floats. `steps` are entry points, each with its number of dispatches.
+    fn run(&self, wgsl: &str, uniform: &[u32], arrays: &[u64], [x, y]: [u32; 2], steps: &[(&str, u32)]) {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let (contents, usage) = (&2_f32.to_ne_bytes(), wgpu::BufferUsages::UNIFORM);
-        let a = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
-        let usage = wgpu::BufferUsages::STORAGE;
-        let array = wgpu::BufferDescriptor { label: None, size: 4 * floats, usage, mapped_at_creation: false };
-        let buffers = [a, self.device.create_buffer(&array), self.device.create_buffer(&array)];
-        let groups = (if element == "f32" { floats } else { floats / 4 }).div_ceil(WORKGROUP);
+        let (contents, usage) = (bytemuck::cast_slice(uniform), wgpu::BufferUsages::UNIFORM);
+        let uniform =
+            self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+        let array = |floats: &u64| {
+            let usage = wgpu::BufferUsages::STORAGE;
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: 4 * floats,
+                usage,
+                mapped_at_creation: false,
+            })
+        };
+        let buffers: Vec<_> = [uniform].into_iter().chain(arrays.iter().map(array)).collect();
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        for (entry_point, count) in [("fill", 1), ("axpy", rounds)] {
+        for &(entry_point, count) in steps {
             self.bind(&mut pass, &module, entry_point, &buffers);
-            for _ in 0..count {
-                pass.dispatch_workgroups(groups.min(ROW_GROUPS) as u32, groups.div_ceil(ROW_GROUPS) as u32, 1);
-            }
+            (0..count).for_each(|_| pass.dispatch_workgroups(x, y, 1));
         }
         drop(pass);
         self.queue.submit([encoder.finish()]);

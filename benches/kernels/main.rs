@@ -22,7 +22,7 @@ fn main() {
     if std::env::args().any(|argument| argument == "gpu") {
         on_gpu(&mut webgpu);
     } else {
-        on_cpu(&mut open(BackendKind::Cpu), &mut webgpu);
+        on_cpu(&mut open(BackendKind::Cpu));
     }
 }
 
@@ -44,19 +44,16 @@ fn on_gpu(webgpu: &mut AnyBackend) {
     report("gemm at 4096", "TFLOP/s", ours, [torch.map(|torch| ("PyTorch", speed(torch.gemm)))]);
 }
 
-fn on_cpu(cpu: &mut AnyBackend, webgpu: &mut AnyBackend) {
+fn on_cpu(cpu: &mut AnyBackend) {
     let (n, bare) = (1 << 22, bare::Gpu::open());
     let rate = |seconds: f64| n as f64 / seconds / 1e6;
     let ours = rate(each(40, |rounds| axpy(cpu, "f32", n, rounds)));
-    let peers = [
-        ("WebGPU back end", rate(each(4, |rounds| axpy(webgpu, "f32", n, rounds)))),
-        ("bare wgpu", rate(each(4, |rounds| bare.axpy("f32", n, rounds)))),
-    ];
-    report("axpy on 2^22 floats", "million elements/s", ours, peers.map(Some));
-    let [ours, peer] =
-        [&mut *cpu, webgpu].map(|backend| 2.0 * 512_f64.powi(3) / each(2, |rounds| gemm(backend, 512, rounds)) / 1e9);
-    report("gemm at 512", "GFLOP/s", ours, [Some(("WebGPU back end", peer))]);
-    report("launches of 64 invocations", "us each", 1e6 * each(200_000, |rounds| axpy(cpu, "f32", 64, rounds)), []);
+    let peer = rate(each(4, |rounds| bare.axpy("f32", n, rounds)));
+    report("axpy on 2^22 floats", "million elements/s", ours, [Some(("bare wgpu", peer))]);
+    let speed = |seconds: f64| 2.0 * 512_f64.powi(3) / seconds / 1e9;
+    let ours = speed(each(3, |rounds| gemm(cpu, 512, rounds)));
+    let peer = speed(each(3, |rounds| bare.gemm(512, rounds)));
+    report("gemm at 512", "GFLOP/s", ours, [Some(("bare wgpu", peer))]);
 }
 
 fn report<const N: usize>(what: &str, unit: &str, ours: f64, peers: [Option<(&str, f64)>; N]) {
