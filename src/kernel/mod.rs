@@ -42,6 +42,7 @@ pub struct Kernel {
     #[doc(hidden)]
     pub parameters: Vec<Parameter>,
     declaration: Declaration,
+    is_built_in: bool,
     shared: Rc<Shared>,
     modules: RefCell<Vec<(TargetValues, Rc<Module>)>>,
 }
@@ -54,12 +55,25 @@ impl Kernel {
         let declaration = Declaration::parse(&shared.text, &tokens, declaration.end)?;
         nesting::check(&shared.text, &tokens)?;
         let (name, parameters) = (declaration.name.clone(), declaration.parameters.clone());
-        Ok(Kernel { name, parameters, declaration, shared: shared.clone(), modules: RefCell::default() })
+        Ok(Kernel {
+            name,
+            parameters,
+            declaration,
+            is_built_in: false,
+            shared: shared.clone(),
+            modules: RefCell::default(),
+        })
     }
 
-    /// Parses a text that holds one declaration and nothing else.
+    /// Parses one of the runtime's own kernels, from a text that holds nothing else.
     pub fn parse_alone(text: &str) -> Result<Kernel, Diagnostic> {
-        Kernel::parse(&Shared::parse(&text.into(), &[])?, 0..text.len())
+        Kernel::parse(&Shared::parse(&text.into(), &[])?, 0..text.len()).map(Kernel::built_in)
+    }
+
+    /// Marks a kernel whose text is not the user's, so that its faults name none of its lines.
+    #[must_use]
+    pub fn built_in(self) -> Kernel {
+        Kernel { is_built_in: true, ..self }
     }
 
     /// Compiles once per distinct target, and returns the same module after that.
@@ -69,7 +83,11 @@ impl Kernel {
         if let Some((_, module)) = self.modules.borrow().iter().find(|(known, _)| *known == values) {
             return Ok(module.clone());
         }
-        let module = Rc::new(compile::compile(&self.shared, &self.declaration, target)?);
+        let mut module = compile::compile(&self.shared, &self.declaration, target)?;
+        if self.is_built_in {
+            module.map.tokens.clear();
+        }
+        let module = Rc::new(module);
         self.modules.borrow_mut().push((values, module.clone()));
         Ok(module)
     }

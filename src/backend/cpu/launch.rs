@@ -125,8 +125,7 @@ impl Run<'_> {
         let (mut next, mut done, mut prepared) = (Some([0; 3]), 0, 0);
         while let Some(first) = next {
             let left = if over[0] < SHORT_AXIS { volume(over) - done } else { u64::from(over[0] - first[0]) };
-            // One invocation alone reaches the end of an endless loop's budget far sooner than a full batch.
-            let width = if done == 0 && self.program.has_loops { 1 } else { left.min(BATCH_LANES) };
+            let width = left.min(BATCH_LANES);
             if std::mem::replace(&mut prepared, width) != width {
                 self.prepare(width as usize);
             }

@@ -5,6 +5,9 @@ use super::lanes::{ALL_LANES, Calculator, Lanes, NO_LANES};
 use super::memory::Memory;
 use super::program::{Branch, Kind, Operation, Program, Register, Table};
 
+/// A loop that has run this often is probably endless, and the rest of its budget should be used up quickly.
+const PATIENCE: u32 = 1 << 19;
+
 /// Why a batch ended early.
 pub enum Trap {
     OutOfBounds { site: u32, index: u32, length: u32 },
@@ -31,7 +34,7 @@ struct Batch<'a> {
     active: Lanes,
     iteration_limit: u32,
     iterations: Lanes,
-    /// No lane can pass the limit within this many more iterations.
+    /// How many more iterations can pass before `iterations` needs another look.
     slack: u32,
 }
 
@@ -51,14 +54,13 @@ impl Machine {
 
     pub fn run(&mut self, program: &Program, memory: &mut Memory, iteration_limit: u32) -> Result<(), Trap> {
         let Machine { registers, parked, calculator } = self;
-        let (active, iterations, slack) = (ALL_LANES, Lanes::same(0), iteration_limit);
-        Batch { program, registers, parked, calculator, active, iteration_limit, iterations, slack }.run(memory)
+        let (active, iterations, slack) = (ALL_LANES, Lanes::same(0), iteration_limit.min(PATIENCE));
+        Batch { program, registers, parked, calculator, active, iteration_limit, iterations, slack }.run(0, memory)
     }
 }
 
 impl Batch<'_> {
-    fn run(&mut self, memory: &mut Memory) -> Result<(), Trap> {
-        let mut next = 0;
+    fn run(&mut self, mut next: usize, memory: &mut Memory) -> Result<(), Trap> {
         while let Some(operation) = self.program.operations.get(next) {
             next += 1;
             let Operation { ref kind, output, inputs } = *operation;
@@ -108,7 +110,7 @@ impl Batch<'_> {
                 std::mem::swap(&mut self.active, &mut self.parked[branch.mask as usize]);
                 return Ok(self.skip_if_idle(branch));
             }
-            Kind::Repeat { start, site } => return self.count_iteration(site).map(|()| Some(start)),
+            Kind::Repeat { start, site } => return self.repeat(start, site, memory),
             Kind::Check { site } => self.check(site, operation.inputs[0], input(1).get(0))?,
             Kind::Place(table) => self.place(table, input(0).clone(), input(1).clone()),
             Kind::Store(access) => memory.store(access, input(0), input(1), &self.active, self.calculator),
@@ -159,13 +161,51 @@ impl Batch<'_> {
     }
 
     #[inline]
-    fn count_iteration(&mut self, site: u32) -> Result<(), Trap> {
+    fn repeat(&mut self, start: u32, site: u32, memory: &mut Memory) -> Result<Option<u32>, Trap> {
         // An active lane's mask is -1.
         let iterations = self.calculator.binary(&SUBTRACT, &self.iterations, &self.active);
         self.calculator.rows.set(&mut self.iterations, iterations);
-        let most = || (0..self.calculator.rows.width).map(|lane| self.iterations.get(lane)).fold(0, u32::max);
-        let slack = self.slack.checked_sub(1).or_else(|| self.iteration_limit.checked_sub(most()));
-        self.slack = slack.ok_or(Trap::EndlessLoop { site })?;
+        match self.slack.checked_sub(1) {
+            Some(slack) => self.slack = slack,
+            None => self.review_iterations(start, site, memory)?,
+        }
+        Ok((self.active.uniform() != Some(0)).then_some(start))
+    }
+
+    #[cold]
+    fn review_iterations(&mut self, start: u32, site: u32, memory: &mut Memory) -> Result<(), Trap> {
+        let most = (0..self.calculator.rows.width).map(|lane| self.iterations.get(lane)).fold(0, u32::max);
+        let left = self.iteration_limit.checked_sub(most).ok_or(Trap::EndlessLoop { site })?;
+        self.slack = left.min(most.max(PATIENCE));
+        if most >= PATIENCE {
+            memory.races.give_up();
+            if !self.program.is_cooperative && self.calculator.rows.width > 1 {
+                return self.finish_one_lane(start, memory);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the first active lane alone from `start` to the kernel's end, which is far quicker than with its batch.
+    fn finish_one_lane(&mut self, start: u32, memory: &mut Memory) -> Result<(), Trap> {
+        let lane = self.active_lanes().next().unwrap_or_default();
+        let own = |value: &Lanes| Lanes::same(value.get(lane));
+        let mut calculator = Calculator::default();
+        calculator.rows.width = 1;
+        let mut alone = Batch {
+            registers: &mut self.registers.iter().map(own).collect::<Vec<_>>(),
+            parked: &mut vec![NO_LANES; self.parked.len()],
+            calculator: &mut calculator,
+            active: ALL_LANES,
+            iterations: own(&self.iterations),
+            ..*self
+        };
+        alone.run(start as usize, memory)?;
+        let done = self
+            .calculator
+            .rows
+            .make(|out| (0..).zip(out).for_each(|(at, out)| *out = u32::from(at == lane).wrapping_neg()));
+        self.active = self.calculator.mask(&AND_NOT, &self.active, &done);
         Ok(())
     }
 

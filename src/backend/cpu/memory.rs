@@ -94,7 +94,7 @@ impl Memory<'_> {
     #[inline]
     fn touch(&mut self, access: Access, touch: Touch, address: &Lanes, active: &Lanes, width: usize) -> &mut [u32] {
         let Binding { slot, start, len, is_watched } = self.bindings[access.array as usize];
-        if is_watched {
+        if is_watched && self.races.is_looking() {
             let (origin, address, active) = (start + access.offset, address.clone(), active.clone());
             self.races.note(Sweep { access, touch, slot, origin, address, active, width });
         }

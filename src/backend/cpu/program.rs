@@ -22,7 +22,6 @@ pub struct Program {
     pub workgroup_words: u32,
     /// Whether the kernel has barriers or workgroup memory, so that a batch must be exactly one workgroup.
     pub is_cooperative: bool,
-    pub has_loops: bool,
 }
 
 /// The registers that a launch sets.

@@ -68,6 +68,7 @@ pub struct Races {
     /// they wait here until then.
     deferred: Vec<Sweep>,
     has_stored_to_workgroup: bool,
+    has_given_up: bool,
     tick: u32,
     group_start: u32,
     /// The invocation in lane 0.
@@ -82,7 +83,16 @@ impl Races {
         }
         self.directory.clear();
         self.pages.clear();
-        (self.tick, self.group_start) = (1, 1);
+        (self.tick, self.group_start, self.has_given_up) = (1, 1, false);
+    }
+
+    /// Leaves the rest of the launch unchecked.
+    pub fn give_up(&mut self) {
+        self.has_given_up = true;
+    }
+
+    pub fn is_looking(&self) -> bool {
+        self.found.is_none() && !self.has_given_up
     }
 
     pub fn begin_group(&mut self) {

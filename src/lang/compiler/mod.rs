@@ -122,6 +122,7 @@ impl<'a> Compiler<'a> {
         self.code.shared = Some(shared.clone());
         for span in spans(|kind| matches!(kind, StatementKind::Kernel)) {
             match Kernel::parse(&shared, span.range()) {
+                Ok(kernel) if self.in_library => self.declare_kernel(kernel.built_in(), span),
                 Ok(kernel) => self.declare_kernel(kernel, span),
                 Err(diagnostic) => self.report(diagnostic),
             }

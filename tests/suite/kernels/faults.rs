@@ -72,6 +72,29 @@ fn a_long_loop_is_right_or_reported() {
     assert!(webgpu.reads == [[expected]] || webgpu.faults[0].message.contains("adapter's own limit"), "{webgpu:?}");
 }
 
+/// The CPU finishes one lane of such a batch on its own.
+#[test]
+fn lanes_that_loop_very_long_each_run_exactly_once() {
+    let text = "kernel k(y: read_write u32) {
+        var sum = i;
+        for (var k = 0u; k < 600000u * (i % 3u); k++) { sum = sum * 3u + k; }
+        y[i] += sum;
+    }";
+    let sum = |i: u32| (0..600_000 * (i % 3)).fold(i, |sum, k| sum.wrapping_mul(3).wrapping_add(k));
+    for over in [2, 5] {
+        let results = Trial::new(text, [over, 1, 1]).array(vec![0; over as usize]).results(&mut open(BackendKind::Cpu));
+        assert_eq!(results[0], (0..over).map(sum).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_fault_in_a_library_kernel_names_no_line_of_the_library() {
+    let text = "use linalg\nlet a = buffer(f32, 200 * 200, fill: 1.0)\ngemm(queue(gpu0), 200, 200, 200, a, a, a)";
+    let report = crate::running::Runner::cpu().report(text, &[]);
+    let race = report.findings.iter().find(|finding| finding.code == Code::KernelRace).unwrap();
+    assert!(race.line == 3 && race.related_lines.is_empty() && !race.message.contains("line"), "{race:?}");
+}
+
 #[test]
 fn the_first_failing_launch_is_blamed_and_earlier_reads_survive() {
     let trial = Trial::new("kernel k(y: write u32) { y[i] += 1u; }", [4, 1, 1]).slice(0, 0, 4);

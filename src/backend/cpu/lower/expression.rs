@@ -50,7 +50,7 @@ impl<'a> Lowerer<'a> {
                 return self.index(frame, handle, base, index);
             }
             ref other => self
-                .construct(other, &mut |lowerer, part| lowerer.value(frame, part))
+                .construct(other, |lowerer, part| lowerer.value(frame, part))
                 .unwrap_or_else(|| self.calculate(frame, handle).into()),
         };
         self.value_words += value.len();
@@ -58,7 +58,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn global_value(&mut self, expression: Handle<Expression>) -> Rc<[Register]> {
-        let value = self.construct(&self.ir.global_expressions[expression], &mut Self::global_value);
+        let value = self.construct(&self.ir.global_expressions[expression], Self::global_value);
         value.expect("naga has evaluated constant expressions")
     }
 
@@ -66,7 +66,7 @@ impl<'a> Lowerer<'a> {
     fn construct(
         &mut self,
         expression: &Expression,
-        part: &mut dyn FnMut(&mut Self, Handle<Expression>) -> Rc<[Register]>,
+        mut part: impl FnMut(&mut Self, Handle<Expression>) -> Rc<[Register]>,
     ) -> Option<Rc<[Register]>> {
         Some(match *expression {
             Expression::Literal(literal) => Rc::new([self.out.constant(bits(literal))]),

@@ -80,7 +80,6 @@ pub fn lower(module: &Module) -> Option<Program> {
     let renumber = |registers: &Rc<[Register]>| registers.iter().copied().map(number).collect();
     arrays.iter_mut().for_each(|array| array.length = number(array.length));
     Some(Program {
-        has_loops: operations.iter().any(|operation| matches!(operation.kind, Kind::Repeat { .. })),
         operations,
         initial,
         masks: masks as usize,
