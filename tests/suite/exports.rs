@@ -60,6 +60,15 @@ fn a_step_gives_the_live_graph_there() {
 }
 
 #[test]
+fn a_picture_is_well_formed_and_keeps_markup_as_text() {
+    let svg = dagscope(&["export", "-", "--to", "svg"], PROGRAM).out;
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let texts: Vec<_> =
+        document.descendants().filter(roxmltree::Node::is_text).filter_map(|node| node.text()).collect();
+    assert!(texts.iter().any(|text| text.contains("bump")) && texts.iter().any(|text| text.contains("<b>&amp;")));
+}
+
+#[test]
 fn a_trace_keeps_overlapping_commands_on_separate_tracks() {
     let trace = dagscope(&["export", "-", "--to", "trace"], PROGRAM).json();
     let of_phase = |phase| trace["traceEvents"].as_array().unwrap().iter().filter(move |event| event["ph"] == phase);

@@ -36,6 +36,23 @@ fn numbers_sizes_and_durations_have_their_values() {
 }
 
 #[test]
+fn the_shortcut_for_plain_numbers_agrees_with_the_general_path() {
+    // A variable that a thread shares is never on the shortcut.
+    let mut runner = Runner::cpu();
+    let operands = ["0", "7", "-3", "64", "9223372036854775807", "0.0", "2.5", "true"];
+    for operator in ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^"] {
+        let mut text = String::new();
+        for (left, right) in operands.iter().flat_map(|left| operands.map(|right| (left, right))) {
+            let update = format!("print(try {{ x {operator}= {right} }}, x)");
+            text += &format!("{{ let x = {left}; {update} }}; {{ let x = {left}; thread {{ {update} }}.join() }}\n");
+        }
+        let output = runner.output(&text);
+        assert_eq!(output.len(), 2 * operands.len().pow(2));
+        output.chunks(2).for_each(|pair| assert_eq!(pair[0], pair[1], "{operator}"));
+    }
+}
+
+#[test]
 fn built_in_functions_compute() {
     prints(&[
         ("print(len([1, 2]), len(2..9), len(\"né\"), len(buffer(f32, 5)[1..3]))", "2 7 2 2"),

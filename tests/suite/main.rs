@@ -12,6 +12,7 @@ mod manual;
 mod oracle;
 mod programs;
 mod running;
+mod runs;
 mod runtime;
 mod spellings;
 mod views;
