@@ -55,6 +55,9 @@ impl Runtime {
             })
         };
         state.start_main_thread(Box::new(program));
+        if !(1..=64).contains(&state.devices.len()) {
+            state.abort(Box::new(Finding::new(Code::Limit, 0, "a run needs a device, and the limit is 64")));
+        }
         Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), ended: false }
     }
 

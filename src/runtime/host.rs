@@ -8,6 +8,8 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 /// One host thread's way into the runtime. Every call that can take simulated time is `async`.
+///
+/// A call panics if it is given a device that is not in the run's [`crate::Config`], or a handle from another run.
 #[derive(Clone)]
 pub struct Host {
     pub(super) shared: Rc<RefCell<State>>,

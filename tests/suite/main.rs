@@ -7,6 +7,7 @@ mod imports;
 mod kernels;
 mod language;
 mod layers;
+mod lessons;
 mod limits;
 mod manual;
 mod oracle;

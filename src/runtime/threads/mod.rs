@@ -16,6 +16,7 @@ use crate::model::{Code, Finding, Site, ThreadId};
 use rustc_hash::FxHashMap;
 use scheduler::Wakeups;
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 use std::pin::Pin;
 use std::rc::Rc;
@@ -67,6 +68,14 @@ pub struct Entry {
     pub queries: Vec<Query>,
 }
 
+/// A host task that is due to get its thread.
+struct Pending {
+    task: Command,
+    parent: ThreadId,
+    site: Site,
+    start: Start,
+}
+
 #[derive(Default)]
 pub struct Threads {
     /// The main thread stands apart, since nearly every call looks it up.
@@ -74,6 +83,7 @@ pub struct Threads {
     others: FxHashMap<ThreadId, Entry>,
     started: u32,
     wakeups: Wakeups,
+    crowded_out: VecDeque<Pending>,
     /// What the threads that have ended did, for the program's end to follow.
     ended: Stamp,
     pub tearing_down: bool,
@@ -122,9 +132,23 @@ impl State {
     }
 
     pub(super) fn start_task_thread(&mut self, task: &Command, parent: ThreadId, site: Site, start: Start) {
-        match self.check_thread_limit(site.line) {
-            Ok(()) => _ = self.add_thread(Some(parent), Some(task.clone()), site, &task.stamp(), start),
-            Err(error) => self.abort(error),
+        self.threads.crowded_out.push_back(Pending { task: task.clone(), parent, site, start });
+        self.admit_task();
+    }
+
+    /// Many host tasks may become ready at one instant, so those past the limit wait for a thread to end.
+    fn admit_task(&mut self) {
+        let has_room = self.check_thread_limit(0).is_ok();
+        if let Some(Pending { task, parent, site, start }) = self.threads.crowded_out.pop_front_if(|_| has_room) {
+            self.add_thread(Some(parent), Some(task.clone()), site, &task.stamp(), start);
+        }
+    }
+
+    /// Ends a run in which nothing can happen any more.
+    fn report_standstill(&mut self) {
+        match self.threads.crowded_out.front().map(|pending| self.check_thread_limit(pending.site.line)) {
+            Some(Err(error)) => self.abort(error),
+            _ => self.report_deadlock(),
         }
     }
 
@@ -187,6 +211,7 @@ impl State {
                 self.threads.ended.absorb(stamp);
             }
             entry.joiners.into_iter().for_each(|joiner| self.wake(joiner));
+            self.admit_task();
         }
     }
 

@@ -43,7 +43,7 @@ impl State {
             return Some(thread);
         }
         match (self.execution.next_timer(), self.threads.wakeups.next()) {
-            (None, None) => self.report_deadlock(),
+            (None, None) => self.report_standstill(),
             (Some(timer), wakeup) if wakeup.is_none_or(|wakeup| timer <= wakeup) => self.fire_timer(),
             _ => {
                 let Reverse((time_ns, _, thread)) = self.threads.wakeups.due.pop()?;

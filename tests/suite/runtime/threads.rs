@@ -51,6 +51,18 @@ fn schedules_reach_both_outcomes_of_a_race_and_each_repeats() {
 }
 
 #[test]
+fn more_host_tasks_than_threads_may_be_ready_at_once_unless_they_all_block() {
+    let text = |body: &str| {
+        format!(
+            "let q = queue(gpu0); let m = mutex(); let count = 0; fn task() {{ {body} }}
+            m.lock(); let gate = q.barrier(cost: 9 ms); for n in 0..1500 {{ q.host_task(task, after: gate) }}; q.wait(); print(count)"
+        )
+    };
+    assert_eq!(output(&text("count += 1")), ["1500"]);
+    assert_eq!(found(&report(&text("m.lock()")), Code::Limit).len(), 1);
+}
+
+#[test]
 fn a_spinning_thread_lets_the_others_run() {
     assert_eq!(
         output("let go = false; let t = thread { work_for(1 ms); go = true }\nwhile !go {}\nprint(now() / 1 ms)"),
