@@ -44,7 +44,7 @@ pub fn graph(state: State, options: &Options) -> String {
 }
 
 pub fn memory(state: State) -> String {
-    let cards = MemoryView::default().cards(state, None, CARD_WIDTH, Theme::File);
+    let cards = MemoryView::default().cards(state, None, point(CARD_WIDTH, f64::INFINITY), Theme::File);
     let (mut svg, mut top) = (Svg::new(Theme::File), MARGIN);
     for row in cards.chunks(CARDS_ABREAST) {
         (0..).zip(row).for_each(|(column, card)| {

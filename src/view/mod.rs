@@ -9,4 +9,4 @@ pub mod memory;
 mod selection;
 pub mod timeline;
 
-pub use selection::Selection;
+pub use selection::{Selection, current_command};

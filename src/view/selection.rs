@@ -97,6 +97,13 @@ impl Selection {
     }
 }
 
+/// The node that a step is about: the one that its event happens to, or else the newest that does some work.
+pub fn current_command(state: State) -> Option<CommandId> {
+    const REACH: usize = 64;
+    let newest = || state.live_commands().rev().take(REACH).min_by_key(|node| node.is_allocation).map(|node| node.id);
+    state.event().and_then(|event| event.command()).filter(|&command| state.is_live(command)).or_else(newest)
+}
+
 fn event_line(state: State) -> Option<u32> {
     Some(match state.event()? {
         Event::Memory(MemoryEvent::Refused { site, .. }) => site.line,

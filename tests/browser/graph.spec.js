@@ -85,13 +85,16 @@ test("selecting a race draws its missing edge", async ({ app }) => {
 });
 
 test("a deadlock is drawn as its cycle", async ({ app }) => {
-  await app.openLesson("lock-order");
+  await app.run(`
+let left = mutex()
+let right = mutex()
+let helper = thread { right.lock(); work_for(1 ms); left.lock() }
+left.lock(); work_for(1 ms); right.lock()`);
   await app.button("Go to the end").click();
   const ring = app.graph.locator(".deadlock");
   await expect(ring).toBeInViewport({ ratio: 1 });
-  await expect(ring.locator(".waiter")).toHaveCount(4);
-  await expect(ring).toContainText("stream lock");
-  await expect(ring).toContainText("context lock");
+  const names = await ring.locator(".waiter text:first-of-type").allTextContents();
+  expect([...names, ...names].join()).toContain("main,right,helper,left");
 });
 
 test("the keyboard finds nodes, narrows the picture and reads it out", async ({ app, page }) => {

@@ -3,15 +3,19 @@
 use super::Playback;
 use super::data::DataView;
 use super::widgets::Spoken;
-use crate::view::Selection;
-use crate::view::details::{Details, Note, Row, current, details};
+use crate::view::details::{Details, Note, Row, details};
+use crate::view::{Selection, current_command};
 use leptos::prelude::*;
 
 #[component]
 pub fn Inspector(playback: Playback) -> impl IntoView {
     let shown = Memo::new(move |_| {
         playback.with_state(|state| {
-            playback.selection.get().or_else(|| current(state)).and_then(|shown| details(state, shown))
+            playback
+                .selection
+                .get()
+                .or_else(|| current_command(state).map(Selection::Command))
+                .and_then(|shown| details(state, shown))
         })
     });
     let memory = Memo::new(move |_| {

@@ -4,29 +4,28 @@ use super::Playback;
 use super::machine::MachineButton;
 use super::widgets::{Drawing, Panel, PerRun, clicked, growth, inner_size};
 use crate::import::NOT_IN_A_DUMP;
-use crate::view::draw::Theme;
-use crate::view::memory::{Card, MemoryView};
+use crate::view::draw::{Theme, point};
+use crate::view::memory::{CARD_GAP, Card, MemoryView};
 use leptos::html::Div;
 use leptos::prelude::*;
 
 /// A panel that is wide enough sets its cards side by side, each at least this wide.
 const CARD_WIDTH: f64 = 420.0;
 const NARROWEST_CARD: f64 = 200.0;
-/// As in the style sheet.
-const GAP: f64 = 10.0;
 
 #[component]
 pub fn MemoryPanel(playback: Playback) -> impl IntoView {
     let (element, view, growth) = (NodeRef::<Div>::new(), PerRun::<MemoryView>::new(playback), growth(playback));
     let size = inner_size(element);
-    let width = Memo::new(move |_| {
-        let room = size.get().x + GAP;
-        (room / (room / (CARD_WIDTH + GAP)).floor().max(1.0) - GAP).floor().max(NARROWEST_CARD)
+    let room = Memo::new(move |_| {
+        let (across, down) = (size.get().x + CARD_GAP, size.get().y);
+        let abreast = (across / (CARD_WIDTH + CARD_GAP)).floor().max(1.0);
+        point((across / abreast - CARD_GAP).floor().max(NARROWEST_CARD), down * abreast)
     });
     let cards = Memo::new(move |_| {
         growth.track();
         playback
-            .with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), width.get(), Theme::Page)))
+            .with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), room.get(), Theme::Page)))
     });
     let card = move |name: String| {
         let (inspect, key) = (format!("Inspect {name}"), name.clone());

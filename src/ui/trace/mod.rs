@@ -1,7 +1,7 @@
 //! The API trace's panel. Only the rows in view exist.
 
 use super::Playback;
-use super::widgets::{PerRun, inner_size, read_in_slices};
+use super::widgets::{PerRun, REM, inner_size, read_in_slices};
 use crate::analysis::trace::{Category, LineKind, TraceFilter, TraceIndex, TraceRow};
 use crate::log::Step;
 use crate::model::ThreadId;
@@ -77,7 +77,7 @@ pub fn TracePanel(playback: Playback) -> impl IntoView {
         let number = counts.get().0.checked_sub(1)?;
         index.with(|(_, index)| index.row(&playback.history.read_untracked(), number)).map(|row| row.step)
     });
-    let height = move || format!("height: {}rem", (counts.get().1.min(TALLEST_ROWS) as f64 + 1.0) * ROW_HEIGHT / 16.0);
+    let height = move || format!("height: {}rem", (counts.get().1.min(TALLEST_ROWS) as f64 + 1.0) * ROW_HEIGHT / REM);
     view! {
         <div class="trace" role="group" aria-label="API trace">
             <Filters playback filter threads />

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, ResizeObserver};
 
 /// The pixels in a rem at the usual size of type. Pictures grow with the rem, as in presenter mode.
-const REM: f64 = 16.0;
+pub const REM: f64 = 16.0;
 
 /// Without a `label` it is decoration.
 #[component]

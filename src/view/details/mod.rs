@@ -6,14 +6,12 @@ mod place;
 
 use super::Selection;
 use crate::analysis::{Sentence, Style, Words, describe, say};
+use crate::log::Step;
 use crate::log::history::State;
-use crate::log::{Step, Verdict};
 use crate::model::Severity;
 
 /// A list in the inspector is cut after this many rows.
 const LONGEST_LIST: usize = 12;
-/// How far back the latest command to have changed is looked for.
-const RECENT_EVENTS: Step = 256;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Details {
@@ -67,22 +65,6 @@ impl Details {
         self.rows.extend(rows.by_ref().take(LONGEST_LIST));
         self.rows.extend(rows.next().map(|row| Row::new(row.name, "and more", "")));
     }
-}
-
-/// What the inspector shows while nothing is selected: the node that the latest steps were about.
-pub fn current(state: State) -> Option<Selection> {
-    let history = state.history();
-    let recent = (state.step().saturating_sub(RECENT_EVENTS)..=state.step())
-        .rev()
-        .filter_map(|step| history.event(step)?.command());
-    let is_shown = |&command: &_| {
-        state.is_live(command) || state.last_visit(command).is_none_or(|visit| visit.verdict != Verdict::Deleted)
-    };
-    recent
-        .filter(is_shown)
-        .chain(state.live_commands().next_back().map(|outline| outline.id))
-        .next()
-        .map(Selection::Command)
 }
 
 /// None if the log no longer has what was selected.

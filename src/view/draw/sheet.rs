@@ -16,7 +16,12 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(theme: Theme, width: f64) -> Sheet {
-        Sheet { svg: Svg::new(theme), theme, width, filled: 10.0 }
+        Sheet { svg: Svg::new(theme), theme, width, filled: 8.0 }
+    }
+
+    /// If it were finished now.
+    pub fn height(&self) -> f64 {
+        self.filled + 10.0
     }
 
     /// Takes the next `height`, after leaving `gap`.
@@ -58,7 +63,7 @@ impl Sheet {
     }
 
     pub fn finish(self, outline: Paint) -> Picture {
-        let (mut card, height) = (Svg::new(self.theme), self.filled + PADDING);
+        let (mut card, height) = (Svg::new(self.theme), self.height());
         card.rect(
             Rect::new(0.5, 0.5, self.width - 1.0, height - 1.0),
             12.0,

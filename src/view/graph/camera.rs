@@ -5,8 +5,10 @@ use super::frame::ROW;
 use crate::view::draw::{Point, Rect, point};
 
 const SCALES: (f64, f64) = (0.3, 3.0);
-/// Following shrinks a tall picture no further than this, and scrolls instead.
-const READABLE: f64 = 0.74;
+/// Following shrinks a tall picture down to this if all of it then fits.
+const SMALLEST_FIT: f64 = 0.64;
+/// Otherwise it scrolls, at this scale.
+const READABLE: f64 = 0.78;
 /// It shrinks a wide one down to this, as losing sight of a lane is worse than small type.
 const NARROWEST: f64 = 0.55;
 const LARGEST: f64 = 1.25;
@@ -59,7 +61,8 @@ impl Camera {
     #[must_use]
     pub fn following(self, extent: &Extent, seeks: bool) -> Camera {
         let across = ((self.size.x - 2.0 * MARGIN) / extent.width.max(1.0)).max(NARROWEST);
-        let down = (self.size.y / extent.usual_height.max(1.0)).max(READABLE);
+        let down =
+            Some(self.size.y / extent.usual_height.max(1.0)).filter(|&fit| fit >= SMALLEST_FIT).unwrap_or(READABLE);
         let camera = Camera { scale: across.min(down).min(LARGEST), ..self };
         extent.focus.filter(|_| seeks).map_or(camera, |focus| camera.showing(focus)).kept_on(extent)
     }

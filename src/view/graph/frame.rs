@@ -8,11 +8,11 @@ use crate::model::{CommandId, DeviceId, Place};
 use crate::view::draw::{Rect, point};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub const ROW: f64 = 90.0;
-pub const NODE_HEIGHT: f64 = 52.0;
+pub const ROW: f64 = 83.0;
+pub const NODE_HEIGHT: f64 = 48.0;
 /// Room for the lanes' names.
 pub const HEADER: f64 = 42.0;
-const ALLOCATION_HEIGHT: f64 = 58.0;
+const ALLOCATION_HEIGHT: f64 = 55.0;
 const GUTTER: f64 = 32.0;
 const LANE_GAP: f64 = 8.0;
 const LANE_PADDING: f64 = 4.0;
@@ -23,7 +23,7 @@ const WIDTH_BUDGET: f64 = 900.0;
 /// A laptop shows this width at full scale.
 const ROOMY: f64 = 720.0;
 const MOST_SLACK: f64 = 110.0;
-const PANEL_SHAPE: f64 = 1.4;
+const PANEL_SHAPE: f64 = 1.5;
 const ALLOCATION_WIDTH: f64 = 112.0;
 /// Allocations beyond this many rows take their place among the other commands.
 const HEAD_ROWS: u32 = 3;
@@ -152,7 +152,7 @@ impl Frame {
 
     /// The height of a picture with this many rows.
     pub fn height(rows: u32) -> f64 {
-        HEADER + f64::from(rows) * ROW - 20.0
+        HEADER + f64::from(rows) * ROW - 22.0
     }
 
     pub fn row_top(row: u32) -> f64 {

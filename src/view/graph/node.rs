@@ -9,7 +9,7 @@ use crate::view::draw::{Anchor, Group, Icon, Paint, Pen, Point, Rect, Svg, Text,
 
 /// What a node needs beside its title: padding, and a short badge.
 pub const TITLE_ROOM: f64 = 62.0;
-const BADGE_HEIGHT: f64 = 19.0;
+const BADGE_HEIGHT: f64 = 18.0;
 const STATUS_SIZE: f64 = 13.0;
 
 /// How a node stands at one step.
@@ -184,7 +184,7 @@ impl Look<'_> {
     fn draw_command(&self, svg: &mut Svg, shape: Shape, status: (Option<Icon>, Paint, Text), leaves: &[MemoryId]) {
         let (history, (icon, icon_paint, status)) = (self.state.history(), status);
         let inner = self.rect.grown(-shape.padding(), 0.0);
-        let (upper, lower) = (inner.top + 17.0, inner.top + 37.0);
+        let (upper, lower) = (inner.top + 15.5, inner.top + 35.0);
         let status_left = inner.left + icon.map_or(0.0, |_| Icon::WIDTH + 5.0);
         let status = status.squeezed(inner.right + 4.0 - status_left, 12.0);
         let mut title = title(history, self.info);

@@ -16,7 +16,7 @@ const SPACING: f64 = 5.5;
 const STUB: f64 = 15.0;
 const NOTICEABLE: f64 = 100.0;
 /// The horizontal tracks between two rows, measured from the upper one.
-const TRACKS: [f64; 3] = [(ROW - NODE_HEIGHT) / 2.0 - 2.0, 10.0, ROW - NODE_HEIGHT - 14.0];
+const TRACKS: [f64; 3] = [15.0, 9.0, 21.0];
 /// With more edges than this in view, fewer ways are tried for each.
 const CROWD: usize = 100;
 

@@ -12,11 +12,8 @@ use crate::analysis::{why_edge, why_relinked};
 use crate::log::history::{CleanupPhase, History, State};
 use crate::log::{Step, Waiter};
 use crate::model::{CommandId, Place};
-use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, Theme, point};
-
-/// How far back the latest command to have changed is looked for.
-const FOCUS_REACH: Step = 64;
+use crate::view::{Selection, current_command};
 
 /// From the bottom up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
@@ -100,10 +97,10 @@ impl GraphView {
         let length =
             if history.summary().is_some() { history.last_step() } else { history.last_step().next_power_of_two() };
         let folds = options.folds(history);
-        let is_new_plan = self.planned_for.replace((options, folds, length)) != Some((options, folds, length));
+        let before = self.planned_for.replace((options, folds, length));
         let mut is_stale = std::mem::replace(&mut self.epoch, options.epoch(state)) != self.epoch;
         let mut frame = self.layout.frame.clone();
-        if is_new_plan {
+        if before != self.planned_for {
             let samples = frame::samples(history, options);
             frame = Frame::plan(history, options, &samples);
             let rows = samples.into_iter().map(|sample| {
@@ -113,7 +110,8 @@ impl GraphView {
             });
             self.usual_rows = rows.max().unwrap_or(0);
             frame.spread(self.usual_rows);
-            is_stale = true;
+            is_stale |=
+                frame != self.layout.frame || before.is_none_or(|before| (before.0, before.1) != (options, folds));
         }
         if is_stale {
             self.layout = Layout::new(frame, folds);
@@ -129,10 +127,7 @@ impl GraphView {
         let rect_of = |command| placed.node_of(history, command).map(|index| placed.nodes[index].rect);
         let ring = deadlock_card(state, placed, &extras);
         let missing = extras.ties.iter().find(|tie| tie.is_missing());
-        let latest =
-            (state.step().saturating_sub(FOCUS_REACH)..=state.step()).rev().filter_map(|step| history.event(step));
-        let newest = placed.nodes.last().map(|node| node.rect);
-        let changed = latest.filter_map(|event| rect_of(event.command()?)).next().or(newest);
+        let changed = current_command(state).and_then(rect_of).or(placed.nodes.last().map(|node| node.rect));
         let selected = request.selection.map(|selection| selection.commands(state)).unwrap_or_default();
         let selected = selected.into_iter().filter_map(rect_of).reduce(Rect::union);
         let is_finding = matches!(request.selection, Some(Selection::Finding(_)));

@@ -47,15 +47,9 @@ impl Chart {
     /// What lies after `step` is pale. The marker stands at `used`.
     pub fn draw(&self, svg: &mut Svg, band: Rect, step: Step, used: u64) {
         let caption = |words: String| Text::new(12.0).plain(words, Paint::Muted);
-        let lines = [
-            (6.0, Bytes(self.ceiling).to_string()),
-            (band.height() - 21.0, "use over".into()),
-            (band.height() - 6.0, "time".into()),
-        ];
-        lines
-            .into_iter()
-            .for_each(|(y, words)| svg.text(band.corner().moved(0.0, y), Anchor::Start, &caption(words).cut(56.0)));
-        let plot = Rect { left: band.left + 58.0, top: band.top + 5.0, ..band };
+        svg.text(band.corner().moved(0.0, 7.0), Anchor::Start, &caption(Bytes(self.ceiling).to_string()).cut(56.0));
+        svg.text(point(band.left, band.bottom - 6.0), Anchor::Start, &caption("over time".into()));
+        let plot = Rect { left: band.left + 60.0, top: band.top + 5.0, ..band };
         let share = |step: Step| {
             (step.saturating_sub(self.steps.start) as f64 / (self.steps.end - self.steps.start) as f64).min(1.0)
         };

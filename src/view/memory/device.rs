@@ -2,13 +2,13 @@
 
 use super::chart::Chart;
 use super::map::{Map, draw_block, visible_span};
-use super::{BlockKind, Card, Space, heap};
+use super::{BlockKind, CARD_GAP, Card, Space, heap};
 use crate::analysis::{Sentence, Words, say, why_refused};
 use crate::log::history::State;
 use crate::log::{Event, MemoryEvent};
 use crate::model::{Bytes, DeviceId};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Paint, Pen, Rect, Sheet, Text, Theme, point};
+use crate::view::draw::{Anchor, Paint, Pen, Point, Rect, Sheet, Text, Theme, point};
 use strum::IntoEnumIterator;
 
 pub fn card(
@@ -16,13 +16,13 @@ pub fn card(
     device: DeviceId,
     chart: &Chart,
     selection: Option<Selection>,
-    width: f64,
+    room: Point,
     theme: Theme,
 ) -> Card {
     let history = state.history();
     let (spec, space, subject) =
         (&history.devices()[device.index()], Space::at(state, device), Selection::Device(device));
-    let mut sheet = Sheet::new(theme, width);
+    let mut sheet = Sheet::new(theme, room.x);
     let figures = Text::new(13.5)
         .bold(Bytes(space.used).to_string(), Paint::Ink)
         .plain(format!(" of {}", Bytes(space.capacity)), Paint::Muted);
@@ -39,7 +39,7 @@ pub fn card(
         _ => None,
     });
     let highest = if refusal.is_some() { space.capacity } else { history.highest_address(device) };
-    let map = Map { space: &space, span: visible_span(highest, space.capacity), rect: sheet.band(7.0, 32.0) };
+    let map = Map { space: &space, span: visible_span(highest, space.capacity), rect: sheet.band(6.0, 31.0) };
     map.draw(&mut sheet.svg, state, selection);
     let wanted = refusal.as_ref().map(|(step, needed, _)| {
         let (place, band) = (space.best_place(*needed), sheet.band(6.0, 20.0));
@@ -47,7 +47,7 @@ pub fn card(
         place
     });
     let address = |address: u64| Text::new(12.0).mono(format!("{address:#x}"), Paint::Muted);
-    let between = sheet.line(3.0, address(0), &address(map.span), None);
+    let between = sheet.line(2.0, address(0), &address(map.span), None);
     let caption = if map.span < space.capacity { format!("first {}", Bytes(map.span)) } else { "address map".into() };
     sheet.svg.text(
         between.centre(),
@@ -63,7 +63,7 @@ pub fn card(
     if let Some(heap) = state.heap(device) {
         heap::draw(&mut sheet, &heap);
     }
-    let band = sheet.band(5.0, 48.0);
+    let band = sheet.band(2.0, (room.y - sheet.height() - CARD_GAP).clamp(28.0, 56.0));
     chart.draw(&mut sheet.svg, band, state.step(), space.used);
 
     let summary = format!(
@@ -78,7 +78,7 @@ pub fn card(
 }
 
 pub fn capacity_bar(sheet: &mut Sheet, bytes: u64, capacity: u64, paint: Paint) {
-    let band = sheet.band(5.0, 4.0);
+    let band = sheet.band(4.0, 4.0);
     sheet.svg.rect(band, 2.0, Pen::fill(Paint::Rule));
     if bytes > 0 {
         let width = (band.width() * bytes as f64 / capacity.max(1) as f64).clamp(4.0, band.width().max(4.0));

@@ -12,11 +12,14 @@ mod workspace;
 pub use space::{BlockKind, Space};
 
 use super::Selection;
-use super::draw::{Picture, Theme};
+use super::draw::{Picture, Point, Theme, point};
 use crate::log::Step;
 use crate::log::history::State;
 use crate::model::DeviceId;
 use chart::Chart;
+
+/// The space between two cards, as in the style sheet.
+pub const CARD_GAP: f64 = 10.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Card {
@@ -37,8 +40,8 @@ pub struct MemoryView {
 }
 
 impl MemoryView {
-    /// An imported log has none, as dumps hold no sizes.
-    pub fn cards(&mut self, state: State, selection: Option<Selection>, width: f64, theme: Theme) -> Vec<Card> {
+    /// Each is as wide as `room`, and the devices share its height if they can. An imported log has none, as dumps hold no sizes.
+    pub fn cards(&mut self, state: State, selection: Option<Selection>, room: Point, theme: Theme) -> Vec<Card> {
         let history = state.history();
         if history.is_imported() {
             return Vec::new();
@@ -50,9 +53,10 @@ impl MemoryView {
             self.charts = devices.clone().map(|device| Chart::sample(history, device)).collect();
             self.charted = history.last_step();
         }
+        let (width, share) = (room.x, point(room.x, room.y / self.charts.len().max(1) as f64));
         let cards = devices
             .zip(&self.charts)
-            .map(|(device, chart)| device::card(state, device, chart, selection, width, theme));
+            .map(|(device, chart)| device::card(state, device, chart, selection, share, theme));
         let others =
             [staging::card, workspace::card, network::card].into_iter().filter_map(|card| card(state, width, theme));
         cards.chain(others).collect()

@@ -4,12 +4,12 @@ use super::{after, history, lesson, lessons, some_steps, texts};
 use dagscope::log::{Event, MemoryEvent, State};
 use dagscope::model::{DeviceId, KIB, MIB, MemoryId, Place};
 use dagscope::view::data::{Freshness, freshness};
-use dagscope::view::draw::Theme;
+use dagscope::view::draw::{Theme, point};
 use dagscope::view::memory::{BlockKind, MemoryView, Space};
 use strum::IntoEnumIterator;
 
 fn drawn(state: State, class: &str) -> Vec<String> {
-    let cards = MemoryView::default().cards(state, None, 300.0, Theme::Page);
+    let cards = MemoryView::default().cards(state, None, point(300.0, 400.0), Theme::Page);
     cards.iter().flat_map(|card| texts(&card.picture.markup, class)).collect()
 }
 

@@ -5,8 +5,8 @@ use dagscope::analysis::{Style, describe, narrate, why_copy, why_start, why_verd
 use dagscope::lesson::Term;
 use dagscope::log::Event;
 use dagscope::log::history::{Direction, Stride};
-use dagscope::view::Selection;
-use dagscope::view::details::{current, details};
+use dagscope::view::details::details;
+use dagscope::view::{Selection, current_command};
 
 const TWO_DEVICES: &str = "device a {}\ndevice b {}
     kernel bump(y: read_write f32) { y[i] += 1.0; }
@@ -59,7 +59,10 @@ fn all_that_the_inspector_links_to_can_be_inspected() {
         for state in super::some_steps(&history, 8).map(|step| history.at(step)) {
             let devices =
                 (0..history.devices().len() as u32).map(|device| Selection::Device(dagscope::model::DeviceId(device)));
-            for selection in devices.chain((0..state.findings().len()).map(Selection::Finding)).chain(current(state)) {
+            for selection in devices
+                .chain((0..state.findings().len()).map(Selection::Finding))
+                .chain(current_command(state).map(Selection::Command))
+            {
                 for linked in details(state, selection).unwrap().rows.into_iter().filter_map(|row| row.selects) {
                     assert!(
                         details(state, linked).is_some_and(|details| !details.title.is_empty()),
