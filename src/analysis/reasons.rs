@@ -268,6 +268,6 @@ fn still_waiting(state: State, info: &CommandInfo) -> Sentence {
             None => say!("It is about to start: all that it depends on has finished."),
         };
     }
-    let names = unfinished.into_iter().map(|on| words.command_before(on, info.id));
-    say!("It has not started: it is still waiting for {}.", Sentence::list(names))
+    let names = Sentence::list_of(unfinished, |on| words.command_before(on, info.id));
+    say!("It has not started: it is still waiting for {}.", names)
 }

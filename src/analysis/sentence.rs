@@ -108,10 +108,15 @@ impl Sentence {
 
     /// `a`, `a and b`, `a, b and c`, or `a, b and 5 more`.
     pub fn list(items: impl IntoIterator<Item = Sentence>) -> Self {
-        let mut items: Vec<_> = items.into_iter().collect();
-        if items.len() > 3 {
-            let more = items.split_off(2).len();
-            items.push(format!("{more} more").into());
+        Sentence::list_of(items, |item| item)
+    }
+
+    /// Likewise, wording only the items that it names.
+    pub fn list_of<T>(items: impl IntoIterator<Item = T>, phrase: impl Fn(T) -> Sentence) -> Self {
+        let mut rest = items.into_iter();
+        let mut items: Vec<_> = rest.by_ref().take(3).map(phrase).collect();
+        if let more @ 1.. = rest.count() {
+            items[2] = format!("{} more", more + 1).into();
         }
         let last = items.pop().unwrap_or_default();
         match items.into_iter().reduce(|list, item| say!("{}, {}", list, item)) {

@@ -46,9 +46,9 @@ impl State<'_> {
         })
     }
 
-    /// The latest call of `load`.
-    pub fn latest_load(self) -> Option<LoadId> {
-        self.history().decisions.loads.at(self.step()).map(|(_, &load)| load)
+    /// The latest call of `load`, with the step of its latest decision.
+    pub fn latest_load(self) -> Option<(Step, LoadId)> {
+        self.history().decisions.loads.at(self.step()).map(|(step, &load)| (step, load))
     }
 
     fn load_events(self, load: LoadId) -> impl Iterator<Item = Event> {

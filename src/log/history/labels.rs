@@ -6,7 +6,6 @@ use crate::model::{CommandId, DeviceId, MemoryId, Name, Place, QueueId, ThreadId
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Range;
 
 /// The number of colours in the palette for memory.
 pub const COLOURS: u32 = 8;
@@ -32,8 +31,8 @@ impl fmt::Display for CommandLabel {
 #[derive(Debug, Default)]
 pub(super) struct Labels {
     names: FxHashMap<Object, Name>,
-    /// Each with the steps at which it exists.
-    memories: BTreeMap<MemoryId, (MemoryInfo, Range<Step>)>,
+    /// Each with the step at which it ended, or the last possible one.
+    memories: FxHashMap<MemoryId, (MemoryInfo, Step)>,
     /// By name, so that a buffer made anew in each turn of a loop keeps its colour.
     colours: FxHashMap<Name, u32>,
     /// Each queue's device and its number there.
@@ -51,18 +50,16 @@ impl SubIndex for Labels {
                 self.names.insert(*object, name.clone());
             }
             Event::QueueCreated { queue, device, number, .. } => drop(self.queues.insert(*queue, (*device, *number))),
-            Event::Memory(MemoryEvent::Created(info)) => {
-                drop(self.memories.insert(info.id, (info.clone(), step..Step::MAX)))
-            }
+            Event::Memory(MemoryEvent::Created(info)) => drop(self.memories.insert(info.id, (info.clone(), Step::MAX))),
             Event::Memory(MemoryEvent::Ended { memory }) => {
-                self.memories.entry(*memory).and_modify(|(_, life)| life.end = step);
+                self.memories.entry(*memory).and_modify(|(_, ended)| *ended = step);
             }
             _ => {}
         }
     }
 
     fn forget_before(&mut self, first_step: Step) {
-        self.memories.retain(|_, (_, life)| life.end > first_step);
+        self.memories.retain(|_, (_, ended)| *ended > first_step);
         self.names.retain(|object, _| !matches!(object, Object::Memory(memory) if !self.memories.contains_key(memory)));
     }
 
@@ -73,14 +70,8 @@ impl SubIndex for Labels {
 }
 
 impl State<'_> {
-    /// The memory that exists, oldest first. It walks all that ever did.
-    pub fn memories(self) -> impl DoubleEndedIterator<Item = MemoryId> {
-        let is_alive = move |(_, (_, life)): &(_, &(_, Range<Step>))| life.contains(&self.step());
-        self.history().labels.memories.iter().filter(is_alive).map(|(&memory, _)| memory)
-    }
-
     pub fn has_ended(self, memory: MemoryId) -> bool {
-        self.history().labels.memories.get(&memory).is_none_or(|(_, life)| life.end <= self.step())
+        self.history().labels.memories.get(&memory).is_none_or(|&(_, ended)| ended <= self.step())
     }
 }
 

@@ -23,9 +23,7 @@ pub struct HeapUse {
 
 #[derive(Debug)]
 struct Taken {
-    id: BlockId,
-    device: DeviceId,
-    bytes: u64,
+    block: Block,
     in_segment: bool,
     awaits_free: Position,
 }
@@ -56,7 +54,7 @@ pub(super) struct Ledger {
 
 impl Ledger {
     fn find(&self, block: BlockId) -> Option<usize> {
-        self.blocks.all().binary_search_by_key(&block, |life| life.value.id).ok()
+        self.blocks.all().binary_search_by_key(&block, |life| life.value.block.id).ok()
     }
 
     fn change_use(&mut self, device: DeviceId, step: Step, change: impl FnOnce(u64) -> u64) {
@@ -71,8 +69,10 @@ impl Ledger {
 
     pub fn positions(&self) -> impl Iterator<Item = Position> {
         let latest = self.devices.values().flat_map(|device| [&device.heap, &device.refusals]);
-        let blocks = self.blocks.all().iter().map(|life| life.began);
-        latest.chain(self.currents.values()).flat_map(Series::positions).chain(blocks)
+        latest
+            .chain(self.currents.values())
+            .flat_map(Series::positions)
+            .chain(self.blocks.all().iter().map(|life| life.began))
     }
 }
 
@@ -84,12 +84,12 @@ impl SubIndex for Ledger {
         let Event::Memory(event) = event else { return };
         let position = step as Position;
         match *event {
-            MemoryEvent::BlockTaken(Block { id, device, address, bytes, .. }) => {
+            MemoryEvent::BlockTaken(ref block @ Block { device, address, bytes, .. }) => {
                 let mut segments = self.devices.entry(device).or_default().segments.living_at(position, 0);
                 let in_segment = segments.any(|(_, segment)| segment.value.contains(&address));
                 drop(segments);
                 self.reach(device, address.saturating_add(bytes));
-                self.blocks.begin(position, Taken { id, device, bytes, in_segment, awaits_free: NEVER });
+                self.blocks.begin(position, Taken { block: block.clone(), in_segment, awaits_free: NEVER });
                 self.change_use(device, step, |used| used.saturating_add(if in_segment { 0 } else { bytes }));
             }
             MemoryEvent::BlockAwaitsFree { block } => {
@@ -99,7 +99,7 @@ impl SubIndex for Ledger {
             }
             MemoryEvent::BlockFreed { block } => {
                 let Some(index) = self.find(block).filter(|&index| self.blocks.end(index, position)) else { return };
-                let Taken { device, bytes, in_segment, .. } = self.blocks.all()[index].value;
+                let Taken { block: Block { device, bytes, .. }, in_segment, .. } = self.blocks.all()[index].value;
                 self.change_use(device, step, |used| used.saturating_sub(if in_segment { 0 } else { bytes }));
             }
             MemoryEvent::SegmentTaken { device, ref addresses } => {
@@ -155,10 +155,7 @@ impl SubIndex for Ledger {
 impl History {
     /// A block as it was taken, at whichever step that was.
     pub fn block(&self, block: BlockId) -> Option<Block> {
-        match self.event(self.block_steps(block)?.0)? {
-            Event::Memory(MemoryEvent::BlockTaken(block)) => Some(block),
-            _ => None,
-        }
+        Some(self.ledger.blocks.all()[self.ledger.find(block)?].value.block.clone())
     }
 
     /// The steps at which a block is taken and freed.
@@ -187,12 +184,15 @@ impl<'a> State<'a> {
     pub fn blocks(self, device: DeviceId) -> impl Iterator<Item = LiveBlock> {
         let position = self.step() as Position;
         let lives = self.history().ledger.blocks.living_at(position, 0).map(|(_, life)| life);
-        lives.filter(move |life| life.value.device == device).filter_map(move |life| {
-            let Event::Memory(MemoryEvent::BlockTaken(block)) = self.history().event(life.began.into())? else {
-                return None;
-            };
-            Some(LiveBlock { block, awaits_free: life.value.awaits_free <= position })
-        })
+        let own = lives.map(|life| &life.value).filter(move |taken| taken.block.device == device);
+        own.map(move |taken| LiveBlock { block: taken.block.clone(), awaits_free: taken.awaits_free <= position })
+    }
+
+    /// The latest step at which a device's blocks or heap changed, or it refused something.
+    pub fn memory_changed(self, device: DeviceId) -> Step {
+        let Some(device) = self.device_ledger(device) else { return 0 };
+        let others = [&device.heap, &device.refusals].into_iter().filter_map(|series| Some(series.at(self.step())?.0));
+        others.chain(device.used.at(self.step()).map(|(step, _)| step)).max().unwrap_or(0)
     }
 
     /// The addresses that the caching allocator holds.
@@ -208,9 +208,9 @@ impl<'a> State<'a> {
         self.device_ledger(device).and_then(|device| device.used.at(self.step())).map_or(0, |(_, &used)| used)
     }
 
-    /// The copy that last put a chunk into a staging buffer.
-    pub fn latest_staged_copy(self) -> Option<CommandId> {
-        self.history().ledger.chunks.at(self.step()).map(|(_, &command)| command)
+    /// The copy that last put a chunk into a staging buffer, and when.
+    pub fn latest_staged_copy(self) -> Option<(Step, CommandId)> {
+        self.history().ledger.chunks.at(self.step()).map(|(step, &command)| (step, command))
     }
 
     /// None until a kernel has used the heap.

@@ -6,7 +6,7 @@ use super::gestures::{self, Gestures};
 use crate::ui::Playback;
 use crate::ui::widgets::{Drawing, PerRun, clicked, inner_size};
 use crate::view::Selection;
-use crate::view::draw::{Rect, Theme, point};
+use crate::view::draw::{Point, Rect, Theme, point};
 use crate::view::graph::{Camera, Extent, GraphView, Overview, Request, entry, next_node};
 use leptos::prelude::*;
 use leptos::{html, svg};
@@ -51,21 +51,28 @@ impl Steering {
         let moment = Memo::new(move |_| {
             (playback.generation.get(), playback.cursor.get(), subject.choices.options(), size.get())
         });
+        // A lesson's words under the panel take a line more or less from step to step, which must not rescale the graph.
+        let fitted = Memo::new(move |before: Option<&(_, Point)>| {
+            let (run, size) = ((playback.generation.get(), subject.growth.get()), size.get());
+            let is_alike = |before: &&(_, Point)| {
+                before.0 == run && before.1.x == size.x && (0.75..1.33).contains(&(size.y / before.1.y))
+            };
+            before.filter(is_alike).copied().unwrap_or((run, size))
+        });
         let seen = StoredValue::new((None, None));
         let camera = Memo::new(move |previous: Option<&Camera>| {
             let (extent, now) = (extent.read(), (Some(moment.get()), playback.selection.get()));
             let before = std::mem::replace(&mut *seen.write_value(), now);
             let camera = Camera { size: size.get(), ..manual.get().or(previous.copied()).unwrap_or_default() };
             let camera = if manual.read().is_none() {
-                camera.following(&extent, before.0 != now.0 || before.1 == now.1)
+                Camera { scale: Camera::fitting_scale(&extent, fitted.get().1), ..camera }
             } else {
                 camera
             };
-            extent
-                .selected
-                .filter(|_| before.1 != now.1)
-                .map_or(camera, |selected| camera.showing(selected))
-                .kept_on(&extent)
+            // A new selection is brought into view even after the user has panned. Clearing one moves nothing.
+            let action = extent.focus.filter(|_| manual.read().is_none() && (before.0 != now.0 || before.1 == now.1));
+            let wanted = extent.selected.filter(|_| before.1 != now.1).or(action);
+            wanted.map_or(camera, |wanted| camera.showing(wanted)).kept_on(&extent)
         });
         // A new selection may have moved the camera, and the user's next move starts from there.
         let keep = move || manual.update_untracked(|manual| *manual = manual.map(|_| camera.get_untracked()));

@@ -8,6 +8,8 @@ use crate::view::draw::{Theme, point};
 use crate::view::memory::{CARD_GAP, Card, MemoryView};
 use leptos::html::Div;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 /// A panel that is wide enough sets its cards side by side, each at least this wide.
 const CARD_WIDTH: f64 = 420.0;
@@ -26,6 +28,16 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
         growth.track();
         playback
             .with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), room.get(), Theme::Page)))
+    });
+    // The card that changed last is scrolled to, as a small screen cannot hold them all.
+    let latest = Memo::new(move |_| {
+        let cards = cards.read();
+        (0..).zip(&*cards).map(|(index, card)| (card.changed, index)).max().filter(|&(changed, _)| changed > 0)
+    });
+    Effect::new(move |_| {
+        if let Some((_, index)) = latest.get() {
+            request_animation_frame(move || reveal(element, index).unwrap_or_default());
+        }
     });
     let card = move |name: String| {
         let (inspect, key) = (format!("Inspect {name}"), name.clone());
@@ -63,4 +75,14 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
             </div>
         </Panel>
     }
+}
+
+/// Scrolls the list alone, where `scrollIntoView` would also scroll a page that embeds the app.
+fn reveal(list: NodeRef<Div>, index: u32) -> Option<()> {
+    let list = list.try_get_untracked()??;
+    let card: HtmlElement =
+        list.query_selector(&format!(":scope > :nth-child({})", index + 1)).ok()??.dyn_into().ok()?;
+    let lowest = card.offset_top() + card.offset_height() - list.client_height();
+    list.set_scroll_top(list.scroll_top().max(lowest).min(card.offset_top()));
+    Some(())
 }

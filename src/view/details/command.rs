@@ -45,13 +45,14 @@ pub fn of_command(state: State, command: CommandId) -> Option<Details> {
     let mut details =
         Details::new(label(history, command), facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
 
-    let start = why_start(state, command).filter(|_| state.command_state(command).is_some());
+    let is_allocation = matches!(info.kind, CommandKind::Alloc { .. });
+    let start = why_start(state, command).filter(|_| state.command_state(command).is_some() && !is_allocation);
     let copy = why_copy(history, &info).map(|why| why.then(why_route(history, &info)));
     let has_started = state.times(command).start_ns.is_some();
     let reasons = [
         verdict_heading(state, command).zip(why_verdict(state, command)),
         copy.map(|why| (say!("Why this copy"), why)),
-        start.map(|why| (if has_started { say!("Why no sooner") } else { say!("Not started") }, why)),
+        start.map(|why| (if has_started { say!("Why no sooner") } else { say!("Why not yet") }, why)),
     ];
     let mut reasons = reasons.into_iter().flatten();
     details.note = reasons.next().map(|(heading, body)| Note { heading, body, is_fault: false });
@@ -85,6 +86,7 @@ fn verdict_heading(state: State, command: CommandId) -> Option<Sentence> {
     Some(match visit.verdict {
         Verdict::Deleted => say!("Deleted"),
         Verdict::KeptAllocation => say!("Kept: allocation"),
+        Verdict::KeptAccessor if state.accessor_ended(command) => return None,
         Verdict::KeptAccessor => say!("Kept: accessor"),
         // Once it is no leaf, an earlier walk's verdict says nothing of how it stands.
         Verdict::KeptLeaf if leaves != state.leaf_of(command) => return None,

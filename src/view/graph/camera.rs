@@ -57,14 +57,11 @@ impl Camera {
         extent.height > 2.0 * self.view().height() || extent.width > 1.5 * self.view().width()
     }
 
-    /// At a scale that suits the whole run. If it `seeks`, it moves no further than it takes to show the action.
-    #[must_use]
-    pub fn following(self, extent: &Extent, seeks: bool) -> Camera {
-        let across = ((self.size.x - 2.0 * MARGIN) / extent.width.max(1.0)).max(NARROWEST);
-        let down =
-            Some(self.size.y / extent.usual_height.max(1.0)).filter(|&fit| fit >= SMALLEST_FIT).unwrap_or(READABLE);
-        let camera = Camera { scale: across.min(down).min(LARGEST), ..self };
-        extent.focus.filter(|_| seeks).map_or(camera, |focus| camera.showing(focus)).kept_on(extent)
+    /// The scale at which a panel of this size suits the whole run.
+    pub fn fitting_scale(extent: &Extent, size: Point) -> f64 {
+        let across = ((size.x - 2.0 * MARGIN) / extent.width.max(1.0)).max(NARROWEST);
+        let down = Some(size.y / extent.usual_height.max(1.0)).filter(|&fit| fit >= SMALLEST_FIT).unwrap_or(READABLE);
+        across.min(down).min(LARGEST)
     }
 
     /// Moved no further than it takes to show `rect`, or its lower right if it is too large.

@@ -88,7 +88,7 @@ impl Layout {
     fn place_in_flow(&mut self, history: &History, command: CommandId, lane: usize) -> (u32, Rect) {
         let index = self.nodes.len();
         let edges = history.command(command).map(|info| info.edges).unwrap_or_default();
-        let mut above: Vec<_> = edges.iter().filter_map(|edge| self.node_of(history, edge.on)).collect();
+        let mut above: SmallVec<[_; 8]> = edges.iter().filter_map(|edge| self.node_of(history, edge.on)).collect();
         above.sort_unstable();
         above.dedup();
         for &earlier in &above {
@@ -99,7 +99,7 @@ impl Layout {
         }
         let nodes = || above.iter().map(|&earlier| &self.nodes[earlier]);
         let highest = nodes().map(|node| node.row + 1).max().unwrap_or(0).max(self.frame.head_rows);
-        let nearest: Vec<f64> =
+        let nearest: SmallVec<[f64; 8]> =
             nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.centre().x).collect();
         let pull = (!nearest.is_empty()).then(|| nearest.iter().sum::<f64>() / nearest.len() as f64);
         let choices = self.lanes[lane].tails.iter().enumerate().map(|(column, tail)| {

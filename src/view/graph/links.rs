@@ -13,6 +13,10 @@ use std::collections::BTreeMap;
 const DISTANT_EDGES: usize = 4;
 /// How many of a folded node's commands lend it their edges, at each end of its list.
 const FOLDED_SAMPLE: usize = 3;
+/// How many of a command's latest edges are looked at in a folded graph.
+const FOLDED_EDGES: usize = 4096;
+/// An arrow may stand for any number of edges, and keeps this many.
+const NAMED_EDGES: usize = 8;
 const LABEL_SIZE: f64 = 13.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -131,7 +135,7 @@ impl Linker<'_> {
         };
         let is_visible = |node| visible.binary_search(&node).is_ok();
         let mut distant = 0;
-        for live in edges.into_iter().rev() {
+        for live in edges.into_iter().rev().take(if self.placed.layout.folds { FOLDED_EDGES } else { usize::MAX }) {
             let Some(from) = self.placed.node_of(history, live.target).filter(|&from| from != to) else { continue };
             let is_allocation = history.command_outline(live.target).is_some_and(|outline| outline.is_allocation);
             let is_selected = match self.selection {
@@ -153,7 +157,7 @@ impl Linker<'_> {
             let link = links.entry((to, from)).or_insert_with(new);
             link.is_selected |= is_selected;
             link.is_walked |= is_walked;
-            if link.user == info.id {
+            if link.user == info.id && link.edges.len() < NAMED_EDGES {
                 link.edges.insert(0, live);
             }
         }

@@ -9,16 +9,18 @@ const BEND: f64 = 45.0;
 const CROSSING: f64 = 70.0;
 /// Running along another edge would make the two impossible to tell apart.
 const ALONGSIDE: f64 = 700.0;
-const THROUGH_NODE: f64 = 5000.0;
+const THROUGH_NODE: f64 = 100_000.0;
 /// How near two parallel edges may come.
 const SPACING: f64 = 5.5;
 /// The shortest stretch that can hold a bend and an arrowhead.
 const STUB: f64 = 15.0;
 const NOTICEABLE: f64 = 100.0;
+/// How far to the side of its ends an edge may go.
+const REACH: f64 = 60.0;
 /// The horizontal tracks between two rows, measured from the upper one.
 const TRACKS: [f64; 3] = [15.0, 9.0, 21.0];
 /// With more edges than this in view, fewer ways are tried for each.
-const CROWD: usize = 100;
+const CROWD: usize = 64;
 
 pub type Route = SmallVec<[Point; 6]>;
 
@@ -39,7 +41,7 @@ pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> 
     let mut routes: Vec<Route> = Vec::with_capacity(wires.len());
     let mut laid: Vec<(Rect, &Wire)> = Vec::new();
     for wire in wires {
-        let reach = wire.from.union(wire.to).grown(f64::INFINITY, ROW - NODE_HEIGHT);
+        let reach = wire.from.union(wire.to).grown(REACH + SPACING, ROW - NODE_HEIGHT);
         let mut search = Search {
             wire,
             nodes: nodes.iter().filter(|node| node.overlaps(reach)).map(|&node| wire.clearance(node)).collect(),
@@ -48,7 +50,7 @@ pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> 
                 .filter(|(segment, _)| segment.overlaps(reach))
                 .map(|&(segment, other)| wire.meeting(segment, other))
                 .collect(),
-            variety: if wires.len() > CROWD { 2 } else { 5 },
+            variety: if wires.len() > CROWD { 3 } else { 5 },
             best: (f64::INFINITY, Route::new()),
         };
         search.try_all(gutters);
@@ -99,6 +101,12 @@ fn side_ports(node: Rect, x: f64, count: usize) -> impl Iterator<Item = Point> +
     offsets.filter_map(move |offset| Some(point(side?.0, node.centre().y + offset)))
 }
 
+/// What it costs to meet a node away from the middle of a side.
+fn off_centre(port: Point, node: Rect) -> f64 {
+    let is_on_side = port.x == node.left || port.x == node.right;
+    1.1 * if is_on_side { (port.y - node.centre().y).abs() } else { (port.x - node.centre().x).abs() }
+}
+
 impl Search<'_> {
     fn try_all(&mut self, gutters: &[f64]) {
         let Wire { from, to, .. } = *self.wire;
@@ -111,7 +119,7 @@ impl Search<'_> {
             // There is always a way under the row.
             return;
         }
-        let span = from.union(to).grown(4.0 * STUB, 0.0);
+        let span = from.union(to).grown(REACH, 0.0);
         let mut near: Vec<f64> = gutters.iter().copied().filter(|x| (span.left..=span.right).contains(x)).collect();
         let detour = |x: &f64| (x - from.centre().x).abs() + 1.1 * (x - to.centre().x).abs();
         near.sort_by(|a, b| detour(a).total_cmp(&detour(b)));
@@ -146,10 +154,36 @@ impl Search<'_> {
         let gaps = [to.bottom - ROW, from.bottom];
         let gaps = &gaps[..if gaps[0] - gaps[1] < 1.0 { 1 } else { 2 }];
         for y in gaps.iter().flat_map(|gap| TRACKS.map(|track| gap + track)) {
-            for start in ports(from, self.variety) {
-                for end in ports(to, self.variety).filter(|end| (end - start).abs() >= STUB) {
-                    self.offer(&[point(start, from.bottom), point(start, y), point(end, y), point(end, to.top)]);
-                }
+            let stubs = |node: Rect, edge: f64| {
+                self.cheapest(
+                    node,
+                    3,
+                    ports(node, self.variety).map(|x| Route::from_slice(&[point(x, edge), point(x, y)])),
+                )
+            };
+            let (starts, ends) = (stubs(from, from.bottom), stubs(to, to.top));
+            self.join(&starts, &ends);
+        }
+    }
+
+    /// The `count` best of some ways out of a node. Judging the two ends apart saves trying every pair.
+    fn cheapest(&self, node: Rect, count: usize, ways: impl Iterator<Item = Route>) -> Vec<(f64, Route)> {
+        let priced = ways.map(|way| (self.price(&way, off_centre(way[0], node)), way));
+        let mut priced: Vec<_> = priced.filter(|(cost, _)| *cost < self.best.0).collect();
+        priced.sort_by(|a, b| a.0.total_cmp(&b.0));
+        priced.truncate(count);
+        priced
+    }
+
+    /// Offers each way out of the one node, joined by a straight stretch to each way out of the other.
+    fn join(&mut self, starts: &[(f64, Route)], ends: &[(f64, Route)]) {
+        for ((start_cost, start), (end_cost, end)) in
+            starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)))
+        {
+            let stretch = [start[start.len() - 1], end[end.len() - 1]];
+            let cost = self.price(&stretch, start_cost + end_cost + 2.0 * BEND);
+            if cost < self.best.0 && stretch[0].distance(stretch[1]) >= STUB {
+                self.best = (cost, start.iter().chain(end.iter().rev()).copied().collect());
             }
         }
     }
@@ -185,38 +219,37 @@ impl Search<'_> {
             });
             sideways.chain(turning)
         };
-        for start in links(from, from.bottom, from.bottom) {
-            for end in links(to, to.top, to.bottom - ROW) {
-                if start[start.len() - 1].distance(end[end.len() - 1]) >= STUB {
-                    self.offer(&start.iter().chain(end.iter().rev()).copied().collect::<Route>());
-                }
-            }
-        }
+        let starts = self.cheapest(from, 2, links(from, from.bottom, from.bottom));
+        let ends = self.cheapest(to, 2, links(to, to.top, to.bottom - ROW));
+        self.join(&starts, &ends);
     }
 
     fn offer(&mut self, route: &[Point]) {
-        let (first, last) = (route[0], route[route.len() - 1]);
-        let off_centre = |port: Point, node: Rect| {
-            let is_on_side = port.x == node.left || port.x == node.right;
-            if is_on_side { (port.y - node.centre().y).abs() } else { (port.x - node.centre().x).abs() }
-        };
-        let mut cost = route.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>();
-        cost += BEND * (route.len() - 2) as f64
-            + 1.1 * (off_centre(first, self.wire.from) + off_centre(last, self.wire.to));
-        for ends in route.windows(2) {
-            if cost >= self.best.0 {
-                return;
-            }
-            cost += self.charge(Rect::between(ends[0], ends[1]), self.best.0 - cost);
-        }
+        let cost =
+            self.price(route, off_centre(route[0], self.wire.from) + off_centre(route[route.len() - 1], self.wire.to));
         if cost < self.best.0 {
             self.best = (cost, route.into());
         }
     }
 
+    /// What a way costs on top of `so_far`. Counting stops once it cannot be the best.
+    fn price(&self, way: &[Point], so_far: f64) -> f64 {
+        let length: f64 = way.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+        way.windows(2).fold(so_far + length + BEND * (way.len() - 2) as f64, |cost, ends| {
+            if cost < self.best.0 {
+                cost + self.charge(Rect::between(ends[0], ends[1]), self.best.0 - cost)
+            } else {
+                cost
+            }
+        })
+    }
+
     /// What a segment costs beyond its length. Counting stops at `enough`.
     fn charge(&self, segment: Rect, enough: f64) -> f64 {
         let mut cost = THROUGH_NODE * self.nodes.iter().filter(|node| node.overlaps(segment)).count() as f64;
+        if cost >= enough {
+            return cost;
+        }
         let is_vertical = segment.width() == 0.0;
         let near = segment.grown(SPACING, SPACING);
         let mut is_merged = false;

@@ -55,7 +55,7 @@ pub fn card(
         &Text::new(12.0).plain(caption, Paint::Muted).cut(between.width() - 8.0),
     );
     if let Some(((_, _, why), place)) = refusal.zip(wanted) {
-        let blocks = Sentence::list(space.blocks_in(&place).map(|live| Words(history).block(&live.block)));
+        let blocks = Sentence::list_of(space.blocks_in(&place), |live| Words(history).block(&live.block));
         let fits_at_all = place.end <= space.capacity && !blocks.is_empty();
         sheet.paragraph(&why.then(fits_at_all.then(|| say!("In its way: {}.", blocks))), Paint::Error);
     }
@@ -74,7 +74,7 @@ pub fn card(
         Bytes(space.largest_hole())
     );
     let picture = sheet.finish(if selection == Some(subject) { Paint::Ink } else { Paint::Rule });
-    Card { name: spec.name.to_string(), summary, subject, picture }
+    Card { name: spec.name.to_string(), summary, subject, changed: state.memory_changed(device), picture }
 }
 
 pub fn capacity_bar(sheet: &mut Sheet, bytes: u64, capacity: u64, paint: Paint) {

@@ -29,6 +29,8 @@ pub struct Card {
     pub summary: String,
     /// What the inspector can say more about.
     pub subject: Selection,
+    /// The latest step at which what it shows changed.
+    pub changed: Step,
     pub picture: Picture,
 }
 
@@ -53,12 +55,14 @@ impl MemoryView {
             self.charts = devices.clone().map(|device| Chart::sample(history, device)).collect();
             self.charted = history.last_step();
         }
-        let (width, share) = (room.x, point(room.x, room.y / self.charts.len().max(1) as f64));
+        let others: Vec<_> = [staging::card, workspace::card, network::card]
+            .iter()
+            .filter_map(|card| card(state, room.x, theme))
+            .collect();
+        let share = point(room.x, room.y / (self.charts.len() + others.len()).max(1) as f64);
         let cards = devices
             .zip(&self.charts)
             .map(|(device, chart)| device::card(state, device, chart, selection, share, theme));
-        let others =
-            [staging::card, workspace::card, network::card].into_iter().filter_map(|card| card(state, width, theme));
         cards.chain(others).collect()
     }
 }

@@ -12,7 +12,7 @@ const MOST_PLACEMENTS: usize = 6;
 const MOST_CANDIDATES: usize = 4;
 
 pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
-    let (history, load) = (state.history(), state.latest_load()?);
+    let (history, (changed, load)) = (state.history(), state.latest_load()?);
     let (partition, placements) = (state.partition(load)?, state.placements(load));
     let subject = Selection::Line(partition.site.line);
     let mut sheet = Sheet::new(theme, width);
@@ -63,6 +63,7 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
         name: "Placement of a network".into(),
         summary: summary.to_string(),
         subject,
+        changed,
         picture: sheet.finish(Paint::Rule),
     })
 }

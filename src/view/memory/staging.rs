@@ -13,7 +13,8 @@ const END_WIDTH: f64 = 58.0;
 /// It shows the latest copy to have used them, unless that was one chunk and is over.
 pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     let history = state.history();
-    let info = history.command(state.latest_staged_copy()?)?;
+    let (changed, command) = state.latest_staged_copy()?;
+    let info = history.command(command)?;
     let CommandKind::Copy(copy) = &info.kind else { return None };
     let (chunks, paint, subject) = (copy.route.chunks()?, Paint::of(history, copy.memory), Selection::Command(info.id));
     let entering =
@@ -62,5 +63,5 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     let label = Text::new(12.0).bold(history.label_of(&info).to_string(), paint);
     sheet.line(6.0, label, &Text::new(12.0).plain(&summary, Paint::Muted), Some(subject));
     capacity_bar(&mut sheet, entering.unwrap_or(chunks), chunks, paint);
-    Some(Card { name: "Staging buffers".into(), summary, subject, picture: sheet.finish(Paint::Rule) })
+    Some(Card { name: "Staging buffers".into(), summary, subject, changed, picture: sheet.finish(Paint::Rule) })
 }

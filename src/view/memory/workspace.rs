@@ -81,6 +81,7 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
         name: "Workspace".into(),
         summary: describe(history.at(step)).to_string(),
         subject,
+        changed: step,
         picture: sheet.finish(Paint::Rule),
     })
 }

@@ -1,6 +1,7 @@
 //! The graph's picture.
 
 use super::{RANDOM, after, command, history, lesson, lessons, some_steps, texts};
+use dagscope::analysis::why_start;
 use dagscope::export::svg;
 use dagscope::log::{Event, History, State};
 use dagscope::model::Code;
@@ -173,7 +174,9 @@ fn a_large_graph_is_folded_by_line_and_unfolded_only_in_view() {
     let (mut view, unfolded) =
         (GraphView::default(), Request { options: Options { fold: Some(false), ..full.options }, ..full });
     let extent = view.extent(unfolded);
-    let camera = Camera { size: point(700.0, 500.0), ..Camera::default() }.following(&extent, true);
+    let size = point(700.0, 500.0);
+    let camera = Camera { size, scale: Camera::fitting_scale(&extent, size), ..Camera::default() }
+        .showing(extent.focus.unwrap());
     assert!(camera.view().contains(extent.focus.unwrap()) && camera.needs_map(&extent));
     let camera = camera.centred_on(point(0.0, extent.height / 2.0)).kept_on(&extent);
     let scene = view.scene(unfolded, camera.window(&extent), camera.floor(&extent), Theme::Page);
@@ -203,4 +206,15 @@ fn an_exported_picture_needs_nothing_else_and_keeps_names_as_text() {
     assert!(texts(&graph, "kernel")[0].contains("<a x='\">"));
     assert!(texts(&memory, "block")[0].starts_with("<i>&"));
     assert!([graph, memory].iter().all(|file| !file.contains("var(") && !file.contains("href")));
+}
+
+#[test]
+fn a_command_with_very_many_edges_gets_one_arrow_and_a_short_account() {
+    let history = history(
+        "kernel idle() {}\nlet q = queue(gpu0)\nfor turn in 0..20_000 { q.launch(idle(), over: 1, cost: 1 s) }\nq.barrier()",
+    );
+    let state = after(&history, |event| *event == Event::TearingDown);
+    assert_eq!(drawn(request(state), "edge").len(), 1);
+    let account = why_start(state, state.live_commands().next_back().unwrap().id).unwrap().to_string();
+    assert_eq!(account, "It has not started: it is still waiting for idle, idle and 19998 more.");
 }
