@@ -7,7 +7,7 @@ use crate::view::draw::{Point, Rect, point};
 const SCALES: (f64, f64) = (0.3, 3.0);
 /// Following shrinks a tall picture down to this if all of it then fits.
 const SMALLEST_FIT: f64 = 0.64;
-/// Otherwise it scrolls, at this scale.
+/// Otherwise it scrolls, at this scale or more.
 const READABLE: f64 = 0.78;
 /// It shrinks a wide one down to this, as losing sight of a lane is worse than small type.
 const NARROWEST: f64 = 0.55;
@@ -59,8 +59,9 @@ impl Camera {
 
     /// The scale at which a panel of this size suits the whole run.
     pub fn fitting_scale(extent: &Extent, size: Point) -> f64 {
+        let scrolling = (size.y / (8.0 * ROW)).clamp(READABLE, 1.0);
         let across = ((size.x - 2.0 * MARGIN) / extent.width.max(1.0)).max(NARROWEST);
-        let down = Some(size.y / extent.usual_height.max(1.0)).filter(|&fit| fit >= SMALLEST_FIT).unwrap_or(READABLE);
+        let down = Some(size.y / extent.usual_height.max(1.0)).filter(|&fit| fit >= SMALLEST_FIT).unwrap_or(scrolling);
         across.min(down).min(LARGEST)
     }
 
