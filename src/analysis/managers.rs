@@ -123,16 +123,13 @@ pub(super) fn workspace_sentence(state: State, event: &WorkspaceEvent) -> Senten
                 device
             )
         }
-        WorkspaceEvent::Fixed { queue, memory: Some(memory), bytes } => {
+        WorkspaceEvent::Fixed { queue, memory, bytes } => {
             say!(
                 "{} now lends from {}, a fixed block of {} that never grows.",
                 words.queue(queue),
                 words.memory(memory),
                 Bytes(bytes)
             )
-        }
-        WorkspaceEvent::Fixed { queue, .. } => {
-            say!("{} goes back to a block that the runtime manages.", words.queue(queue))
         }
         WorkspaceEvent::Sized { bytes } => say!("The size query ran nothing, and answers {} B.", bytes),
     }

@@ -7,7 +7,6 @@ use super::syntax::{Expression, Identifier};
 use crate::model::{Code, DeviceSpec, Name, TargetKey};
 use strum::VariantNames;
 
-pub const DEVICE_LIMIT: usize = 64;
 /// The most kernels or copies that a device can be said to run at once.
 const ENGINE_LIMIT: i64 = 1 << 20;
 

@@ -2,12 +2,12 @@
 
 use super::bytecode::Bytecode;
 use super::compiler::{Compiler, Items};
-use super::device::{self, DEVICE_LIMIT, DeviceDeclaration};
+use super::device::{self, DeviceDeclaration};
 use super::parser::parse;
 use super::source::{Lines, Parsed, Span, without_lone_returns};
 use super::syntax::{Statement, StatementKind};
 use super::{LINALG, LINALG_ROUTINES, SOURCE_LIMIT, settings};
-use crate::model::{Bytes, Code, DeviceId, DeviceSpec, Diagnostic, Settings, Target};
+use crate::model::{Bytes, Code, DEVICE_LIMIT, DeviceId, DeviceSpec, Diagnostic, Settings, Target};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 

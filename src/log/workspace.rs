@@ -109,10 +109,10 @@ pub enum WorkspaceEvent {
         from: u64,
         to: u64,
     },
-    /// The queue got a fixed block, or with None went back to a managed one.
+    /// The queue got a fixed block of the program's own.
     Fixed {
         queue: QueueId,
-        memory: Option<MemoryId>,
+        memory: MemoryId,
         bytes: u64,
     },
     /// A size query ended with this answer.

@@ -4,6 +4,9 @@ use super::{GIB, MIB, Name};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, VariantNames};
 
+/// Devices in one run.
+pub const DEVICE_LIMIT: usize = 64;
+
 /// One simulated device. Rates and counts are at least 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DeviceSpec {

@@ -8,7 +8,7 @@ mod settings;
 mod units;
 
 pub use access::{Element, Mode};
-pub use device::{DeviceSpec, Provenance, Target, TargetKey, dlti};
+pub use device::{DEVICE_LIMIT, DeviceSpec, Provenance, Target, TargetKey, dlti};
 pub use finding::{Code, Diagnostic, Finding, Severity};
 pub use ids::{BlockId, CommandId, DeviceId, EventId, MemoryId, MutexId, Name, Place, QueueId, Site, ThreadId};
 pub use settings::{AllocatorKind, CleanupPolicy, Coherence, Limits, Locking, Settings, Tracking};

@@ -6,7 +6,7 @@ use super::threads::{Body, MAIN};
 use super::{Host, Probe, ProbedCopy, Result};
 use crate::backend::{AnyBackend, Backend, BackendKind};
 use crate::log::Event;
-use crate::model::{Code, DeviceSpec, Finding, Limits, Settings, ThreadId};
+use crate::model::{Code, DEVICE_LIMIT, DeviceSpec, Finding, Limits, Settings, ThreadId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -55,8 +55,12 @@ impl Runtime {
             })
         };
         state.start_main_thread(Box::new(program));
-        if !(1..=64).contains(&state.devices.len()) {
-            state.abort(Box::new(Finding::new(Code::Limit, 0, "a run needs a device, and the limit is 64")));
+        if !(1..=DEVICE_LIMIT).contains(&state.devices.len()) {
+            state.abort(Box::new(Finding::new(
+                Code::Limit,
+                0,
+                format!("a run needs a device, and the limit is {DEVICE_LIMIT}"),
+            )));
         }
         Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), ended: false }
     }

@@ -1,6 +1,7 @@
 //! The machine editor's changes, made to the `device` lines of a program's text.
 
-use crate::lang::{DEVICE_LIMIT, DeviceDeclaration, compile};
+use crate::lang::{DeviceDeclaration, compile};
+use crate::model::DEVICE_LIMIT;
 use crate::model::DeviceSpec;
 use std::ops::Range;
 

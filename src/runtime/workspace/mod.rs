@@ -163,7 +163,7 @@ impl Host {
         self.free_idle_blocks(queue).await?;
         let fixed = Block { words: block.clone(), fixed: true, loans: Loans::default() };
         self.state().workspaces.blocks.insert(queue.id(), fixed);
-        let memory = Some(block.memory().id());
+        let memory = block.memory().id();
         self.log(|| Event::Workspace(WorkspaceEvent::Fixed { queue: queue.id(), memory, bytes: block.len() * WORD }));
         Ok(())
     }
