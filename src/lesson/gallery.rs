@@ -65,6 +65,11 @@ impl Lesson {
         lessons().iter().find(|lesson| lesson.title() == title)
     }
 
+    /// Whether a program is a bundled lesson, unedited.
+    pub fn is_bundled(text: &str) -> bool {
+        lessons().iter().any(|lesson| lesson.text == text)
+    }
+
     pub fn title(&self) -> &str {
         self.notes.title.as_deref().unwrap_or(self.name)
     }

@@ -84,7 +84,7 @@ impl Desk {
     /// Opens a program as a new draft, and runs it.
     pub fn open(self, draft: Draft) {
         self.take_up(draft, Vec::new());
-        self.run_from(self.opening_place());
+        self.run(vec![self.opening_place()]);
     }
 
     /// Opens a program as a new draft.
@@ -97,15 +97,20 @@ impl Desk {
         self.load(draft, targets);
     }
 
-    /// Opens a stored draft, and runs it unless its last run never ended. Says whether there is such a draft.
+    /// Opens a stored draft, and says whether there is one with this id.
     pub fn reopen(self, id: &str) -> bool {
         self.drafts.save(&self.draft());
         let Some(draft) = self.drafts.take(id) else { return false };
         self.load(draft, Vec::new());
-        if !self.drafts.is_unfinished() {
-            self.run_from(self.opening_place());
-        }
+        self.run_if_safe(self.opening_place());
         true
+    }
+
+    /// Runs the draft that has just been opened, unless its last run crashed or hung.
+    pub fn run_if_safe(self, place: Anchor) {
+        if !self.drafts.is_unfinished() || Lesson::is_bundled(&self.text.read_untracked()) {
+            self.run(vec![place]);
+        }
     }
 
     fn load(self, draft: Draft, targets: Vec<Target>) {
@@ -120,17 +125,13 @@ impl Desk {
     }
 
     /// A lesson opens at its start, and any other program with all its results on show.
-    pub fn opening_place(self) -> Anchor {
+    fn opening_place(self) -> Anchor {
         let notes = self.notes.read_untracked();
         match notes.start {
             Some(line) => Anchor::AfterLine(line),
             None if notes.narration.is_empty() && notes.predictions.is_empty() => Anchor::LastStatement,
             None => Anchor::Through(0),
         }
-    }
-
-    pub fn run_from(self, place: Anchor) {
-        self.run(vec![place]);
     }
 
     /// Runs the program as it now stands, and keeps the user's place in it.

@@ -17,3 +17,4 @@ mod runs;
 mod runtime;
 mod spellings;
 mod views;
+mod worker;

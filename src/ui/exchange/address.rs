@@ -22,9 +22,7 @@ fn open_link(desk: Desk) -> Option<Result<(), String>> {
     let opened = Link::decode(&fragment).map(|Link { text, settings, targets, step }| {
         desk.take_up(Draft { settings, ..Draft::of(&text) }, targets);
         desk.set_address(&format!("#{fragment}"));
-        if !desk.drafts.is_unfinished() {
-            desk.run_from(Anchor::Step(step));
-        }
+        desk.run_if_safe(Anchor::Step(step));
     });
     Some(opened.map_err(|error| error.to_string()))
 }

@@ -41,9 +41,9 @@ fn App() -> impl IntoView {
     exchange::open_address(desk);
     if !desk.is_embedded {
         // Keeping the files can wait until the first run is on screen.
-        Effect::new(move |kept: Option<bool>| {
-            let is_due = kept != Some(true) && *desk.recorder.status.read() != Status::Recording;
-            is_due.then(browser::keep_for_offline).is_some() || kept == Some(true)
+        Effect::new(move |kept: Option<Option<()>>| {
+            kept.flatten()
+                .or_else(|| (*desk.recorder.status.read() != Status::Recording).then(browser::keep_for_offline))
         });
     }
     Effect::new(move |_| {

@@ -74,7 +74,7 @@ pub fn Gallery() -> impl IntoView {
 /// The drafts that hold something of the user's own, the latest first.
 pub fn own_drafts(desk: Desk) -> Vec<(String, Draft)> {
     let mut drafts = desk.drafts.list();
-    drafts.retain(|(_, draft)| lessons().iter().all(|lesson| lesson.text != draft.text));
+    drafts.retain(|(_, draft)| !Lesson::is_bundled(&draft.text));
     drafts
 }
 
