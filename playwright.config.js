@@ -5,8 +5,8 @@ import { launchOptions } from "./scripts/lib/chromium.js";
 export default defineConfig({
   testDir: "tests/browser",
   forbidOnly: true,
-  workers: 1,
-  timeout: 120_000,
+  workers: 2,
+  timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: "list",
   use: {

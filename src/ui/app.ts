@@ -26,7 +26,8 @@ async function adapterName(): Promise<string | undefined> {
   const { gpu } = navigator as Navigator & WithGpu;
   const info = (await gpu.requestAdapter({ powerPreference: "high-performance" }).catch(() => null))?.info;
   const name = info?.description || [info?.vendor, info?.architecture].join(" ").trim();
-  return (info?.isFallbackAdapter ? `${name} (software)` : name) || undefined;
+  if (!info?.isFallbackAdapter) return name || undefined;
+  return name ? `${name} (software)` : "a software adapter";
 }
 
 /** Says so if the wasm cannot be fetched or compiled, as nothing else would. */
