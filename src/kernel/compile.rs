@@ -66,7 +66,7 @@ pub fn compile(shared: &Shared, kernel: &Declaration, target: &Target) -> Result
 }
 
 fn parse(explainer: &Explainer) -> Result<naga::Module, Diagnostic> {
-    naga::front::wgsl::parse_str(&explainer.generated.wgsl).map_err(|error| explainer.parse_error(&error))
+    super::parse_wgsl(&explainer.generated.wgsl).map_err(|error| explainer.parse_error(&error))
 }
 
 fn validate(ir: &naga::Module, explainer: &Explainer) -> Result<ModuleInfo, Diagnostic> {

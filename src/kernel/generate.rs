@@ -28,7 +28,7 @@ pub struct Generated {
 pub fn library(shared: &Shared, target: &Target) -> Result<Generated, Diagnostic> {
     let items = shared.all();
     let names = Names::new(shared, items.iter().flat_map(|item| words(&shared.text, item)), &[]);
-    let mut generator = Generator { shared, names, out: Writer::new(&shared.text, target), bindings: 0 };
+    let mut generator = Generator { shared, names, out: Writer::new(shared, target), bindings: 0 };
     generator.items(&items)?;
     let heap_prefix = generator.heap(&items);
     Ok(generator.finish(Vec::new(), heap_prefix))
@@ -43,7 +43,7 @@ pub fn kernel(shared: &Shared, kernel: &Declaration, target: &Target) -> Result<
     let mentioned = passages.iter().flat_map(|tokens| words(&shared.text, tokens));
     let names = Names::new(shared, mentioned, &kernel.names().collect::<Vec<_>>());
     let parameters = kernel.parameters.iter().map(|parameter| names.parameter(&parameter.name).to_owned()).collect();
-    let mut generator = Generator { shared, names, out: Writer::new(&shared.text, target), bindings: 0 };
+    let mut generator = Generator { shared, names, out: Writer::new(shared, target), bindings: 0 };
     generator.inputs(kernel)?;
     generator.items(&items)?;
     generator.entry_point(kernel, target)?;

@@ -3,6 +3,7 @@
 mod compile;
 mod declaration;
 mod errors;
+mod front;
 mod generate;
 pub mod heap;
 mod interface;
@@ -18,6 +19,7 @@ pub mod walk;
 mod writer;
 
 pub use compile::CAPABILITIES;
+pub use front::parse_wgsl;
 pub use interface::{ENTRY_POINT, HeapInterface, Interface};
 pub use shared::Shared;
 pub use signature::{ArrayParameter, Parameter, ParameterKind, Usage};

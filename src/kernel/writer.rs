@@ -2,12 +2,17 @@
 
 use super::errors::{diagnostic, nearest};
 use super::names::Names;
+use super::shared::Shared;
 use super::tokens::{Kind, Token, is_blank};
 use crate::model::{Code, Diagnostic, Target, TargetKey};
 use std::ops::Range;
 use strum::VariantNames;
 
+/// The built-in functions that generated code calls and that a program might well declare for itself.
+const RELIED_ON: [&str; 4] = ["any", "max", "min", "select"];
+
 pub struct Writer<'a> {
+    shared: &'a Shared,
     source: &'a str,
     target: &'a Target,
     pub wgsl: String,
@@ -15,8 +20,8 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(source: &'a str, target: &'a Target) -> Self {
-        Writer { source, target, wgsl: String::new(), copied: Vec::new() }
+    pub fn new(shared: &'a Shared, target: &'a Target) -> Self {
+        Writer { shared, source: &shared.text, target, wgsl: String::new(), copied: Vec::new() }
     }
 
     pub fn push(&mut self, text: impl AsRef<str>) {
@@ -44,10 +49,13 @@ impl<'a> Writer<'a> {
                 self.stand_in(&value.to_string(), token.start..tokens[at + 2].end);
                 at += 3;
             } else {
-                self.stand_in(
-                    names.and_then(|names| names.replacement(&text, tokens, at)).unwrap_or(&text),
-                    token.span(),
-                );
+                match names.and_then(|names| names.replacement(&text, tokens, at)) {
+                    Some(parameter) => self.stand_in(parameter, token.span()),
+                    None if RELIED_ON.contains(&&*text) && self.shared.declares(&text) => {
+                        self.stand_in(&format!("own_{text}"), token.span());
+                    }
+                    None => self.stand_in(&text, token.span()),
+                }
                 at += 1;
             }
         }

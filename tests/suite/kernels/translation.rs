@@ -42,6 +42,25 @@ fn reserved_and_built_in_names_are_fine_for_parameters() {
     }
 }
 
+#[test]
+fn unusual_but_valid_wgsl_runs() {
+    let cases = [
+        ("fn f(a: u32) -> u32 { var k = a; loop { k++; if k > 9u { return k; } } }", "y[i] = f(i);", 10),
+        ("fn f(a: u32) -> u32 { if a > 0u { return 1u; } else { for (;;) { return 2u; } } }", "y[i] = f(i);", 2),
+        ("fn select(a: u32) -> u32 { return a; } fn any() -> u32 { return 3u; }", "y[i] = select(any());", 3),
+        ("fn min(a: u32) -> u32 { return a; }", "y[i] = min(malloc(4u));", 64),
+        ("", "let heap = 3u; y[i] = heap;", 3),
+        ("", "let whole = &y; _ = &y; (*whole)[i] = arrayLength(whole) + 4u;", 5),
+    ];
+    let mut backends = both();
+    for (shared, body, expected) in cases {
+        let trial =
+            Trial::new(&format!("wgsl {{ {shared} }}\n{}", kernel(body.into())), [1, 1, 1]).array(vec![0]).heap(8);
+        backends.iter_mut().for_each(|backend| assert_eq!(trial.results(backend)[0], [expected], "{body}"));
+    }
+    assert_eq!(error("wgsl { fn f() -> u32 { loop { break; } } }").code, Code::Wgsl);
+}
+
 fn kernel(body: String) -> String {
     format!("kernel k(y: read_write u32) {{ {body} }}")
 }

@@ -9,13 +9,13 @@ mod rewrite;
 use super::layout::{Layout, Pattern};
 use crate::backend::site::Site;
 use crate::backend::{Fault, Launch};
-use crate::kernel::{CAPABILITIES, Module, walk};
+use crate::kernel::{CAPABILITIES, Module, parse_wgsl, walk};
 use crate::model::Code;
 use guard::{Record, Traits};
 use naga::back::wgsl::WriterFlags;
 use naga::compact::KeepUnused;
-use naga::valid::{ModuleInfo, ValidationFlags, Validator};
-use naga::{Function, GlobalVariable, Handle, Statement};
+use naga::valid::{FunctionInfo, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Function, GlobalVariable, Handle, Statement};
 use rewrite::Rewriter;
 use std::error::Error;
 
@@ -62,7 +62,7 @@ impl Shader {
         let traits = Traits { has_loops, has_barriers: has(walk::is_barrier), has_room };
         let prefix = guard::prefix(module);
         let guard = guard::wgsl(module, pattern, traits, &prefix);
-        let mut ir = naga::front::wgsl::parse_str(&format!("{guard}{}", module.wgsl))?;
+        let mut ir = parse_wgsl(&format!("{guard}{}", module.wgsl))?;
         let info = validate(&ir)?;
 
         let mut checks = vec![Check::UnknownBlock, Check::FreedBlock, Check::CutShort];
@@ -73,10 +73,7 @@ impl Shader {
         joined.arrays = arrays.map(|array| joined.own_global(array)).collect();
         let stub = joined.helper("body");
         let mut rewrite = |function, info| Rewriter::rewrite(&joined, function, info, &mut checks);
-        let own = ir
-            .functions
-            .iter()
-            .filter(|(_, function)| !function.name.as_ref().is_some_and(|name| name.starts_with(&prefix)));
+        let own = ir.functions.iter().filter(|&(handle, function)| joined.needs_checks(function, &info[handle]));
         let functions: Vec<_> = own.map(|(handle, function)| (handle, rewrite(function, &info[handle]))).collect();
         let body = rewrite(&ir.entry_points[1].function, info.get_entry_point(1));
 
@@ -126,6 +123,15 @@ impl Joined<'_> {
     /// The counterpart of a variable in the kernel's own module.
     fn own_global(&self, global: Handle<GlobalVariable>) -> Handle<GlobalVariable> {
         self.global(self.module.ir.global_variables[global].name.as_deref().unwrap_or_default())
+    }
+
+    /// The guard's functions do not, nor do those of a heap that the kernel never uses, which are dropped.
+    fn needs_checks(&self, function: &Function, info: &FunctionInfo) -> bool {
+        let mut used = self.ir.global_variables.iter().filter(|&(handle, _)| !info[handle].is_empty());
+        let is_unbound = |(handle, global): (_, &GlobalVariable)| {
+            matches!(global.space, AddressSpace::Storage { .. }) && !self.arrays.contains(&handle)
+        };
+        !function.name.as_ref().is_some_and(|name| name.starts_with(self.prefix)) && !used.any(is_unbound)
     }
 
     fn is_bad_free(&self, function: Handle<Function>) -> bool {

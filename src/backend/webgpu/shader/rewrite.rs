@@ -32,10 +32,6 @@ impl<'a> Rewriter<'a> {
             rewriter.locals[handle].init = local.init.map(|init| rewriter.constant(init));
         }
         rewriter.statements(&old.body);
-        // A loop that had no way out has one now.
-        if old.result.is_some() && !matches!(old.body.last(), Some(Statement::Return { .. })) {
-            rewriter.leave(None);
-        }
         let Rewriter { out, copies, locals, .. } = rewriter;
         let names = old.named_expressions.iter().filter_map(|(old, name)| Some((copies[old.index()]?, name.clone())));
         Function {
@@ -141,7 +137,7 @@ impl<'a> Rewriter<'a> {
                 }
                 return;
             }
-            Statement::Return { value } => return self.leave(value),
+            Statement::Return { value } => Statement::Return { value: value.map(|value| self.copy(value)) },
             Statement::Store { pointer, value } => match self.view(pointer) {
                 Some(view) => return self.store(view, pointer, value),
                 None => Statement::Store { pointer: self.copy(pointer), value: self.copy(value) },
@@ -170,12 +166,6 @@ impl<'a> Rewriter<'a> {
             ref other => other.clone(),
         };
         self.out.push(copy);
-    }
-
-    fn leave(&mut self, value: Option<Value>) {
-        let value = value.map(|value| self.copy(value));
-        let value = value.or_else(|| Some(self.out.add(Expression::ZeroValue(self.old.result.as_ref()?.ty))));
-        self.out.push(Statement::Return { value });
     }
 
     /// Gives the condition on which the loop ends.
