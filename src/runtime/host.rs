@@ -125,9 +125,9 @@ impl Host {
         }
     }
 
-    /// Real bytes behind the touched allocations.
+    /// Real bytes behind the allocations.
     pub fn real_bytes(&self) -> u64 {
-        self.state().store.borrow().real_bytes
+        self.state().store.borrow().footprint()
     }
 
     /// Marks the end of the main thread's statements, and joins the threads that the program started.

@@ -37,6 +37,13 @@ fn source_text_has_a_limit() {
 }
 
 #[test]
+fn hoarded_handles_meet_a_limit_though_nothing_touches_them() {
+    let hoard = |handle| format!("let q = stream(gpu0); let all = []; while true {{ all.push({handle}) }}");
+    is_refused(&hoard("buffer(f32, 1)"), &["--max-data", "1MiB"], "1 MiB");
+    is_refused(&hoard("q.workspace(work(a: 1))"), &[], "16384");
+}
+
+#[test]
 fn host_nesting_has_a_limit_and_flat_chains_have_none() {
     for (open, inside, close) in [
         ("(", "1", ")"),

@@ -12,11 +12,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 const PAGE: u64 = 1 << 14;
+/// Roughly what the runtime's own records of one allocation take, touched or not.
+const BOOKKEEPING_BYTES: u64 = 768;
 
 /// What all storages share: the work for the back end, and the count of real bytes.
 pub struct Store {
     pub work: Vec<Work>,
-    pub real_bytes: u64,
+    real_bytes: u64,
+    storages: u64,
     /// False on `dry`, where what a command writes becomes unknown instead.
     pub moves_data: bool,
     limits: Limits,
@@ -24,8 +27,20 @@ pub struct Store {
 }
 
 impl Store {
+    /// The real bytes behind all storages, with their records.
+    pub fn footprint(&self) -> u64 {
+        self.real_bytes + self.storages * BOOKKEEPING_BYTES
+    }
+
     pub fn shared(moves_data: bool, limits: &Limits) -> Rc<RefCell<Store>> {
-        Rc::new(RefCell::new(Store { work: Vec::new(), real_bytes: 0, moves_data, limits: limits.clone(), next_id: 0 }))
+        Rc::new(RefCell::new(Store {
+            work: Vec::new(),
+            real_bytes: 0,
+            storages: 0,
+            moves_data,
+            limits: limits.clone(),
+            next_id: 0,
+        }))
     }
 }
 
@@ -53,6 +68,7 @@ impl Drop for Contents {
     fn drop(&mut self) {
         let mut store = self.store.borrow_mut();
         store.real_bytes -= if self.charged { self.len * WORD } else { 0 };
+        store.storages -= 1;
         store.work.extend(self.id.map(Work::Destroy));
     }
 }
@@ -131,6 +147,7 @@ pub struct Storage(Rc<RefCell<Contents>>);
 
 impl Storage {
     pub fn new(store: &Rc<RefCell<Store>>, len: u64, fill: u32) -> Storage {
+        store.borrow_mut().storages += 1;
         Storage(Rc::new(RefCell::new(Contents {
             store: store.clone(),
             len,

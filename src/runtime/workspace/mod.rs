@@ -13,6 +13,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// Workspaces alive at once: more than calls can nest.
+const MOST_BORROWED: usize = 16_384;
+
 /// The byte ranges of a block that are lent out, in order.
 #[derive(Clone, Default)]
 struct Loans(Rc<RefCell<Vec<Range<u64>>>>);
@@ -62,6 +65,7 @@ pub struct Workspaces {
     /// Managed blocks that were outgrown while borrowed. Each goes with its queue's next growth.
     outgrown: Vec<(QueueId, Block)>,
     next: WorkspaceId,
+    borrowed: usize,
 }
 
 /// A size query under way. It places each loan as a fixed block would, so that its answer always suffices.
@@ -84,6 +88,9 @@ pub struct Workspace {
 impl Host {
     /// Borrows room for a list of work items from the queue's block, which grows unless it is the program's own.
     pub async fn workspace(&self, queue: &Queue, work: &Work) -> Result<Workspace> {
+        if self.state().workspaces.borrowed >= MOST_BORROWED {
+            return self.fail(Code::Limit, format!("the limit is {MOST_BORROWED} workspaces at once"));
+        }
         let bytes = work.bytes();
         let (lender, words, loan) = if bytes == 0 || self.is_sizing() {
             let words = self.state().unreal_memory(self.thread, queue.device(), bytes / WORD)?.all();
@@ -100,6 +107,7 @@ impl Host {
                 Some((block.loans, range)),
             )
         };
+        self.state().workspaces.borrowed += 1;
         Ok(Workspace { id: self.log_borrow(queue, work, lender), work: work.clone(), words, loan })
     }
 
@@ -131,6 +139,7 @@ impl Host {
 
     /// Ends a loan.
     pub fn return_workspace(&self, workspace: Workspace) {
+        self.state().workspaces.borrowed -= 1;
         if let Some((loans, range)) = workspace.loan {
             loans.0.borrow_mut().retain(|loan| *loan != range);
         }
@@ -287,7 +296,8 @@ impl Host {
     }
 
     pub(super) async fn free_workspaces(&self) {
-        let Workspaces { blocks, outgrown, .. } = std::mem::take(&mut self.state().workspaces);
+        let blocks = std::mem::take(&mut self.state().workspaces.blocks);
+        let outgrown = std::mem::take(&mut self.state().workspaces.outgrown);
         let managed = blocks.into_iter().chain(outgrown).filter(|(_, block)| !block.fixed);
         self.free_own(&managed.map(|(_, block)| block.words.memory().clone()).collect::<Vec<_>>()).await;
     }
