@@ -23,7 +23,7 @@ const WIDTH_BUDGET: f64 = 900.0;
 /// A laptop shows this width at full scale.
 const ROOMY: f64 = 720.0;
 const MOST_SLACK: f64 = 110.0;
-const PANEL_SHAPE: f64 = 1.5;
+const PANEL_SHAPE: f64 = 1.38;
 const ALLOCATION_WIDTH: f64 = 112.0;
 /// Allocations beyond this many rows take their place among the other commands.
 const HEAD_ROWS: u32 = 3;

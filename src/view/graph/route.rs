@@ -101,10 +101,13 @@ fn side_ports(node: Rect, x: f64, count: usize) -> impl Iterator<Item = Point> +
     offsets.filter_map(move |offset| Some(point(side?.0, node.centre().y + offset)))
 }
 
-/// What it costs to meet a node away from the middle of a side.
+/// What it costs to meet a node at a port. The middle of a side is best, and leaving sideways saves no length.
 fn off_centre(port: Point, node: Rect) -> f64 {
-    let is_on_side = port.x == node.left || port.x == node.right;
-    1.1 * if is_on_side { (port.y - node.centre().y).abs() } else { (port.x - node.centre().x).abs() }
+    if port.x == node.left || port.x == node.right {
+        1.1 * (port.y - node.centre().y).abs() + (node.width() - node.height()) / 2.0
+    } else {
+        1.1 * (port.x - node.centre().x).abs()
+    }
 }
 
 impl Search<'_> {

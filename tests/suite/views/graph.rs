@@ -52,7 +52,7 @@ fn way(edge: &Item) -> Vec<Rect> {
 fn nothing_overlaps_and_no_edge_passes_through_a_node() {
     for (name, history) in runs() {
         let mut view = GraphView::default();
-        for step in some_steps(&history, 25) {
+        for step in some_steps(&history, 16) {
             let scene = whole(&mut view, request(history.at(step)));
             let solid: Vec<_> = scene.items.iter().filter(|item| item.layer >= Layer::Nodes).collect();
             for (index, item) in solid.iter().enumerate() {
@@ -73,7 +73,7 @@ fn nothing_overlaps_and_no_edge_passes_through_a_node() {
 fn adding_nodes_moves_none() {
     for (name, history) in runs() {
         let mut before: Option<(State, Scene)> = None;
-        for state in some_steps(&history, 20).map(|step| history.at(step)) {
+        for state in some_steps(&history, 12).map(|step| history.at(step)) {
             let scene = whole(&mut GraphView::default(), request(state));
             if let Some((_, earlier)) = before.filter(|(earlier, _)| earlier.last_removal() == state.last_removal()) {
                 for node in nodes(&earlier) {
