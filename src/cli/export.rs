@@ -25,8 +25,8 @@ pub async fn export(arguments: &ExportArguments) -> Result<Status> {
     let bytes = match arguments.to {
         Format::Dot => export::dot(&history, step).into_bytes(),
         Format::Svg => {
-            // By the end of a run every node has been deleted, so the whole run is drawn with their ghosts.
-            let options = Options { ghosts: step.is_none(), ..Options::default() };
+            // By the end of a run every node has been deleted, so without a step all of its commands are drawn.
+            let options = Options { ghosts: step.is_none(), revives: step.is_none(), ..Options::default() };
             export::svg::graph(history.at(step.unwrap_or(history.last_step())), &options).into_bytes()
         }
         Format::Trace => export::chrome_trace(&history).map_err(Failure::of)?.into_bytes(),

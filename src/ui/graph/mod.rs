@@ -28,7 +28,7 @@ impl Choices {
     fn new(playback: Playback) -> Choices {
         let (ghosts, fold, around) = (RwSignal::new(false), RwSignal::new(None), RwSignal::new(None));
         let folding = Memo::new(move |_| {
-            let options = Options { ghosts: ghosts.get(), fold: fold.get(), around: around.get() };
+            let options = Options { ghosts: ghosts.get(), fold: fold.get(), around: around.get(), revives: false };
             playback.history.with(|history| (options.folds(history), options.can_unfold(history)))
         });
         Effect::watch(move || playback.generation.get(), move |_, _, _| around.set(None), false);
@@ -37,7 +37,7 @@ impl Choices {
 
     fn options(self) -> Options {
         self.folding.track();
-        Options { ghosts: self.ghosts.get(), fold: self.fold.get(), around: self.around.get() }
+        Options { ghosts: self.ghosts.get(), fold: self.fold.get(), around: self.around.get(), revives: false }
     }
 }
 

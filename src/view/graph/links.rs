@@ -1,5 +1,6 @@
 //! Chooses the arrows to draw. All the edges between two nodes make one.
 
+use super::Options;
 use super::layout::{NodeIndex, Placed};
 use crate::log::history::{Cleanup, History, LiveEdge, State};
 use crate::log::{Cause, CommandInfo, Edge};
@@ -90,7 +91,7 @@ impl Link {
 pub struct Linker<'a> {
     pub state: State<'a>,
     pub placed: Placed<'a>,
-    pub ghosts: bool,
+    pub options: Options,
     pub cleanup: Option<Cleanup>,
     pub selection: Option<Selection>,
 }
@@ -126,7 +127,7 @@ impl Linker<'_> {
         links: &mut BTreeMap<(NodeIndex, NodeIndex), Link>,
     ) {
         let (state, history) = (self.state, self.state.history());
-        let edges: Vec<LiveEdge> = match self.ghosts {
+        let edges: Vec<LiveEdge> = match self.options.ghosts {
             true => {
                 info.edges.iter().enumerate().map(|(index, &edge)| LiveEdge { index, edge, target: edge.on }).collect()
             }
@@ -151,7 +152,8 @@ impl Linker<'_> {
                     continue;
                 }
             }
-            let is_faint = is_allocation || !state.is_live(live.target) || !state.is_live(info.id);
+            let has_ghost = !state.is_live(live.target) || !state.is_live(info.id);
+            let is_faint = is_allocation || has_ghost && !self.options.revives;
             let new =
                 || Link { from, to, user: info.id, edges: Vec::new(), is_faint, is_selected: false, is_walked: false };
             let link = links.entry((to, from)).or_insert_with(new);

@@ -15,6 +15,8 @@ const NEIGHBOUR_REACH: usize = 20_000;
 pub struct Options {
     /// Deleted nodes keep their places.
     pub ghosts: bool,
+    /// Ghosts are drawn like any other node, which gives a picture of the whole run.
+    pub revives: bool,
     /// Whether the commands that one line makes again and again share a node. None leaves it to the graph's size.
     pub fold: Option<bool>,
     /// Shows only this command, what it waits for, and what waits for it.

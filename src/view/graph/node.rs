@@ -20,6 +20,8 @@ pub struct Look<'a> {
     /// The commands folded into it, itself included.
     pub repeats: usize,
     pub cleanup: Option<Cleanup>,
+    /// It is drawn as if cleanup had not deleted it.
+    pub is_revived: bool,
     pub is_selected: bool,
     /// It is part of a deadlock or a race.
     pub is_at_fault: bool,
@@ -38,7 +40,7 @@ impl Look<'_> {
     /// What the cleanup in progress has said of it. A ghost stays deleted.
     fn verdict(&self) -> Option<Verdict> {
         if !self.state.is_live(self.info.id) {
-            return Some(Verdict::Deleted);
+            return (!self.is_revived).then_some(Verdict::Deleted);
         }
         let cleanup = self.cleanup?;
         self.state.last_visit(self.info.id).filter(|visit| visit.step > cleanup.began).map(|visit| visit.verdict)

@@ -42,10 +42,12 @@ pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> 
     let mut laid: Vec<(Rect, &Wire)> = Vec::new();
     for wire in wires {
         let reach = wire.from.union(wire.to).grown(REACH + SPACING, ROW - NODE_HEIGHT);
+        // In a dense crowd, a faint edge keeps clear only of nodes.
+        let rivals = if wire.is_faint && wires.len() > 2 * CROWD { &[] } else { &laid[..] };
         let mut search = Search {
             wire,
             nodes: nodes.iter().filter(|node| node.overlaps(reach)).map(|&node| wire.clearance(node)).collect(),
-            laid: laid
+            laid: rivals
                 .iter()
                 .filter(|(segment, _)| segment.overlaps(reach))
                 .map(|&(segment, other)| wire.meeting(segment, other))

@@ -158,7 +158,7 @@ impl GraphView {
         let placed = placed(&self.layout, state);
         let (visible, cleanup) = (placed.within(window), state.cleanup());
         let extras = Extras::new(state, placed, request.source, selection);
-        let links = Linker { state, placed, ghosts: request.options().ghosts, cleanup, selection }.links(&visible);
+        let links = Linker { state, placed, options: request.options(), cleanup, selection }.links(&visible);
 
         let rect = |index: NodeIndex| placed.nodes[index].rect;
         let obstacles: Vec<_> =
@@ -291,6 +291,7 @@ impl<'a> Painter<'a> {
                 rect: node.rect,
                 repeats: members.len(),
                 cleanup,
+                is_revived: self.request.options.revives,
                 is_selected: selection.is_some_and(|selection| selection.covers(state, &info)),
                 is_at_fault: is_in_cycle || races().any(|race| race.from == node.rect || race.to == node.rect),
             };

@@ -118,6 +118,8 @@ fn a_cleanup_shows_each_verdict_then_relinks_then_settles() {
     assert_eq!(drawn(request(settled), "node").len(), 3);
     let with_ghosts = Request { options: Options { ghosts: true, ..Options::default() }, ..request(settled) };
     assert_eq!(drawn(with_ghosts, "node deleted").len(), 3);
+    let revived = Request { options: Options { revives: true, ..with_ghosts.options }, ..with_ghosts };
+    assert_eq!(drawn(revived, "kernel finished")[..2], ["first | finished", "second | finished"]);
 }
 
 #[test]
