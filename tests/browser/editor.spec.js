@@ -39,6 +39,18 @@ test("the other tabs show the generated WGSL, and follow the current line", asyn
   await expect(app.currentLine.filter({ hasText: "scale" }).first()).toBeVisible();
 });
 
+test("stepping into linalg shows its source below the call", async ({ app, page }) => {
+  const library = page.getByRole("textbox", { name: "The linalg library" });
+  await app.open();
+  await app.run(`use linalg\nlet b = buffer(f32, 2, fill: 3.0)
+gemm(queue(gpu0), 1, 1, 1, b[0..1], b[0..1], b[1..2])\nprint(host_accessor(b)[1])`);
+  await app.stepTo("q.launch(gemm");
+  await expect(library.locator(".line-current")).toBeInViewport();
+  await expect(app.editor.locator(".line-current")).toContainText("gemm(queue(gpu0)");
+  await app.stepTo("print(");
+  await expect(library).toHaveCount(0);
+});
+
 test("markup in names and output stays text", async ({ app, page }) => {
   const markup = "<img src=x onerror=alert(1)>'&amp;";
   await app.open();

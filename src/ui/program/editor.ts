@@ -17,6 +17,11 @@ import { type Problem, problemNotes, showProblems } from "./problems";
 export class Listing {
   protected readonly view: EditorView;
   private readonly extensions: Extension;
+  private revealed = 0;
+  // A panel that opens beside the text must not push the line out of view, unless the user is typing.
+  private readonly resizes = new ResizeObserver(() => {
+    if (!this.view.hasFocus) this.reveal(this.revealed);
+  });
 
   constructor(parent: HTMLElement, label: string, dialect: Dialect, features?: Extension) {
     this.extensions = [
@@ -30,6 +35,7 @@ export class Listing {
       keymap.of(searchKeymap),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
+    this.resizes.observe(parent);
   }
 
   /** Replaces the text, and forgets its undo history. */
@@ -38,6 +44,7 @@ export class Listing {
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
     this.apply(marks.set.of(state.field(marks.field)), bufferColours.set.of(state.field(bufferColours.field)));
     this.view.scrollDOM.scrollTop = 0;
+    this.revealed = 0;
   }
 
   mark(next: Marks): void {
@@ -52,11 +59,13 @@ export class Listing {
   reveal(line: number): void {
     const { state, defaultLineHeight } = this.view;
     if (!hasLine(state, line)) return;
+    this.revealed = line;
     const { from } = state.doc.line(line);
     this.apply(...unfoldAt(state, from), EditorView.scrollIntoView(from, { yMargin: 2 * defaultLineHeight }));
   }
 
   destroy(): void {
+    this.resizes.disconnect();
     this.view.destroy();
   }
 

@@ -20,6 +20,14 @@ pub fn at_cursor(playback: Playback) -> Marks {
 }
 
 pub fn follow(code: Listing, marks: Memo<Marks>, playback: Playback) {
+    follow_lines(code.clone(), marks);
+    let code = StoredValue::new_local(code);
+    let colours = Memo::new(move |_| playback.history.read().named_colours());
+    Effect::new(move |_| code.read_value().colour(to_js(&*colours.read())));
+}
+
+/// Without colours, for text whose names are not the program's.
+pub fn follow_lines(code: Listing, marks: Memo<Marks>) {
     let code = StoredValue::new_local(code);
     Effect::new(move |_| code.read_value().mark(to_js(&*marks.read())));
 
@@ -29,7 +37,4 @@ pub fn follow(code: Listing, marks: Memo<Marks>, playback: Playback) {
     for line in [active, selected] {
         Effect::new(move |_| line.get().map(|line| code.read_value().reveal(line)));
     }
-
-    let colours = Memo::new(move |_| playback.history.read().named_colours());
-    Effect::new(move |_| code.read_value().colour(to_js(&*colours.read())));
 }

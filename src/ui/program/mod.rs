@@ -2,6 +2,7 @@
 
 mod bindings;
 mod editor;
+mod library;
 mod listing;
 mod marks;
 mod results;
@@ -14,6 +15,7 @@ use crate::import::NOT_IN_A_DUMP;
 use crate::worker::{Listing, Listings};
 use editor::ProgramEditor;
 use leptos::prelude::*;
+use library::LibraryView;
 use listing::ListingView;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +70,7 @@ pub fn ProgramPanel() -> impl IntoView {
                     <button class="button" on:click=move |_| desk.run_again()>"Return to my program"</button>
                 </div>
             </Show>
+            <LibraryView playback=desk.recorder.playback />
         </section>
     }
 }
