@@ -3,7 +3,7 @@
 use super::browser::{self, WorkerLine};
 use crate::host::{Probe, ProbedCopy};
 use crate::log::{History, State, Step};
-use crate::view::Selection;
+use crate::view::{Selection, graph};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub struct Playback {
     pub cursor: Memo<Step>,
     /// The lines that the selection comes from, for the editor to mark.
     pub selected_lines: Memo<Vec<u32>>,
+    /// How the graph's panel draws the run, for an export to do likewise.
+    pub graph_options: StoredValue<graph::Options>,
     wanted_step: RwSignal<Step>,
     /// What was run. None for an imported log.
     job: StoredValue<Option<Job>>,
@@ -43,6 +45,7 @@ impl Default for Playback {
             selected_lines: Memo::new(move |_| {
                 selection.get().map_or_else(Vec::new, |chosen: Selection| chosen.lines(history.read().at(cursor.get())))
             }),
+            graph_options: StoredValue::default(),
             wanted_step,
             job: StoredValue::new(None),
             prober: WorkerLine::default(),

@@ -47,6 +47,15 @@ test("exports are what Graphviz, Perfetto and a slide expect", async ({ app }) =
   expect(png.bytes.readUInt32BE(16), "its width").toBeGreaterThan(600);
 });
 
+test("the exported graph has ghosts only while the screen does", async ({ app, page }) => {
+  const exported = async () => String((await app.export("Graph as SVG")).bytes);
+  await app.open();
+  await app.stepTo("print(");
+  expect(await exported()).not.toContain("<title>square on gpu0");
+  await page.getByRole("switch", { name: "Keep ghosts" }).click();
+  expect(await exported()).toContain("<title>square on gpu0");
+});
+
 test("a saved run reopens at its step without running anything", async ({ app, page }) => {
   await app.open();
   await app.stepTo("print(");

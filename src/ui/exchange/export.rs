@@ -18,8 +18,8 @@ struct Format {
 }
 
 const FORMATS: [Format; 8] = [
-    Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", write: |_, state| graph(state) },
-    Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", write: |_, state| graph(state) },
+    Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", write: graph },
+    Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", write: graph },
     Format {
         name: "Memory chart as SVG",
         hint: "Each device's use over time",
@@ -53,8 +53,8 @@ const FORMATS: [Format; 8] = [
     },
 ];
 
-fn graph(state: State) -> Result<Vec<u8>, ExportError> {
-    Ok(export::svg::graph(state, &Default::default()).into())
+fn graph(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
+    Ok(export::svg::graph(state, &desk.recorder.playback.graph_options.get_value()).into())
 }
 
 fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {

@@ -44,6 +44,7 @@ impl Choices {
 #[component]
 pub fn GraphPanel(playback: Playback) -> impl IntoView {
     let choices = Choices::new(playback);
+    Effect::new(move |_| playback.graph_options.set_value(choices.options()));
     let tools = move || {
         view! {
             <CleanupStages playback />
