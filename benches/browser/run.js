@@ -4,6 +4,7 @@
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
+import { loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/chromium.js";
@@ -25,10 +26,12 @@ function nativeMs(program) {
 /** Runs in the page: notes when each run begins and ends, and every task of 50 ms or more. */
 function watch() {
   const seen = (window.seen = { longestTask: 0 });
-  new MutationObserver(() => (seen[document.querySelector(".app")?.dataset.status] = performance.now())).observe(
-    document,
-    { subtree: true, attributeFilter: ["data-status"] },
-  );
+  new MutationObserver(() => {
+    const { status } = document.querySelector(".app").dataset;
+    seen[status] ||= performance.now();
+    // On a slow machine, a long run pauses and asks.
+    if (status === "paused") setTimeout(() => document.querySelector(".notice button").click());
+  }).observe(document, { subtree: true, attributeFilter: ["data-status"] });
   new PerformanceObserver((tasks) => {
     for (const { duration } of tasks.getEntries()) seen.longestTask = Math.max(seen.longestTask, duration);
   }).observe({ type: "longtask" });
@@ -45,7 +48,7 @@ async function freshPage() {
 /** A page that has recorded `program`, with how long that took. */
 async function recorded(program) {
   const page = await freshPage();
-  await page.evaluate(() => Object.assign(window.seen, { done: 0, longestTask: 0 }));
+  await page.evaluate(() => Object.assign(window.seen, { recording: 0, done: 0, longestTask: 0 }));
   await page.locator("#pick-files").setInputFiles({ name: "bench.dag", mimeType: "", buffer: Buffer.from(program) });
   await page.waitForFunction(() => window.seen.done, null, { timeout: 0, polling: 250 });
   const { recording, done, longestTask } = await page.evaluate(() => window.seen);
@@ -90,13 +93,16 @@ const BENCHMARKS = {
   },
 
   async start() {
-    const times = [];
+    const [times, work, devtools] = [[], [], await browser.newBrowserCDPSession()];
     for (let visit = 0; visit < 7; visit++) {
       const page = await freshPage();
+      const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+      work.push(1e3 * Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ cpuTime }) => cpuTime)));
       times.push(await page.evaluate(() => window.seen.done));
       await page.close();
     }
     report("First visit, until ready to step", spread(times));
+    report("  processor time of the page and its worker", spread(work));
   },
 
   async record() {
@@ -146,6 +152,7 @@ const BENCHMARKS = {
 
 try {
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) await BENCHMARKS[name]();
+  report("Load average", loadavg()[0].toFixed(1));
 } finally {
   await browser.close();
   site.close();
