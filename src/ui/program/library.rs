@@ -13,13 +13,13 @@ pub fn LibraryView(playback: Playback) -> impl IntoView {
     view! {
         <Show when=move || line.get().is_some()>
             <h2 class="library-title">"Inside " <code>"linalg"</code></h2>
-            <LibrarySource playback line />
+            <LibrarySource line />
         </Show>
     }
 }
 
 #[component]
-fn LibrarySource(playback: Playback, line: Memo<Option<u32>>) -> impl IntoView {
+fn LibrarySource(line: Memo<Option<u32>>) -> impl IntoView {
     let marks = Memo::new(move |_| {
         let current = line.get().map(|line| CurrentLine { line, thread: None, active: true });
         Marks { current: current.into_iter().collect(), selected: Vec::new() }
