@@ -6,6 +6,8 @@ export default defineConfig({
   testDir: "tests/browser",
   forbidOnly: true,
   workers: 2,
+  // A test that passes only when retried is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: "list",

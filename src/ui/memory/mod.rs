@@ -3,7 +3,6 @@
 use super::Playback;
 use super::machine::MachineButton;
 use super::widgets::{Drawing, Panel, PerRun, clicked, growth, inner_size};
-use crate::import::NOT_IN_A_DUMP;
 use crate::view::draw::{Theme, point};
 use crate::view::memory::{CARD_GAP, Card, MemoryView};
 use leptos::html::Div;
@@ -71,7 +70,7 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
         <Panel name="Memory" class="memory-panel" tools>
             <div class="memory-cards" node_ref=element on:click=move |event| playback.selection.set(clicked(&event))>
                 <For each=names key=String::clone children=card />
-                {move || is_imported().then(|| view! { <p class="muted">{NOT_IN_A_DUMP}</p> })}
+                {move || is_imported().then(|| view! { <p class="muted">"Dumps give no sizes or addresses."</p> })}
             </div>
         </Panel>
     }
