@@ -1,0 +1,4 @@
+// All of it is in `roctx.h`.
+#pragma once
+
+#include <roctx.h>
