@@ -28,6 +28,8 @@ pub mod backend;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 #[doc(hidden)]
+pub mod cpp;
+#[doc(hidden)]
 pub mod export;
 #[doc(hidden)]
 pub mod host;

@@ -1,0 +1,158 @@
+//! What a program's `//@ device`, `//@ set`, `//@ args` and `//@ define` comments ask for.
+
+use super::scan::is_in_word;
+use super::{FileKind, Program, SourceFile};
+use crate::lang;
+use crate::model::{Code, DeviceSpec, Diagnostic, Settings};
+use std::ops::Range;
+
+pub const DIRECTIVES: [&str; 4] = ["device", "set", "args", "define"];
+
+const DEFAULT_DEVICE: &str = "device gpu0 { memory: 2 GiB }";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setup {
+    /// Never empty.
+    pub devices: Vec<DeviceSpec>,
+    pub settings: Settings,
+    /// What `main` receives, beginning with the program's name.
+    pub arguments: Vec<String>,
+    /// Each as `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
+    pub defines: Vec<String>,
+    /// What the running program's folder holds at first.
+    pub files: Vec<SourceFile>,
+}
+
+impl Setup {
+    /// The faults' offsets are into the main file.
+    pub fn of(program: &Program) -> Result<Setup, Vec<Diagnostic>> {
+        let (main, flags) = (program.main(), &program.flags);
+        let declared = lang::compile(&declarations(&main.text))?;
+        let mut devices = declared.devices;
+        if declared.device_declarations.is_empty() {
+            devices = lang::compile(DEFAULT_DEVICE)?.devices;
+        }
+        if let Some(count) = flags.devices {
+            resize(&mut devices, count);
+        }
+        let name = main.name.rsplit_once('.').map_or(&*main.name, |(stem, _)| stem);
+        let written = operands(&main.text, "args", |_| true)?;
+        let arguments = [vec![format!("./{name}")], flags.arguments.clone().unwrap_or(written)].concat();
+        let defines = [operands(&main.text, "define", Setup::is_define)?, flags.defines.clone()].concat();
+        let files = program.files.iter().filter(|file| FileKind::of(&file.name) == FileKind::Other).cloned().collect();
+        Ok(Setup { devices, settings: declared.settings, arguments, defines, files })
+    }
+
+    /// Whether this is of the form `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
+    pub fn is_define(define: &str) -> bool {
+        let name = define.split(['=', '(']).next().unwrap_or_default();
+        let is_name = name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_in_word);
+        is_name && !define.contains(char::is_control)
+    }
+}
+
+/// Further devices are like the last one.
+fn resize(devices: &mut Vec<DeviceSpec>, count: usize) {
+    devices.truncate(count.max(1));
+    for name in (devices.len()..).map(|number| format!("gpu{number}")) {
+        let Some(last) = devices.last().filter(|_| devices.len() < count) else { break };
+        if devices.iter().all(|device| *device.name != name) {
+            devices.push(DeviceSpec { name: name.as_str().into(), ..last.clone() });
+        }
+    }
+}
+
+/// The offsets of each `//@` line that begins with `word`, from that word on.
+fn lines_of<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let mut end = 0;
+    text.split_inclusive('\n').filter_map(move |line| {
+        end += line.len();
+        let directive = line.trim_start().strip_prefix("//@")?.trim_start();
+        let start = end - directive.len();
+        (!directive.strip_prefix(word)?.starts_with(is_in_word)).then(|| start..start + directive.trim_end().len())
+    })
+}
+
+/// A `.dag` program that has the text's `//@ device` and `//@ set` lines at the same offsets, and nothing else.
+pub fn declarations(text: &str) -> String {
+    let mut kept: Vec<_> = lines_of(text, "device").chain(lines_of(text, "set")).collect();
+    kept.sort_by_key(|range| range.start);
+    let mut program = String::new();
+    for range in kept {
+        let skipped = text[program.len()..range.start].bytes();
+        program.extend(skipped.map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        program.push_str(&text[range]);
+    }
+    program
+}
+
+/// The words that follow each `//@ WORD`, split as a shell would split them.
+fn operands(text: &str, word: &str, is_valid: fn(&str) -> bool) -> Result<Vec<String>, Vec<Diagnostic>> {
+    let mut operands = Vec::new();
+    for span in lines_of(text, word) {
+        let fault = |message: String, help: &str| {
+            vec![Diagnostic { code: Code::Syntax, span: span.clone(), message, help: Some(help.into()) }]
+        };
+        let line = text[span.start + word.len()..span.end].replace(['“', '”'], "\"").replace('\u{a0}', " ");
+        let words =
+            shlex::split(&line).ok_or_else(|| fault("a quote is not closed".into(), "close it on this line"))?;
+        if let Some(wrong) = words.iter().find(|operand| !is_valid(operand)) {
+            return Err(fault(
+                format!("`{wrong}` is not of the form NAME=VALUE"),
+                "write it as in `//@ define N=1024`",
+            ));
+        }
+        operands.extend(words);
+    }
+    Ok(operands)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpp::Flags;
+    use crate::model::{CleanupPolicy, GIB, MIB};
+
+    fn setup(text: &str, flags: Flags) -> Result<Setup, Vec<Diagnostic>> {
+        Setup::of(&Program::new(vec![SourceFile::new("sum.cu", text)], flags))
+    }
+
+    const TEXT: &str = "// é\r\n//@ device big { memory: 8 MiB }\r\n  //@set cleanup = none\n\
+        //@ args -n “a b”\n//@ define N=4 FAST\n//@ goal no race\nint main() {}";
+
+    #[test]
+    fn comments_set_the_program_up() {
+        let setup = setup(TEXT, Flags::default()).unwrap();
+        assert_eq!((&*setup.devices[0].name, setup.devices[0].memory), ("big", 8 * MIB));
+        assert_eq!(setup.settings.cleanup, CleanupPolicy::None);
+        assert_eq!(setup.arguments, ["./sum", "-n", "a b"]);
+        assert_eq!(setup.defines, ["N=4", "FAST"]);
+    }
+
+    #[test]
+    fn flags_win_over_comments() {
+        let flags =
+            Flags { defines: vec!["N=8".into()], devices: Some(3), arguments: Some(vec![]), ..Flags::default() };
+        let setup = setup(TEXT, flags).unwrap();
+        let devices: Vec<_> = setup.devices.iter().map(|device| (&*device.name, device.memory)).collect();
+        assert_eq!(devices, [("big", 8 * MIB), ("gpu1", 8 * MIB), ("gpu2", 8 * MIB)]);
+        assert_eq!((setup.arguments.len(), setup.defines.last().unwrap().as_str()), (1, "N=8"));
+    }
+
+    #[test]
+    fn there_is_one_device_unless_some_are_declared() {
+        let devices = setup("int main() {}", Flags::default()).unwrap().devices;
+        assert_eq!((devices.len(), &*devices[0].name, devices[0].memory), (1, "gpu0", 2 * GIB));
+    }
+
+    #[test]
+    fn a_mistake_has_its_place() {
+        for (text, wrong) in [
+            ("int é;\n//@ device a { memry: 1 }", "memry"),
+            ("//@ define N = 4", "define N = 4"),
+            ("//@ args \"a", "args \"a"),
+        ] {
+            assert_eq!(&text[setup(text, Flags::default()).unwrap_err()[0].span.clone()], wrong);
+        }
+    }
+}
