@@ -62,6 +62,9 @@ pub fn tokenize(source: &str, range: Range<usize>) -> Result<Vec<Token>, Diagnos
             _ if "(){}[]<>+-*/%&|^~!=.,:;@".contains(first) => (Some(Kind::Symbol(first as u8)), 1),
             _ => return Err(stray_character(first, start)),
         };
+        if let Some(at) = hidden_line_break(&rest[..length]).filter(|_| rest.starts_with("//")) {
+            return Err(stray_character(rest[at..].chars().next().unwrap_or_default(), start + at));
+        }
         tokens.extend(kind.map(|kind| Token { kind, start, end: start + length }));
         start += length;
     }
@@ -88,6 +91,12 @@ pub fn block_end(source: &str, open: usize) -> Option<usize> {
 /// Includes the spaces that come with text pasted from slides.
 pub fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
+}
+
+/// Where a line comment has one of Unicode's line separators with more text after it. Some editors show that text as
+/// a new line of code, and others as part of the comment.
+pub fn hidden_line_break(comment: &str) -> Option<usize> {
+    comment.trim_end().find(['\u{85}', '\u{2028}', '\u{2029}'])
 }
 
 fn starts_comment(text: &str) -> bool {
@@ -131,11 +140,13 @@ fn stray_character(character: char, at: usize) -> Diagnostic {
         '\u{2010}'..='\u{2015}' | '\u{2212}' => ("the typographic dash", "type a plain `-`"),
         '\u{d7}' | '\u{b7}' | '\u{2217}' => ("the multiplication sign", "type `*`"),
         '\u{2264}' | '\u{2265}' | '\u{2260}' => ("the comparison sign", "type `<=`, `>=` or `!=`"),
+        '\u{85}' | '\u{2028}' | '\u{2029}' => ("the line separator", "replace it with an ordinary line break"),
         '?' => ("the character", "WGSL has no `?:`; write `select(if_false, if_true, condition)`"),
         '#' => ("the character", "WGSL has no preprocessor; comments start with `//`"),
         _ => ("the character", "remove it, or put it in a comment"),
     };
-    let shown = if character.is_control() { character.escape_default().to_string() } else { character.to_string() };
+    let is_invisible = character.is_control() || character.is_whitespace();
+    let shown = if is_invisible { character.escape_default().to_string() } else { character.to_string() };
     let message = format!("{name} `{shown}` (U+{:04X}) cannot appear in a kernel", u32::from(character));
     diagnostic(Code::Wgsl, at..at + character.len_utf8(), message).with_help(help)
 }

@@ -2,6 +2,7 @@
 
 use super::source::{Parsed, Span};
 use super::syntax::Binary;
+use crate::kernel::hidden_line_break;
 use logos::{Lexer, Logos};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +85,9 @@ pub(super) fn tokenize(text: &str) -> Parsed<Tokens> {
         match kind.map_err(|()| stray(text, lexer.span().start))? {
             Kind::LineEnd => starts_line = true,
             Kind::BlockComment => starts_line |= lexer.slice().contains('\n'),
+            Kind::LineComment if let Some(at) = hidden_line_break(lexer.slice()) => {
+                return Err(stray(text, lexer.span().start + at));
+            }
             Kind::LineComment => match lexer.slice().as_bytes() {
                 [_, _, b'!', ..] => all.introduction.push(span),
                 [_, _, b'/', b'/', ..] => {}
@@ -136,7 +140,7 @@ fn closing_brace(wgsl: &str, mut depth: u32) -> Option<usize> {
             [b'/', b'*', ..] => (at, comments) = (at + 1, comments + 1),
             [b'*', b'/', ..] if comments > 0 => (at, comments) = (at + 1, comments - 1),
             _ if comments > 0 => {}
-            [b'/', b'/', ..] => at += wgsl[at..].find('\n')?,
+            [b'/', b'/', ..] => at += wgsl[at..].find(['\n', '\u{85}', '\u{2028}', '\u{2029}'])?,
             [b'{', ..] => depth += 1,
             [b'}', ..] if depth <= 1 => return Some(at),
             [b'}', ..] => depth -= 1,
@@ -212,6 +216,7 @@ fn stray(text: &str, at: usize) -> Box<crate::model::Diagnostic> {
         '…' => ("ellipsis", "write a range as `a..b`"),
         '×' => ("multiplication sign", "type `*`"),
         '#' => ("character", "start a comment with `//`"),
+        '\u{85}' | '\u{2028}' | '\u{2029}' => ("line separator", "replace it with an ordinary line break"),
         '\0' => ("control character", "save the file as UTF-8 text"),
         _ => ("character", "remove it"),
     };
