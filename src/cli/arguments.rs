@@ -154,7 +154,7 @@ struct LimitFlags {
     #[arg(long, value_name = "SIZE", value_parser = parse_quantity, default_value_t = Limits::default().data_bytes)]
     max_data: u64,
     /// Loop iterations in one invocation of a kernel
-    #[arg(long, value_name = "N", default_value_t = Limits::default().kernel_iterations)]
+    #[arg(long, value_name = "N", value_parser = iterations, default_value_t = Limits::default().kernel_iterations)]
     max_kernel_iterations: u32,
     /// Distinct findings
     #[arg(long, value_name = "N", value_parser = parse_quantity, default_value_t = Limits::default().findings)]
@@ -183,6 +183,11 @@ where
     Choice: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(Choice::VARIANTS).try_map(|name| name.parse::<Choice>())
+}
+
+/// A shader counts its iterations in 32 bits.
+fn iterations(text: &str) -> Result<u32, String> {
+    u32::try_from(parse_quantity(text)?).map_err(|_| format!("give at most {}", u32::MAX))
 }
 
 fn setting(assignment: &str) -> Result<String, String> {

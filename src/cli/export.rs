@@ -5,8 +5,8 @@ use super::findings::Printer;
 use super::import::read_dumps;
 use super::input::{Source, read, unreadable};
 use super::run::{conclude_compilation, drive, open_backend};
-use super::{Failure, Result, Status};
-use crate::export::{self, SavedRun};
+use super::{Failure, Result, Status, warn};
+use crate::export::{self, SavedRun, omissions};
 use crate::host;
 use crate::import::{IMPORT_BACKEND, is_graph_name};
 use crate::log::history::HISTORY_BUDGET;
@@ -22,16 +22,22 @@ pub async fn export(arguments: &ExportArguments) -> Result<Status> {
     }
     let Some((run, history)) = load(arguments).await? else { return Ok(Status::Faulty) };
     let step = arguments.step.map(|step| checked_step(&history, step)).transpose()?;
-    let bytes = match arguments.to {
-        Format::Dot => export::dot(&history, step).into_bytes(),
+    let (bytes, left_out) = match arguments.to {
+        Format::Dot => (export::dot(&history, step).into_bytes(), omissions::of_dot(&history, step)),
         Format::Svg => {
             // By the end of a run every node has been deleted, so without a step all of its commands are drawn.
             let options = Options { ghosts: step.is_none(), revives: step.is_none(), ..Options::default() };
-            export::svg::graph(history.at(step.unwrap_or(history.last_step())), &options).into_bytes()
+            let state = history.at(step.unwrap_or(history.last_step()));
+            (export::svg::graph(state, &options).into_bytes(), omissions::of_svg(state, &options))
         }
-        Format::Trace => export::chrome_trace(&history).map_err(Failure::of)?.into_bytes(),
-        Format::Run => SavedRun { step: step.unwrap_or(run.step), ..run }.save(&history).map_err(Failure::of)?,
+        Format::Trace => {
+            (export::chrome_trace(&history).map_err(Failure::of)?.into_bytes(), omissions::of_trace(&history))
+        }
+        Format::Run => {
+            (SavedRun { step: step.unwrap_or(run.step), ..run }.save(&history).map_err(Failure::of)?, Vec::new())
+        }
     };
+    left_out.iter().try_for_each(|omission| warn(format_args!("the export is not complete: {omission}")))?;
     match arguments.output.as_deref().filter(|path| *path != "-") {
         Some(path) => write(path, &bytes, &arguments.file)?,
         None => io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush())?,

@@ -1,7 +1,7 @@
 //! `dagscope import`.
 
 use super::input::{display_name, read, unreadable};
-use super::{Failure, Result, Status, print_json};
+use super::{Failure, Result, Status, print_json, warn};
 use crate::import::{self, Candidate, Imported, Importer, MAX_FILE_BYTES, NOT_IN_A_DUMP};
 use crate::log::{Event, History, Verdict};
 use std::io::{self, BufWriter, Write};
@@ -28,7 +28,9 @@ pub fn read_dumps(path: &Path) -> Result<Imported> {
         let name = path.file_name().map_or_else(|| display_name(path), |name| display_name(name.as_ref()));
         importer.add(&name, &read(path, MAX_FILE_BYTES)?).map_err(Failure::of)?;
     }
-    Ok(importer.finish())
+    let imported = importer.finish();
+    imported.warning().map(warn).transpose()?;
+    Ok(imported)
 }
 
 /// A folder's graphs, or if it has none, those up to `depth` folders further down.

@@ -1,6 +1,7 @@
 //! Reads the files that the user names.
 
 use super::{Failure, Result};
+use crate::import::{NotSource, source_text};
 use crate::lang::SOURCE_LIMIT;
 use std::io::{self, Read};
 use std::path::Path;
@@ -32,16 +33,12 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Source> {
-        let mut bytes = read(path, SOURCE_LIMIT as u64)?;
-        if bytes.len() > SOURCE_LIMIT {
+        let bytes = read(path, SOURCE_LIMIT as u64)?;
+        let text = match source_text(&display_name(path), &bytes) {
             // The compiler refuses it by its length alone, and the cut may have split a character.
-            bytes.fill(b' ');
-        }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|&byte| byte == b'\n').count();
-            unreadable(path, format!("line {line} is not UTF-8 text; save the file as UTF-8"))
-        })?;
+            Ok(_) | Err(NotSource::Encoding { .. }) if bytes.len() > SOURCE_LIMIT => " ".repeat(bytes.len()),
+            text => text.map_err(|error| unreadable(path, error))?,
+        };
         Ok(Source { name: display_name(path), text })
     }
 }

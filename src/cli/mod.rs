@@ -77,6 +77,10 @@ async fn dispatch(command: Command) -> Result<Status> {
     }
 }
 
+fn warn(message: impl std::fmt::Display) -> Result<()> {
+    Ok(writeln!(io::stderr(), "warning: {message}")?)
+}
+
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;

@@ -1,6 +1,9 @@
 //! The run's simulated timeline as Chrome trace JSON, which Perfetto opens.
 //!
 //! The host and each device are a process. Commands are `X` events, on as many tracks as keep them apart.
+//!
+//! An arrow's end names only a track and a time, and Perfetto binds it to the slice that is open there. So each end
+//! lies in the middle of its slice, and a slice too short to have a middle touches no other on its track.
 
 use super::ExportError;
 use crate::log::{CommandInfo, CommandKind, Event, History, MemoryEvent, Verdict};
@@ -38,6 +41,18 @@ struct Slot {
     group: &'static str,
     track: u32,
     start_ns: u64,
+    end_ns: u64,
+}
+
+impl Slot {
+    fn middle_ns(self) -> u64 {
+        self.start_ns.midpoint(self.end_ns)
+    }
+
+    /// The first time at which a slice with a middle may follow it on its track.
+    fn clear_ns(self) -> u64 {
+        self.end_ns.saturating_add((self.middle_ns() == self.start_ns).into())
+    }
 }
 
 /// The tracks for one kind of work in one place.
@@ -45,6 +60,27 @@ struct Slot {
 struct Group {
     tracks: u32,
     idle: BTreeSet<u32>,
+    /// The tracks that are not yet idle, by the time at which they become so.
+    clearing: BTreeSet<(u64, u32)>,
+    /// Those that became idle at `cleared_ns`, which a slice with no middle must not take until later.
+    just_cleared: BTreeSet<u32>,
+    cleared_ns: u64,
+}
+
+impl Group {
+    fn take_idle(&mut self, start_ns: u64, has_middle: bool) -> Option<u32> {
+        if std::mem::replace(&mut self.cleared_ns, start_ns) < start_ns {
+            self.idle.extend(std::mem::take(&mut self.just_cleared));
+        }
+        for (clear_ns, track) in self.clearing.extract_if(..=(start_ns, u32::MAX), |_| true) {
+            if clear_ns < start_ns { &mut self.idle } else { &mut self.just_cleared }.insert(track);
+        }
+        let touching = self.just_cleared.first().filter(|_| has_middle);
+        let track = *self.idle.first().into_iter().chain(touching).min()?;
+        self.idle.remove(&track);
+        self.just_cleared.remove(&track);
+        Some(track)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -132,8 +168,10 @@ impl<'a> Trace<'a> {
             CommandKind::HostTask => "host task",
             _ => "runtime",
         };
+        let end = self.history.at(self.history.last_step());
+        let end_ns = end.times(command).end_ns.unwrap_or(end.time_ns()).max(start_ns);
         let tracks = self.groups.entry((place, group)).or_default();
-        let track = match tracks.idle.pop_first() {
+        let track = match tracks.take_idle(start_ns, start_ns.midpoint(end_ns) > start_ns) {
             Some(track) => track,
             None => {
                 tracks.tracks += 1;
@@ -143,14 +181,14 @@ impl<'a> Trace<'a> {
                 track
             }
         };
-        self.slots.insert(command, Slot { place, group, track, start_ns });
+        self.slots.insert(command, Slot { place, group, track, start_ns, end_ns });
         self.running.insert(command);
     }
 
     fn end(&mut self, command: CommandId) {
         let (Some(&slot), Some(info)) = (self.slots.get(&command), self.history.command(command)) else { return };
         self.running.remove(&command);
-        self.groups.entry((slot.place, slot.group)).or_default().idle.insert(slot.track);
+        self.groups.entry((slot.place, slot.group)).or_default().clearing.insert((slot.clear_ns(), slot.track));
         let mut details = json!({"id": command.0, "line": info.site.line});
         if let CommandKind::Copy(copy) = &info.kind {
             details["bytes"] = copy.bytes.into();
@@ -160,17 +198,17 @@ impl<'a> Trace<'a> {
         }
         self.emit(&json!({
             "ph": "X", "name": self.history.label_of(&info).to_string(), "cat": info.kind.to_string(),
-            "ts": microseconds(slot.start_ns), "dur": microseconds(self.time_ns.saturating_sub(slot.start_ns)),
+            "ts": microseconds(slot.start_ns), "dur": microseconds(slot.end_ns - slot.start_ns),
             "pid": process(slot.place), "tid": slot.track, "args": details,
         }));
         let mut seen = FxHashSet::default();
         for edge in info.edges.iter().filter(|edge| seen.insert(edge.on)) {
             let Some(&earlier) = self.slots.get(&edge.on) else { continue };
             self.flows += 1;
-            for (phase, Slot { place, track, start_ns, .. }) in [("s", earlier), ("f", slot)] {
+            for (phase, end) in [("s", earlier), ("f", slot)] {
                 self.emit(&json!({
                     "ph": phase, "bp": "e", "id": self.flows, "name": edge.cause.to_string(), "cat": "dependency",
-                    "ts": microseconds(start_ns), "pid": process(place), "tid": track,
+                    "ts": microseconds(end.middle_ns()), "pid": process(end.place), "tid": end.track,
                 }));
             }
         }

@@ -2,6 +2,7 @@
 
 mod chrome_trace;
 mod dot;
+pub mod omissions;
 mod saved_run;
 pub mod svg;
 

@@ -12,8 +12,16 @@ const TALLEST: f64 = 40_000.0;
 const CARD_WIDTH: f64 = 420.0;
 const CARDS_ABREAST: usize = 3;
 
+fn request<'a>(state: State<'a>, options: &Options) -> Request<'a> {
+    Request { state, options: *options, selection: None, source: "" }
+}
+
+pub(super) fn is_cropped(state: State, options: &Options) -> bool {
+    GraphView::default().extent(request(state, options)).height > TALLEST
+}
+
 pub fn graph(state: State, options: &Options) -> String {
-    let (mut view, request) = (GraphView::default(), Request { state, options: *options, selection: None, source: "" });
+    let (mut view, request) = (GraphView::default(), request(state, options));
     let extent = view.extent(request);
     let height = extent.height.min(TALLEST);
     let top = (extent.focus.map_or(0.0, |focus| focus.bottom) - height / 2.0).clamp(0.0, extent.height - height);

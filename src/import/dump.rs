@@ -1,8 +1,8 @@
 //! One dump as a graph, with every node after those that it waits for.
 
-use super::Problem;
 use super::dot::{self, SyntaxError};
 use super::label::{self, NodeKind, NodeLabel};
+use super::{FileKind, Problem, printable};
 use crate::log::DumpedMode;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
@@ -30,8 +30,8 @@ pub struct DumpEdge<'a> {
 }
 
 impl<'a> Dump<'a> {
-    pub fn parse(text: &'a str) -> Result<Self, Problem> {
-        let statements = dot::parse(text).map_err(|error| syntax_problem(text, &error))?;
+    pub fn parse(text: &'a str, kind: FileKind) -> Result<Self, Problem> {
+        let statements = dot::parse(text).map_err(|error| syntax_problem(text, kind, &error))?;
         let mut dump = Dump { nodes: Vec::new(), dangling_edges: 0 };
         let mut positions = FxHashMap::default();
         for statement in statements.iter().filter(|statement| statement.target.is_none()) {
@@ -77,7 +77,7 @@ impl<'a> Dump<'a> {
         for (rank, mut node) in ranked {
             node.edges.iter_mut().for_each(|edge| edge.on = ranks[edge.on]);
             if node.edges.iter().any(|edge| edge.on >= rank) {
-                return Err(Problem::Cycle(node.address.into()));
+                return Err(Problem::Cycle(printable(node.address)));
             }
             self.nodes.push(node);
         }
@@ -85,10 +85,10 @@ impl<'a> Dump<'a> {
     }
 }
 
-fn syntax_problem(text: &str, error: &SyntaxError) -> Problem {
+fn syntax_problem(text: &str, kind: FileKind, error: &SyntaxError) -> Problem {
     match *error {
-        SyntaxError::NotAGraph => Problem::NotADump(super::sniff::describe_text(text)),
-        SyntaxError::Nested => Problem::NotADump("a Graphviz graph with nested subgraphs"),
+        SyntaxError::NotAGraph => Problem::NotADump(kind),
+        SyntaxError::Nested => Problem::OtherGraph("with nested subgraphs"),
         SyntaxError::CutOff => Problem::CutOff { line: text.lines().count() },
         SyntaxError::Unexpected { offset } => {
             let found: String = text[offset..].lines().next().unwrap_or_default().chars().take(20).collect();
@@ -100,7 +100,7 @@ fn syntax_problem(text: &str, error: &SyntaxError) -> Problem {
 /// A fault in a graph that has nothing of DPC++ about it is not worth placing.
 fn damaged(text: &str, offset: usize, cause: &str) -> Problem {
     if !text.contains("ID = ") {
-        return Problem::NotADump("a Graphviz graph from another tool");
+        return Problem::OtherGraph("from another tool");
     }
-    Problem::Damaged { line: 1 + text[..offset].matches('\n').count(), cause: cause.into() }
+    Problem::Damaged { line: 1 + text[..offset].matches('\n').count(), cause: printable(cause) }
 }

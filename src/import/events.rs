@@ -1,8 +1,8 @@
 //! A series of dumps as the events of a run.
 
-use super::kernel_name;
 use super::label::{NodeKind, NodeLabel};
 use super::series::{Change, Command, Series};
+use super::{kernel_name, printable};
 use crate::log::{
     Access, Cause, CleanupTrigger, CommandInfo, CommandKind, CopyInfo, CopyReason, DeviceSummary, DumpInfo, DumpedKind,
     DumpedMode, Edge, Event, MemoryEvent, MemoryInfo, MemoryKind, Object, Route, RunSummary, Verdict,
@@ -35,7 +35,7 @@ impl Imported {
         for command in &series.commands {
             let NodeKind::Kernel { name } = command.label().kind else { continue };
             kernels.entry(name.into()).or_insert_with(|| {
-                let short = kernel_name::shorten(name);
+                let short = printable(&kernel_name::shorten(name));
                 match uses.entry(short.clone()).and_modify(|count| *count += 1).or_insert(1) {
                     1 => short.into(),
                     count => format!("{short} ({count})").into(),
@@ -45,8 +45,18 @@ impl Imported {
         Imported { series, devices, kernels }
     }
 
+    /// What the user must be told of edges that could not be drawn.
+    pub fn warning(&self) -> Option<String> {
+        match self.series.dangling_edges {
+            0 => None,
+            1 => Some("1 edge is left out, since it names a node that its file does not declare".into()),
+            count => Some(format!("{count} edges are left out, since they name nodes that their files do not declare")),
+        }
+    }
+
     pub fn events(&self) -> Vec<Event> {
-        let devices = self.devices.iter().map(|name| DeviceSpec { memory: 0, ..DeviceSpec::named(name) }).collect();
+        let devices =
+            self.devices.iter().map(|name| DeviceSpec { memory: 0, ..DeviceSpec::named(&printable(name)) }).collect();
         let mut events = vec![
             Event::Began { settings: Box::default(), devices },
             Event::ThreadStarted { thread: THREAD, parent: None, task: None, time_ns: 0 },
@@ -139,9 +149,9 @@ impl Imported {
             // The dump does not say which allocation it reads.
             (NodeKind::WriteBack, ..) => dumped(DumpedKind::Copy, of_buffer("write back")),
             (NodeKind::Other { kind: kind @ (DumpedKind::Map | DumpedKind::Unmap | DumpedKind::Fill), name }, ..) => {
-                dumped(kind, of_buffer(name))
+                dumped(kind, of_buffer(&printable(name)))
             }
-            (NodeKind::Other { kind, name }, ..) => dumped(kind, name.into()),
+            (NodeKind::Other { kind, name }, ..) => dumped(kind, printable(name).into()),
             (NodeKind::HostAccessor | NodeKind::Allocation { .. }, None, _) => {
                 dumped(DumpedKind::Other, "update host".into())
             }

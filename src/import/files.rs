@@ -1,6 +1,6 @@
 //! Chooses the dumps among the files that the user gave, and puts them in order.
 
-use super::{ImportError, MAX_FILE_BYTES, MAX_FILES, MAX_SERIES_BYTES, Problem};
+use super::{ImportError, MAX_FILE_BYTES, MAX_FILES, MAX_SERIES_BYTES, Problem, printable};
 use std::collections::BTreeSet;
 
 /// A file that has not been read yet. Its path is relative, with `/` between folders.
@@ -60,7 +60,7 @@ pub fn select<T>(origin: &str, mut files: Vec<Candidate<T>>) -> Result<Vec<Candi
 fn series_problem<T>(files: &[Candidate<T>]) -> Option<Problem> {
     let folders: BTreeSet<_> = files.iter().map(Candidate::folder).collect();
     if folders.len() > 1 {
-        return Some(Problem::SeveralSeries(folders.into_iter().take(6).collect::<Vec<_>>().join(", ")));
+        return Some(Problem::SeveralSeries(folders.into_iter().take(6).map(printable).collect::<Vec<_>>().join(", ")));
     }
     if files.is_empty() {
         return Some(Problem::NoDumps);
@@ -69,5 +69,5 @@ fn series_problem<T>(files: &[Candidate<T>]) -> Option<Problem> {
         return Some(Problem::SeriesTooLarge);
     }
     let twins = files.windows(2).find(|pair| pair[0].number().is_some() && pair[0].number() == pair[1].number())?;
-    Some(Problem::MixedRuns(twins[0].name().into(), twins[1].name().into()))
+    Some(Problem::MixedRuns(printable(twins[0].name()), printable(twins[1].name())))
 }

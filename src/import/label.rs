@@ -37,7 +37,7 @@ impl<'a> NodeLabel<'a> {
     /// None if DPC++ did not write it.
     pub fn parse(label: &'a str) -> Option<Self> {
         let after_id = label.strip_prefix("ID = ")?;
-        let heading = after_id.split("\\n").flat_map(|line| line.split(" ; ")).nth(1)?.trim();
+        let heading = lines(after_id).flat_map(|line| line.split(" ; ")).nth(1)?.trim();
         let (title, device) = heading.split_once(" ON ").unwrap_or((heading, "HOST"));
         let other = |kind, name| NodeKind::Other { kind, name };
         let kind = match title {
@@ -52,10 +52,21 @@ impl<'a> NodeLabel<'a> {
             "MAP" => other(DumpedKind::Map, "map"),
             "UNMAP" => other(DumpedKind::Unmap, "unmap"),
             "RELEASE" => other(DumpedKind::Release, "release"),
-            _ => other(DumpedKind::Other, title),
+            // A kind that a later DPC++ adds has a title of the same form. Anything else is no heading.
+            _ if is_title(title) => other(DumpedKind::Other, title),
+            _ => return None,
         };
         Some(NodeLabel { kind, device: Some(device).filter(|device| !device.eq_ignore_ascii_case("host")) })
     }
+}
+
+/// Until March 2020, DPC++ ended the first line of some labels with a real line break instead of DOT's escape.
+fn lines(label: &str) -> impl Iterator<Item = &str> {
+    label.split("\\n").flat_map(str::lines)
+}
+
+fn is_title(text: &str) -> bool {
+    !text.is_empty() && !text.contains(':')
 }
 
 fn command_group(label: &str) -> Option<NodeKind<'_>> {
@@ -79,9 +90,7 @@ pub fn parse_edge(label: &str) -> Option<(DumpedMode, &str)> {
 }
 
 fn field<'a>(label: &'a str, key: &str) -> Option<&'a str> {
-    label
-        .split("\\n")
-        .find_map(|line| Some(line.trim_start().strip_prefix(key)?.trim_start().strip_prefix(':')?.trim()))
+    lines(label).find_map(|line| Some(line.trim_start().strip_prefix(key)?.trim_start().strip_prefix(':')?.trim()))
 }
 
 fn first_word<'a>(label: &'a str, key: &str) -> Option<&'a str> {

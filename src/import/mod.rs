@@ -5,14 +5,15 @@
 mod dot;
 mod dump;
 mod events;
+mod file_kind;
 mod files;
 mod kernel_name;
 mod label;
 mod report;
 mod series;
-mod sniff;
 
 pub use events::Imported;
+pub use file_kind::{FileKind, NotSource, source_text};
 pub use files::{Candidate, is_graph_name, select};
 pub use report::IMPORT_BACKEND;
 
@@ -39,7 +40,9 @@ pub struct ImportError {
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
     #[error("this is not a DPC++ graph dump: it looks like {0}")]
-    NotADump(&'static str),
+    NotADump(FileKind),
+    #[error("this is not a DPC++ graph dump: it looks like a Graphviz graph {0}")]
+    OtherGraph(&'static str),
     #[error("line {line}: {cause}")]
     Damaged { line: usize, cause: String },
     #[error("the dump is cut off at line {line}, as when its program dies while writing it; leave this file out")]
@@ -65,8 +68,13 @@ pub enum Problem {
 
 impl Problem {
     pub fn in_file(self, file: &str) -> ImportError {
-        ImportError { file: file.into(), problem: self }
+        ImportError { file: printable(file), problem: self }
     }
+}
+
+/// A file is outside text, and a terminal would obey its control characters.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
 }
 
 /// Takes the files that [`select`] chose, one at a time, so that only one is in memory.
@@ -85,11 +93,8 @@ impl Importer {
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(Problem::FileTooLarge(bytes.len() as u64));
         }
-        if let Some(description) = sniff::describe_binary(bytes) {
-            return Err(Problem::NotADump(description));
-        }
-        let text = String::from_utf8_lossy(bytes);
-        let dump = dump::Dump::parse(text.trim_start_matches('\u{FEFF}'))?;
+        let (text, _) = file_kind::decode(bytes);
+        let dump = dump::Dump::parse(&text, FileKind::of(bytes))?;
         for device in dump.nodes.iter().filter_map(|node| node.label.device) {
             if self.devices.len() <= MAX_DEVICES && !self.devices.iter().any(|known| **known == *device) {
                 self.devices.push(device.into());
@@ -98,7 +103,7 @@ impl Importer {
         if self.devices.len() > MAX_DEVICES || self.series.commands.len() + dump.nodes.len() > MAX_COMMANDS {
             return Err(Problem::SeriesTooLarge);
         }
-        self.series.push(name.into(), &dump);
+        self.series.push(printable(name).into(), &dump);
         Ok(())
     }
 

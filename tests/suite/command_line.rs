@@ -128,3 +128,15 @@ fn a_bundled_lesson_can_be_printed_and_graded() {
     let graded = dagscope(&["grade", "-"], dagscope(&["lessons", "explicit-memory"], "").out);
     assert!(graded.status == 1 && graded.out.contains("not met"), "{graded:?}");
 }
+
+#[test]
+fn every_limit_flag_takes_the_same_spellings() {
+    let help = dagscope(&["run", "--help"], "").out;
+    let flags: Vec<_> = help.split_whitespace().filter(|word| word.starts_with("--max-")).collect();
+    assert!(flags.contains(&"--max-kernel-iterations") && flags.len() >= 8, "{help}");
+    for flag in flags {
+        for value in ["1_000_000", "0x100000", "1MiB", "1 << 20"] {
+            assert_eq!(dagscope(&["run", "-", flag, value], "print(1)").out, "1\n", "{flag} {value}");
+        }
+    }
+}

@@ -1,11 +1,12 @@
 //! Exports, read back by other tools.
 
 use crate::running::{Runner, dagscope, execute, project_path};
+use dagscope::export::omissions::{self, Omission};
 use dagscope::export::{self, OpenError, SavedRun};
 use dagscope::host::RunOptions;
 use dagscope::log::{Event, History};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 const AWKWARD: &str = r#"<b>&amp; "q" \N é"#;
@@ -120,4 +121,52 @@ fn a_run_saved_in_version_1_still_opens() {
     assert!(run.source.contains("thread"));
     assert_eq!(history.at(history.last_step()).output().collect::<Vec<_>>(), ["out_of_memory", "[1.0, 1.0]"]);
     assert!(history.summary().unwrap().finished);
+}
+
+/// Perfetto binds each end of an arrow to a slice that is open on its track at its time. This demands that there is
+/// just one, even counting those that only begin or end then.
+#[test]
+fn each_arrow_of_a_trace_binds_to_its_own_two_commands() {
+    let chain = "let q = queue(gpu0, in_order: true)
+        for cost in [1 ms, 0, 0, 1 ns, 2 ns, 0, 1 ms, 1 ms, 0] { q.barrier(cost: cost) }";
+    for program in [&dagscope(&["lessons", "two-gpus"], "").out, PROGRAM, chain] {
+        let trace = dagscope(&["export", "-", "--to", "trace"], program).json();
+        let of_phase = |phase| trace["traceEvents"].as_array().unwrap().iter().filter(move |each| each["ph"] == phase);
+        let nanoseconds = |value: &Value| (value.as_f64().unwrap() * 1000.0).round() as u64;
+        let bound = |end: &Value| {
+            let on_track = of_phase("X").filter(|slice| (&slice["pid"], &slice["tid"]) == (&end["pid"], &end["tid"]));
+            let open = on_track.filter(|slice| {
+                let start = nanoseconds(&slice["ts"]);
+                (start..=start + nanoseconds(&slice["dur"])).contains(&nanoseconds(&end["ts"]))
+            });
+            let ids: Vec<_> = open.map(|slice| slice["args"]["id"].as_u64().unwrap()).collect();
+            assert_eq!(ids.len(), 1, "{end} could bind to any of {ids:?}");
+            ids[0]
+        };
+        let arrows: BTreeSet<_> = of_phase("s").zip(of_phase("f")).map(|(from, to)| (bound(from), bound(to))).collect();
+        let report = dagscope(&["run", "-", "--json"], program).json();
+        let edges = report["commands"].as_array().unwrap().iter().flat_map(|command| {
+            let deps = command["deps"].as_array().unwrap().iter();
+            deps.map(|edge| (edge["on"].as_u64().unwrap(), command["id"].as_u64().unwrap()))
+        });
+        assert_eq!(arrows, edges.collect());
+    }
+}
+
+#[test]
+fn an_export_that_leaves_out_commands_says_so() {
+    let errors = |format, program: &str| dagscope(&["export", "-", "--to", format], program).errors;
+    let stopped = "let q = queue(gpu0, in_order: true); q.barrier(cost: 1 s); q.barrier(); q.barrier(); assert(false)";
+    assert!(errors("trace", stopped).contains("leaves out 2 commands that never started"));
+    let tall = format!("let q = queue(gpu0, in_order: true)\n{}", "q.barrier()\n".repeat(2000));
+    assert!(errors("svg", &tall).contains("do not fit in one picture"));
+    assert!(["dot", "svg", "trace"].into_iter().all(|format| !errors(format, PROGRAM).contains("leaves out")));
+
+    let mut cut = History::with_budget(100_000);
+    let program = "let q = queue(gpu0); for n in 0..3000 { q.barrier().wait() }";
+    Runner::cpu().events(program, &RunOptions::default()).into_iter().for_each(|event| cut.push(event));
+    let drawn = export::dot(&cut, None).matches("style=rounded").count();
+    assert_eq!(omissions::of_dot(&cut, None), [Omission::Forgotten(3000 - drawn)]);
+    let traced = export::chrome_trace(&cut).unwrap().matches("\"ph\":\"X\"").count();
+    assert_eq!(omissions::of_trace(&cut), [Omission::Forgotten(3000 - traced)]);
 }

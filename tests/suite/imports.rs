@@ -100,3 +100,33 @@ fn windows_line_endings_and_a_byte_order_mark_change_nothing() {
     let import = |text: &str| dagscope(&["import", "-", "--json"], text).json();
     assert_eq!(import(&format!("\u{feff}{}", dump.replace('\n', "\r\n"))), import(&dump));
 }
+
+#[test]
+fn a_dump_from_before_march_2020_is_read_like_a_later_one() {
+    let old = std::fs::read_to_string(project_path("tests/dumps/before-2020-03.dot")).unwrap();
+    let import = |text: &str| dagscope(&["import", "-", "--json"], text).json();
+    let report = import(&old);
+    assert_eq!((labels(&report, "kernel"), labels(&report, "alloc").len()), (vec!["Foo"], 1));
+    assert_eq!(report["devices"][0]["name"], "GPU");
+    assert_eq!(report, import(&old.replace("0x2\n", "0x2\\n").replace("0x1\n", "0x1\\n")));
+    assert_eq!(report, import(&old.replace('\n', "\r\n")));
+    let headless = dagscope(&["import", "-"], old.replace("EXEC CG ON GPU\\n", ""));
+    assert!(headless.status == 2 && headless.errors.contains("line 2"), "{headless:?}");
+}
+
+#[test]
+fn control_characters_in_a_dump_do_not_reach_the_terminal() {
+    let dump = std::fs::read_to_string(project_path("tests/dumps/before-2020-03.dot")).unwrap();
+    for part in ["Foo", "GPU", "ALLOCA", "style=filled"] {
+        let run = dagscope(&["import", "-"], dump.replace(part, &format!("{part}\x1b[2J\x07")));
+        assert!(!(run.out.clone() + &run.errors).contains(['\x1b', '\x07']), "{run:?}");
+    }
+}
+
+#[test]
+fn an_edge_to_an_undeclared_node_is_told_of() {
+    let dump = std::fs::read_to_string(project_path("tests/dumps/before-2020-03.dot")).unwrap();
+    assert_eq!(dagscope(&["import", "-"], &dump).errors, "");
+    let run = dagscope(&["import", "-"], dump.replace("-> \"0x1\"", "-> \"0x7\""));
+    assert!(run.status == 0 && run.errors.contains("1 edge is left out"), "{run:?}");
+}

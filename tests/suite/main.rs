@@ -2,6 +2,7 @@
 
 mod command_line;
 mod exports;
+mod files;
 mod fuzzing;
 mod imports;
 mod kernels;
