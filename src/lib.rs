@@ -19,6 +19,8 @@
 //! assert_eq!(report.findings[0].code, dagscope::Code::Race);
 //! ```
 
+mod api;
+
 // The layers are public only to this package's binary, tests and benchmarks.
 #[doc(hidden)]
 pub mod analysis;
@@ -59,35 +61,16 @@ pub mod view;
 #[doc(hidden)]
 pub mod worker;
 
+pub use api::{
+    Code, Config, DeviceSpec, Diagnostic, Finding, Host, Kernel, Limits, Options, Report, ReportedFinding, Result,
+    Settings, run,
+};
 pub use backend::{BackendKind, Unavailable};
-pub use kernel::Kernel;
+pub use log::MemoryKind;
 pub use model::{
-    AllocatorKind, CleanupPolicy, Code, Coherence, DeviceId, DeviceSpec, Diagnostic, Element, Finding, Limits, Locking,
-    Mode, Settings, Severity, Tracking,
+    AllocatorKind, CleanupPolicy, Coherence, CommandId, DeviceId, Element, Locking, Mode, Name, Severity, Target,
+    ThreadId, Tracking,
 };
-pub use report::Report;
 pub use runtime::{
-    Accessor, Argument, Command, Config, Host, Memory, MemoryReport, Mutex, Options, Queue, QueueKind, Result,
-    ReusableEvent, Slice, Thread,
+    Accessor, Argument, Command, Memory, MemoryReport, Mutex, Queue, QueueKind, ReusableEvent, Slice, Thread,
 };
-
-/// Runs `program` as the main host thread, to its end or its first uncaught error.
-///
-/// # Errors
-/// If the back end cannot be opened. What goes wrong in the program is among the report's findings.
-pub async fn run(
-    mut config: Config,
-    backend: BackendKind,
-    program: impl AsyncFnOnce(Host) -> Result<()> + 'static,
-) -> std::result::Result<Report, Unavailable> {
-    let mut report = report::Builder::new(backend, !config.record);
-    let mut backend = backend::AnyBackend::open(backend, false).await?;
-    config.devices.iter_mut().for_each(|device| backend.adopt_target(&mut device.target));
-    let mut runtime = runtime::Runtime::new(config, &mut backend, program);
-    let (mut events, mut ended) = (Vec::new(), false);
-    while !ended {
-        ended = runtime.advance(&mut backend, &mut events).await;
-        events.drain(..).for_each(|event| report.observe(&event));
-    }
-    Ok(report.finish())
-}

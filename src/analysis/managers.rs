@@ -7,7 +7,7 @@ use crate::log::{
     Block, Borrow, Candidate, Cut, Lender, LoadId, MemoryEvent, MemoryInfo, MemoryKind, NetworkEvent, Partition,
     Placement, WorkspaceEvent,
 };
-use crate::model::{BlockId, Bytes, WORD};
+use crate::model::{BlockId, Bytes};
 
 pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
     let words = Words(state.history());
@@ -64,7 +64,7 @@ pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
 }
 
 fn creation(words: Words, info: &MemoryInfo) -> Sentence {
-    let (name, size) = (words.memory(info.id), Bytes(info.len.saturating_mul(WORD)));
+    let (name, size) = (words.memory(info.id), Bytes(info.bytes()));
     match info.kind {
         _ if words.0.is_imported() => say!("The <buffer> {} appears. A dump does not give its size.", name),
         MemoryKind::Array => say!("{} is {} of <pageable memory> on the host.", name, size),

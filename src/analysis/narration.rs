@@ -37,7 +37,10 @@ fn weight(event: &Event) -> u8 {
         Event::Workspace(WorkspaceEvent::Growing { .. } | WorkspaceEvent::Sized { .. }) => 9,
         Event::Submitted(info) if info.queue.is_some() => 8,
         Event::WaitEnded { kind, .. } if kind.is_explicit() => 8,
-        Event::Printed { .. } | Event::Memory(MemoryEvent::Ended { .. }) | Event::Network(_) => 7,
+        Event::Printed { .. }
+        | Event::PrintedError { .. }
+        | Event::Memory(MemoryEvent::Ended { .. })
+        | Event::Network(_) => 7,
         Event::Workspace(WorkspaceEvent::Borrowed(_) | WorkspaceEvent::Fixed { .. }) => 7,
         Event::Memory(MemoryEvent::BlockTaken(_)) | Event::LockContended { .. } | Event::AccessorEnded { .. } => 6,
         Event::Memory(MemoryEvent::Created(_)) | Event::QueueCreated { .. } | Event::PeerAccess { .. } => 5,
@@ -95,6 +98,10 @@ fn event_sentence(state: State, event: Event) -> Sentence {
             say!("Dump {} of {} is {}. The graph before it has {}.", dump.number, dump.files, strong(&dump.file), now)
         }
         Event::TearingDown => say!("The program is past its last line, so its variables die, the newest first."),
+        Event::PrintedError { thread, text } => {
+            say!("{} prints “{}” as an error.", words.thread(thread), strong(&text))
+        }
+        Event::Exited { status } => say!("The program exits with status {}.", strong(&status.to_string())),
         Event::Printed { thread, text } => say!("{} prints “{}”.", words.thread(thread), strong(&text)),
         Event::Found(finding) => {
             let code = Sentence::styled(format!("{}:", finding.code).replace('_', " "), super::Style::Highlight);

@@ -1,6 +1,6 @@
 //! Rich text as data, so that a name is never mistaken for markup.
 
-use crate::model::{Bytes, MemoryId, Nanoseconds};
+use crate::model::{Bytes, Line, MemoryId, Nanoseconds};
 use std::fmt;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -149,7 +149,7 @@ macro_rules! plain_text {
         }
     )*};
 }
-plain_text!(&str, String, u32, u64, usize, Bytes, Nanoseconds);
+plain_text!(&str, String, u32, u64, usize, Line, Bytes, Nanoseconds);
 
 #[cfg(test)]
 mod tests {

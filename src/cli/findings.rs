@@ -44,9 +44,10 @@ impl<'a> Printer<'a> {
             Severity::Hint => Message::help(),
         };
         let message = message.with_code(finding.code).with_message(&finding.message);
-        let message = self.place(message, self.span(finding.line, finding.column), finding.line, finding.column);
+        let line = finding.line.number;
+        let message = self.place(message, self.span(line, finding.column), line, finding.column);
         let related = finding.related_lines.iter().filter(|&&line| line != finding.line).take(MOST_RELATED_LINES);
-        let related = related.filter_map(|&line| self.span(line, None));
+        let related = related.filter_map(|line| self.span(line.number, None));
         self.emit(&message.with_labels_iter(related.map(|span| Label::secondary((), span))))
     }
 

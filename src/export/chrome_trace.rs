@@ -7,7 +7,7 @@
 
 use super::ExportError;
 use crate::log::{CommandInfo, CommandKind, Event, History, MemoryEvent, Verdict};
-use crate::model::{BlockId, CommandId, DeviceId, Place, ThreadId};
+use crate::model::{BlockId, CommandId, DeviceId, Line, Place, ThreadId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -126,7 +126,7 @@ impl<'a> Trace<'a> {
 
     fn finish(mut self) -> String {
         self.running.clone().into_iter().for_each(|command| self.end(command));
-        self.waiting.clone().into_iter().for_each(|thread| self.wait(thread, "E", 0));
+        self.waiting.clone().into_iter().for_each(|thread| self.wait(thread, "E", Line::NONE));
         self.out + "\n]}\n"
     }
 
@@ -153,10 +153,10 @@ impl<'a> Trace<'a> {
         );
     }
 
-    fn wait(&mut self, thread: ThreadId, phase: &str, line: u32) {
+    fn wait(&mut self, thread: ThreadId, phase: &str, line: Line) {
         self.emit(&json!({
             "ph": phase, "name": "wait", "cat": "wait", "ts": microseconds(self.time_ns),
-            "pid": process(Place::Host), "tid": thread.0, "args": {"line": line},
+            "pid": process(Place::Host), "tid": thread.0, "args": {"line": line.number},
         }));
     }
 
@@ -189,7 +189,7 @@ impl<'a> Trace<'a> {
         let (Some(&slot), Some(info)) = (self.slots.get(&command), self.history.command(command)) else { return };
         self.running.remove(&command);
         self.groups.entry((slot.place, slot.group)).or_default().clearing.insert((slot.clear_ns(), slot.track));
-        let mut details = json!({"id": command.0, "line": info.site.line});
+        let mut details = json!({"id": command.0, "line": info.site.line.number});
         if let CommandKind::Copy(copy) = &info.kind {
             details["bytes"] = copy.bytes.into();
         }

@@ -44,7 +44,7 @@ fn node(history: &History, info: &CommandInfo) -> String {
     };
     let mut details = vec![place];
     details.extend((bytes > 0).then(|| Bytes(bytes).to_string()));
-    details.extend((info.site.line > 0).then(|| format!("line {}", info.site.line)));
+    details.extend(info.site.line.is_known().then(|| format!("line {}", info.site.line)));
     let colour = colour(history, label.memory.as_ref().map(|&(memory, _)| memory));
     let (label, details) = (escaped(&label.to_string()), escaped(&details.join(", ")));
     format!("  c{} [label=\"{label}\\n{details}\", {style}, color=\"{colour}\"];\n", info.id.0)

@@ -44,7 +44,7 @@ impl fmt::Display for View {
             Some(name) => out.write_str(name)?,
             None => write!(out, "{} {}", memory.kind().noun(), memory.id().0)?,
         }
-        if self.slice.len() < memory.len() { write!(out, "[{:?}]", self.slice.range()) } else { Ok(()) }
+        if self.slice.bytes() < memory.bytes() { write!(out, "[{:?}]", self.slice.range()) } else { Ok(()) }
     }
 }
 

@@ -6,7 +6,7 @@ use super::world::World;
 use crate::backend::AnyBackend;
 use crate::lang::{self, Lines, Program};
 use crate::log::Event;
-use crate::model::{Code, Diagnostic, Finding, Limits};
+use crate::model::{Code, Diagnostic, Finding, Limits, Line};
 use crate::runtime::{self, Config, Host, Probe, ProbedCopy, Runtime};
 use std::rc::Rc;
 
@@ -41,7 +41,7 @@ impl Run {
         let mut settings = program.settings.clone();
         options.overrides.iter().try_for_each(|assignment| lang::apply_override(&mut settings, assignment))?;
         let (devices, limits) = (program.devices.clone(), options.limits.clone());
-        let config = Config { settings, devices, limits, record: options.record };
+        let config = Config { settings, devices, limits, record: options.record, ..Config::default() };
         let world = World::new(program, options);
         Ok(Run(Runtime::new(config, backend, async move |host| main_thread(host, world).await)))
     }
@@ -55,7 +55,7 @@ impl Run {
 async fn main_thread(host: Host, world: Rc<World>) -> runtime::Result<()> {
     let mut machine = Machine::new(Context { host, world: world.clone() });
     for &entry in &world.code.entries {
-        machine.run(entry, Vec::new(), 0).await?;
+        machine.run(entry, Vec::new(), Line::NONE).await?;
     }
     machine.context().host.tear_down().await;
     super::lifetime::release_all(&mut world.globals.borrow_mut());

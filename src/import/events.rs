@@ -7,7 +7,7 @@ use crate::log::{
     Access, Cause, CleanupTrigger, CommandInfo, CommandKind, CopyInfo, CopyReason, DeviceSummary, DumpInfo, DumpedKind,
     DumpedMode, Edge, Event, MemoryEvent, MemoryInfo, MemoryKind, Object, Route, RunSummary, Verdict,
 };
-use crate::model::{CommandId, DeviceId, DeviceSpec, Element, MemoryId, Mode, Name, Place, Site, ThreadId};
+use crate::model::{CommandId, DeviceId, DeviceSpec, ElementType, MemoryId, Mode, Name, Place, Site, ThreadId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const THREAD: ThreadId = ThreadId(1);
@@ -87,7 +87,7 @@ impl Imported {
     fn push_arrivals(&self, events: &mut Vec<Event>, change: &Change) {
         for id in change.created.clone().map(MemoryId) {
             let info =
-                MemoryInfo { id, kind: MemoryKind::Buffer, element: Element::U32, len: 0, site: Site::default() };
+                MemoryInfo { id, kind: MemoryKind::Buffer, element: ElementType::U32, len: 0, site: Site::default() };
             events.push(Event::Memory(MemoryEvent::Created(info)));
             events.push(Event::Named { object: Object::Memory(id), name: buffer_name(id).into() });
         }

@@ -83,8 +83,8 @@ impl Quiz {
             Event::Submitted(command) => drop(self.live.insert(command.id, command.clone())),
             Event::Visited { command, verdict: Verdict::Deleted, .. } => drop(self.live.remove(command)),
             Event::Statement { thread, site, depth, .. } => {
-                if let Some(prediction) = self.unreached.remove(&site.line) {
-                    self.begin(prediction, site.line, *thread, *depth);
+                if let Some(prediction) = site.line.in_main_file().and_then(|line| self.unreached.remove(&line)) {
+                    self.begin(prediction, site.line.number, *thread, *depth);
                 }
             }
             _ => {}
@@ -139,7 +139,7 @@ impl Effect {
         // A fault may come to light only after its statement, when the command runs.
         if let Event::Found(finding) = event
             && finding.code.severity() != Severity::Hint
-            && (finding.line == self.line || self.ended.is_none() && finding.related_lines.contains(&self.line))
+            && (finding.line == self.line || self.ended.is_none() && finding.related_lines.contains(&self.line.into()))
         {
             self.finding.get_or_insert(finding.code);
         }

@@ -56,7 +56,7 @@ impl Outcome {
             Event::Began { devices, .. } => self.devices.clone_from(devices),
             Event::Ended(summary) => self.summary = Some((**summary).clone()),
             Event::Printed { text, .. } => self.output.push(text.clone()),
-            Event::Found(finding) => self.findings.push((finding.code, finding.line)),
+            Event::Found(finding) => self.findings.push((finding.code, finding.line.number)),
             Event::Submitted(command) => match (&command.kind, &command.name) {
                 (CommandKind::Copy(_), _) => self.copies += 1,
                 (CommandKind::Kernel { .. }, Some(name)) => {

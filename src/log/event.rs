@@ -2,7 +2,7 @@
 
 use super::{CommandInfo, Engine, MemoryEvent, StartReason};
 use crate::model::{
-    CommandId, DeviceId, DeviceSpec, EventId, Finding, MemoryId, MutexId, Name, QueueId, Settings, Site, ThreadId,
+    CommandId, DeviceId, DeviceSpec, EventId, Finding, Line, MemoryId, MutexId, Name, QueueId, Settings, Site, ThreadId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,15 @@ pub enum Event {
     Printed {
         thread: ThreadId,
         text: String,
+    },
+    /// A line on standard error.
+    PrintedError {
+        thread: ThreadId,
+        text: String,
+    },
+    /// A compiled program's `main` returned this, or passed it to `exit`.
+    Exited {
+        status: i32,
     },
     Found(Box<Finding>),
     /// A `try` caught this error, so it is no finding.
@@ -287,7 +296,7 @@ impl WaitKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WaitLink {
     pub waiter: Waiter,
-    pub line: u32,
+    pub line: Line,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Memory objects, and the ledger of each device's addresses.
 
-use crate::model::{BlockId, DeviceId, Element, MemoryId, Place, Site};
+use crate::model::{BlockId, DeviceId, ElementType, MemoryId, Place, Site};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -8,10 +8,16 @@ use std::ops::Range;
 pub struct MemoryInfo {
     pub id: MemoryId,
     pub kind: MemoryKind,
-    pub element: Element,
+    pub element: ElementType,
     /// In elements.
     pub len: u64,
     pub site: Site,
+}
+
+impl MemoryInfo {
+    pub fn bytes(&self) -> u64 {
+        self.len.saturating_mul(self.element.size())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +32,14 @@ pub enum MemoryKind {
 }
 
 impl MemoryKind {
+    /// The place whose capacity it takes. A buffer also takes that of each device that uses it.
+    pub fn home(self) -> Place {
+        match self {
+            MemoryKind::Device(device) | MemoryKind::Shared(device) => Place::Device(device),
+            _ => Place::Host,
+        }
+    }
+
     /// What such memory is called while it has no name.
     pub fn noun(self) -> &'static str {
         match self {

@@ -1,5 +1,6 @@
 //! What can be wrong with a program.
 
+use super::Line;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use strum::{Display, EnumString, VariantNames};
@@ -37,6 +38,20 @@ pub enum Code {
     FalseDependency,
     PageableCopy,
     StagedPeerCopy,
+    Compile,
+    Unsupported,
+    Crash,
+    CompilerWarning,
+    FailedCall,
+    HostRace,
+    UnportableCopy,
+    IgnoredPragma,
+    EmptyWait,
+    UncoalescedAccess,
+    BankConflict,
+    ContendedAtomic,
+    TooFewThreads,
+    RepeatedTransfer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
@@ -53,7 +68,10 @@ impl Code {
         use Code::*;
         match self {
             Leak | UninitialisedRead | UnrecordedEvent => Severity::Warning,
+            CompilerWarning | FailedCall | HostRace | UnportableCopy => Severity::Warning,
             NeedlessCopy | NeedlessWait | FalseDependency | PageableCopy | StagedPeerCopy => Severity::Hint,
+            IgnoredPragma | EmptyWait | RepeatedTransfer => Severity::Hint,
+            UncoalescedAccess | BankConflict | ContendedAtomic | TooFewThreads => Severity::Hint,
             _ => Severity::Error,
         }
     }
@@ -69,12 +87,11 @@ impl Code {
 #[error("{code}: {message}")]
 pub struct Finding {
     pub code: Code,
-    /// Counts from 1; 0 when there is no source.
-    pub line: u32,
+    pub line: Line,
     /// Counts characters from 1, where the place is known that exactly.
     pub column: Option<u32>,
     /// The other access of a race, the rest of a deadlock's cycle, and so on.
-    pub related_lines: Vec<u32>,
+    pub related_lines: Vec<Line>,
     /// What happened, and how to fix it.
     pub message: String,
     /// The commands involved. For a race between two, the earlier comes first: the missing edge runs between them.
@@ -82,12 +99,13 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(code: Code, line: u32, message: impl Into<String>) -> Self {
+    pub fn new(code: Code, line: impl Into<Line>, message: impl Into<String>) -> Self {
+        let line = line.into();
         Finding { code, line, column: None, related_lines: Vec::new(), message: message.into(), commands: Vec::new() }
     }
 
     #[must_use]
-    pub fn related(mut self, line: u32) -> Self {
+    pub fn related(mut self, line: Line) -> Self {
         self.related_lines.push(line);
         self
     }

@@ -58,12 +58,3 @@ impl Place {
         }
     }
 }
-
-/// The place in the program that caused something. Lines count from 1; 0 means that there is no source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Site {
-    /// The innermost line of the user's own text.
-    pub line: u32,
-    /// The line of the `linalg` library, while one of its routines runs.
-    pub library_line: Option<u32>,
-}

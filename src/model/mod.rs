@@ -1,15 +1,19 @@
 //! The vocabulary that every layer shares. It depends on no other layer.
 
 mod access;
+mod advice;
 mod device;
 mod finding;
 mod ids;
 mod settings;
+mod site;
 mod units;
 
-pub use access::{Element, Mode};
+pub use access::{Element, ElementType, Mode};
+pub use advice::{Advice, Dialect};
 pub use device::{DEVICE_LIMIT, DeviceSpec, Provenance, Target, TargetKey, dlti};
 pub use finding::{Code, Diagnostic, Finding, Severity};
-pub use ids::{BlockId, CommandId, DeviceId, EventId, MemoryId, MutexId, Name, Place, QueueId, Site, ThreadId};
+pub use ids::{BlockId, CommandId, DeviceId, EventId, MemoryId, MutexId, Name, Place, QueueId, ThreadId};
 pub use settings::{AllocatorKind, CleanupPolicy, Coherence, Limits, Locking, Settings, Tracking};
+pub use site::{FileName, Line, Site};
 pub use units::{Bytes, GIB, KIB, MIB, Nanoseconds, WORD};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Bytes in one element of any type.
+/// Bytes in an [`super::Element`].
 pub const WORD: u64 = 4;
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;

@@ -1,8 +1,8 @@
 //! Gathers a report from events as they come.
 
-use super::{Command, Dependency, Device, FORMAT, Forgotten, Graph, Report, Sync, Transfer};
+use super::{Command, Dependency, Device, FORMAT, Forgotten, Graph, Report, ReportedFinding, Sync, Transfer};
 use crate::log::{CommandInfo, CommandKind, Event, MemoryEvent, Object, RunSummary, Verdict};
-use crate::model::{CommandId, DeviceSpec, MIB, Name, Place, TargetKey};
+use crate::model::{CommandId, DeviceSpec, FileName, Finding, Line, MIB, Name, Place, TargetKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
@@ -30,6 +30,8 @@ struct Subject {
 pub struct Builder {
     report: Report,
     summary: bool,
+    /// Set if the program has several files, and each line must then name its own.
+    main_file: Option<Name>,
     devices: Vec<DeviceSpec>,
     /// In order of id.
     commands: VecDeque<(Command, Option<Subject>)>,
@@ -54,6 +56,8 @@ impl Builder {
             finished,
             simulated_ns,
             output,
+            error_output: Vec::new(),
+            exit_status: None,
             findings,
             commands,
             syncs,
@@ -62,7 +66,25 @@ impl Builder {
             devices,
         };
         let (devices, commands, syncs, live, names, words, scratch) = Default::default();
-        Builder { report, summary, devices, commands, syncs, live, names, words, scratch, history_bytes: 0 }
+        Builder {
+            report,
+            summary,
+            main_file: None,
+            devices,
+            commands,
+            syncs,
+            live,
+            names,
+            words,
+            scratch,
+            history_bytes: 0,
+        }
+    }
+
+    /// For a program of several files: each line gets its `file` beside it.
+    #[must_use]
+    pub fn naming_files(self, main_file: Name) -> Self {
+        Builder { main_file: Some(main_file), ..self }
     }
 
     pub fn observe(&mut self, event: &Event) {
@@ -70,7 +92,9 @@ impl Builder {
             Event::Began { devices, .. } => self.begin(devices),
             Event::Ended(summary) => self.end(summary),
             Event::Printed { text, .. } => self.report.output.push(text.clone()),
-            Event::Found(finding) => self.report.findings.push((**finding).clone().into()),
+            Event::Found(finding) => self.add_finding(finding),
+            Event::PrintedError { text, .. } => self.report.error_output.push(text.clone()),
+            Event::Exited { status } => self.report.exit_status = Some(*status),
             _ if self.summary => {}
             Event::Memory(MemoryEvent::Created(info)) => {
                 self.name_of(Object::Memory(info.id)).replace(format!("{} {}", info.kind.noun(), info.id.0).into());
@@ -156,6 +180,27 @@ impl Builder {
         device.map(|device| device.name.clone()).unwrap_or_else(|| self.word("host"))
     }
 
+    fn file_of(&self, line: Line) -> Option<Name> {
+        line.file.map(FileName::text).or_else(|| self.main_file.clone())
+    }
+
+    fn add_finding(&mut self, Finding { code, line, column, related_lines, message, .. }: &Finding) {
+        self.report.findings.push(ReportedFinding {
+            code: *code,
+            severity: code.severity(),
+            line: line.number,
+            file: self.file_of(*line),
+            column: *column,
+            related_lines: related_lines.iter().map(|line| line.number).collect(),
+            related_files: related_lines
+                .iter()
+                .map(|&line| self.file_of(line))
+                .collect::<Option<_>>()
+                .unwrap_or_default(),
+            message: message.clone(),
+        });
+    }
+
     fn add_command(&mut self, info: &CommandInfo) {
         let (bytes, transfer) = match info.kind {
             CommandKind::Copy(ref copy) => {
@@ -176,7 +221,8 @@ impl Builder {
             id: info.id.0,
             kind: self.word(&info.kind),
             label: info.name.clone().unwrap_or_else(|| self.word(words)),
-            line: info.site.line,
+            line: info.site.line.number,
+            file: self.file_of(info.site.line),
             library_line: info.site.library_line,
             device: self.place(info.place),
             start_ns: None,
@@ -198,9 +244,9 @@ impl Builder {
         }
     }
 
-    fn add_sync(&mut self, line: u32) {
+    fn add_sync(&mut self, line: Line) {
         let live = (self.live.len() <= LISTED_NODES).then(|| self.live.iter().copied().collect());
-        let sync = Sync { line, live_count: self.live.len(), live };
+        let sync = Sync { line: line.number, file: self.file_of(line), live_count: self.live.len(), live };
         self.history_bytes += sync_bytes(&sync);
         self.syncs.push_back(sync);
         while self.history_bytes > HISTORY_BYTES

@@ -4,7 +4,7 @@ mod builder;
 
 pub use builder::Builder;
 
-use crate::model::{Code, Finding, Name, Severity};
+use crate::model::{Code, Name, Severity};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -18,6 +18,10 @@ pub struct Report {
     pub finished: bool,
     pub simulated_ns: u64,
     pub output: Vec<String>,
+    /// The lines on standard error.
+    pub error_output: Vec<String>,
+    /// None unless a compiled program got as far as giving one.
+    pub exit_status: Option<i32>,
     pub findings: Vec<ReportedFinding>,
     /// None in a summary.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,15 +48,14 @@ pub struct ReportedFinding {
     pub severity: Severity,
     pub line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
     pub related_lines: Vec<u32>,
+    /// The file of each related line, where lines have one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related_files: Vec<Name>,
     pub message: String,
-}
-
-impl From<Finding> for ReportedFinding {
-    fn from(Finding { code, line, column, related_lines, message, .. }: Finding) -> Self {
-        ReportedFinding { code, severity: code.severity(), line, column, related_lines, message }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,6 +64,8 @@ pub struct Command {
     pub kind: Name,
     pub label: Name,
     pub line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub library_line: Option<u32>,
     pub device: Name,
@@ -99,6 +104,8 @@ pub struct Transfer {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sync {
     pub line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<Name>,
     pub live_count: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<Vec<u32>>,

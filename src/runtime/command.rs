@@ -214,8 +214,9 @@ impl State {
         for edge in draft.dependencies.iter().rev().filter(|edge| edge.orders() && edge.on.carries_order()) {
             draft.follows.push(edge.on.clone());
         }
-        let is_visible =
-            draft.kind == CommandKind::HostTask || draft.fails || draft.touches.iter().any(Touch::can_race);
+        let is_visible = matches!(draft.effect, Effect::Task(_) | Effect::Guest(_))
+            || draft.fails
+            || draft.touches.iter().any(Touch::can_race);
         let inherits = !draft.follows.is_empty() || !draft.inherits.is_empty();
         command.0.carries_order.set(is_visible || inherits || draft.pin == Some(Pin::Accessor));
         command.0.needs_waiting.set(is_visible || draft.dependencies.iter().any(|edge| edge.on.needs_waiting()));

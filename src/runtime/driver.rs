@@ -1,12 +1,12 @@
 //! Polls the host threads in simulated time, and carries work to a back end. Nothing else awaits the outside.
 
-use super::probe::Probing;
+use super::probe::{Captured, Probing};
 use super::state::State;
 use super::threads::{Body, MAIN};
-use super::{Host, Probe, ProbedCopy, Result};
+use super::{Host, KernelRun, Probe, ProbedCopy, Result};
 use crate::backend::{AnyBackend, Backend, BackendKind};
 use crate::log::Event;
-use crate::model::{Code, DEVICE_LIMIT, DeviceSpec, Finding, Limits, Settings, ThreadId};
+use crate::model::{Code, DEVICE_LIMIT, DeviceSpec, Dialect, Finding, Limits, Settings, ThreadId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -17,18 +17,26 @@ use std::task::{Context, Poll, Waker};
 pub struct Config {
     /// The policies.
     pub settings: Settings,
-    /// One to 64 devices. A [`crate::DeviceId`] is a position here.
+    /// One to 64 devices. A `DeviceId` is a position here.
     pub devices: Vec<DeviceSpec>,
     /// The limits met at run time.
     pub limits: Limits,
     /// If false, no history is kept: only output, findings and totals.
     pub record: bool,
+    /// The API in whose words findings give their advice.
+    pub dialect: Dialect,
 }
 
 impl Default for Config {
     fn default() -> Config {
         let devices = vec![DeviceSpec::named("gpu0")];
-        Config { settings: Settings::default(), devices, limits: Limits::default(), record: true }
+        Config {
+            settings: Settings::default(),
+            devices,
+            limits: Limits::default(),
+            record: true,
+            dialect: Dialect::Dag,
+        }
     }
 }
 
@@ -36,6 +44,8 @@ impl Default for Config {
 pub struct Runtime {
     shared: Rc<RefCell<State>>,
     bodies: FxHashMap<ThreadId, Body>,
+    /// A compiled kernel that is part of the way through.
+    kernel: Option<KernelRun>,
     ended: bool,
 }
 
@@ -62,7 +72,7 @@ impl Runtime {
                 format!("a run needs a device, and the limit is {DEVICE_LIMIT}"),
             )));
         }
-        Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), ended: false }
+        Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), kernel: None, ended: false }
     }
 
     /// Runs to the end, and gives the log.
@@ -81,7 +91,7 @@ impl Runtime {
         self.ended = self.poll_threads();
         let must_settle = {
             let state = self.shared.borrow();
-            state.store.borrow_mut().work.drain(..).for_each(|work| backend.submit(work));
+            state.store.borrow_mut().take_work().for_each(|work| backend.submit(work));
             self.ended || state.exchange.wants_outcome() || backend.is_saturated()
         };
         if must_settle {
@@ -106,13 +116,13 @@ impl Runtime {
             events.clear();
         }
         let copies = self.shared.borrow_mut().take_probed_copies();
-        let fetches: Vec<_> = copies.iter().flat_map(|(_, view)| view.fetch(0).unwrap_or_default()).collect();
-        self.shared.borrow().store.borrow_mut().work.drain(..).for_each(|work| backend.submit(work));
+        let fetches: Vec<_> = copies.iter().flat_map(Captured::fetch).collect();
+        self.shared.borrow().store.borrow_mut().take_work().for_each(|work| backend.submit(work));
         let reads = backend.settle().await.reads;
         // Reads that the run itself asked for come first, and after a fault the probe's own may be missing.
         let Some(earlier) = reads.len().checked_sub(fetches.len()) else { return Vec::new() };
         fetches.into_iter().zip(reads.into_iter().skip(earlier)).for_each(|(fetch, words)| fetch.arrive(words));
-        copies.into_iter().map(|(place, view)| ProbedCopy::of(place, &view)).collect()
+        copies.into_iter().map(Captured::into_copy).collect()
     }
 
     /// True if the run is over; false if it only needs the driver.
@@ -120,6 +130,17 @@ impl Runtime {
         loop {
             let mut state = self.shared.borrow_mut();
             state.check_finding_limit();
+            if state.fatal.is_none()
+                && let Some(mut run) = self.kernel.take().or_else(|| state.next_kernel_run())
+            {
+                drop(state);
+                let Poll::Ready(outcome) = run.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
+                    self.kernel = Some(run);
+                    return false;
+                };
+                self.shared.borrow_mut().take_kernel_back(outcome);
+                continue;
+            }
             if state.must_pause() {
                 return state.fatal.is_some();
             }
@@ -158,9 +179,10 @@ impl Drop for Runtime {
     /// Threads and host tasks that never started may hold handles that lead back to the state.
     fn drop(&mut self) {
         self.bodies.clear();
+        self.kernel = None;
         let unstarted = {
             let state = &mut *self.shared.borrow_mut();
-            (std::mem::take(&mut state.threads), state.execution.take_jobs())
+            (std::mem::take(&mut state.threads), state.execution.take_jobs(), state.store.borrow_mut().guest.take())
         };
         drop(unstarted);
     }

@@ -16,6 +16,8 @@ const FUEL: u32 = 2048;
 const LAUNCHES_PER_OUTCOME: u32 = 16_384;
 /// Early waits ask too, so that a short program stops close to its fault.
 const PROMPT_OUTCOMES: u32 = 256;
+/// One statement can log many events, so fuel alone would not bound their memory.
+const MOST_UNSENT_EVENTS: usize = 1 << 16;
 const MOST_MEASUREMENTS: usize = 100_000;
 
 /// What a read was asked for.
@@ -62,7 +64,12 @@ impl State {
     /// Whether control must go back to the driver before anything else happens.
     #[inline]
     pub fn must_pause(&self) -> bool {
-        self.exchange.fuel == 0 || self.exchange.wants_outcome() || self.fatal.is_some()
+        self.exchange.fuel == 0
+            || self.exchange.wants_outcome()
+            || self.fatal.is_some()
+            || !self.execution.handed_out.is_empty()
+            || self.recorder.events.len() > MOST_UNSENT_EVENTS
+            || self.store.borrow().is_backed_up()
     }
 
     pub fn handle_outcome(&mut self, Outcome { reads, faults, measured }: Outcome) {
@@ -80,6 +87,7 @@ impl State {
             }
         }
         for Fault { code, command, line, column, related_lines, message } in faults {
+            let (line, related_lines) = (line.into(), related_lines.into_iter().map(Into::into).collect());
             let finding =
                 Finding { code, line, column, related_lines, message, commands: command.into_iter().collect() };
             if code == Code::KernelRace {

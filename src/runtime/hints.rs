@@ -1,17 +1,17 @@
 //! Hints about work that a correct program did not need. Each is given only where that is certain.
 
 use super::state::State;
-use super::{Command, Queue, Slice};
+use super::{Command, Memory, Queue, Slice};
 use crate::log::MemoryKind;
-use crate::model::{Bytes, Code, QueueId, ThreadId, WORD};
+use crate::model::{Advice, Bytes, Code, Line, QueueId, ThreadId};
 
 /// A wait that held the host up, and whose result the thread has not looked at.
 pub struct SuspectWait {
-    line: u32,
+    line: Line,
     /// The in-order queue that keeps the order without the wait. None if buffers keep it.
     queue: Option<QueueId>,
     /// The line of a submission that it delayed.
-    delayed: Option<u32>,
+    delayed: Option<Line>,
 }
 
 impl State {
@@ -50,38 +50,53 @@ impl State {
     }
 
     /// Follows an upload to explicit memory until something may read it. `overwrites` is certain of every element.
-    pub(super) fn note_explicit_use(&mut self, slice: &Slice, overwrites: bool, line: u32) {
-        let (memory, range) = (slice.memory(), slice.range());
+    pub(super) fn note_explicit_use(&mut self, slice: &Slice, overwrites: bool, line: Line) {
+        let (memory, range) = (slice.memory(), slice.byte_range());
         if !matches!(memory.kind(), MemoryKind::Device(_)) {
             return;
         }
         let touches =
-            |(upload, _): &mut (std::ops::Range<u64>, u32)| upload.start < range.end && range.start < upload.end;
+            |(upload, _): &mut (std::ops::Range<u64>, Line)| upload.start < range.end && range.start < upload.end;
         let Some((upload, sent_on)) = memory.plain().unread_upload.take_if(touches) else { return };
         if overwrites && range.start <= upload.start && upload.end <= range.end {
             self.recorder.find(Code::NeedlessCopy, sent_on, Some(line), || {
-                let (bytes, what) = (Bytes((upload.end - upload.start) * WORD), memory.describe(&upload));
+                let (bytes, what) = (Bytes(upload.end - upload.start), memory.describe(&upload));
                 format!("line {sent_on} uploads {bytes} to {what}, and line {line} overwrites all of it unread. Remove the copy")
             });
         }
     }
 
-    pub(super) fn hint_needless_move(&mut self, buffer: &str, made_on: u32, line: u32) {
-        self.recorder.find(Code::NeedlessCopy, line, Some(made_on), || {
+    pub(super) fn hint_needless_move(&mut self, buffer: &Memory, line: Line) {
+        if self.accessor_audit.defer_needless_copy(buffer.id(), line) {
+            return;
+        }
+        self.recorder.find(Code::NeedlessCopy, line, Some(buffer.line()), || {
+            let (buffer, advice) = (buffer.label(), self.dialect.advise(Advice::DeclareNoInit));
+            format!("{buffer} is copied in for the kernel on line {line}, which overwrites all of it unread. {advice}")
+        });
+    }
+
+    pub(super) fn hint_false_dependency(&mut self, buffer: &Memory, overstated_on: Line, other_line: Line) {
+        if self.accessor_audit.defer_false_dependency(buffer.id(), overstated_on, other_line) {
+            return;
+        }
+        self.recorder.find(Code::FalseDependency, overstated_on, Some(other_line), || {
             format!(
-                "{buffer} is copied in for the kernel on line {line}, which overwrites all of it unread. Declare the \
-                 parameter `no_init`, and the copy goes"
+                "the kernel on line {overstated_on} asks to write {} but never does, which orders it with the reader \
+                 on line {other_line}. {}",
+                buffer.label(),
+                self.dialect.advise(Advice::DeclareRead)
             )
         });
     }
 
-    pub(super) fn hint_false_dependency(&mut self, buffer: &super::Memory, overstated_on: u32, other_line: u32) {
-        self.recorder.find(Code::FalseDependency, overstated_on, Some(other_line), || {
-            format!(
-                "the kernel on line {overstated_on} asks to write {} but never does, which orders it with the reader \
-                 on line {other_line}. Declare the parameter `read`, and the two can overlap",
-                buffer.label()
-            )
-        });
+    /// Gives the hints that had to wait until all of a buffer's compiled kernels had run.
+    pub(super) fn conclude_audit(&mut self, buffer: &Memory) {
+        for (line, audited) in self.accessor_audit.conclude(buffer.id()) {
+            audited.false_dependency().inspect(|&reader| self.hint_false_dependency(buffer, line, reader));
+            if audited.is_needless_copy() {
+                self.hint_needless_move(buffer, line);
+            }
+        }
     }
 }

@@ -3,13 +3,13 @@
 use super::state::State;
 use super::{Memory, Result};
 use crate::log::{Event, Object, WaitKind};
-use crate::model::{Code, Finding, Name, Site, ThreadId};
+use crate::model::{Code, Finding, Line, Name, Site, ThreadId};
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 /// One host thread's way into the runtime. Every call that can take simulated time is `async`.
 ///
-/// A call panics if it is given a device that is not in the run's [`crate::Config`], or a handle from another run.
+/// A call panics if it is given a device that is not in the run's `Config`, or a handle from another run.
 #[derive(Clone)]
 pub struct Host {
     pub(super) shared: Rc<RefCell<State>>,
@@ -83,7 +83,7 @@ impl Host {
         self.state().threads[self.thread].site
     }
 
-    pub fn line(&self) -> u32 {
+    pub fn line(&self) -> Line {
         self.site().line
     }
 
@@ -111,6 +111,20 @@ impl Host {
 
     pub fn fail<T>(&self, code: Code, message: impl Into<String>) -> Result<T> {
         Err(Box::new(Finding::new(code, self.line(), message)))
+    }
+
+    /// Records a finding that lets the run go on, unless its like has been recorded.
+    pub fn warn(&self, finding: Finding) {
+        self.state().recorder.record(finding);
+    }
+
+    /// Adds a line to the run's standard error.
+    pub fn print_error(&self, text: String) {
+        self.observing().recorder.push(Event::PrintedError { thread: self.thread, text });
+    }
+
+    pub fn set_exit_status(&self, status: i32) {
+        self.state().recorder.push(Event::Exited { status });
     }
 
     pub fn is_recording(&self) -> bool {

@@ -11,6 +11,7 @@ mod driver;
 mod exchange;
 mod execution;
 mod graph;
+mod guest;
 mod hints;
 mod host;
 mod memory;
@@ -28,14 +29,18 @@ mod workspace;
 pub use buffer::Accessor;
 pub use command::Command;
 pub use driver::{Config, Runtime};
+pub use guest::{AddressSpace, GuestKernel, GuestLaunch, KernelOutcome, KernelRun, KernelStart, Touched};
 pub use host::Host;
 pub use memory::{Memory, MemoryReport, Slice};
 pub use network::Network;
 pub use probe::{Probe, ProbedCopy};
 pub use queue::{Queue, QueueKind};
-pub use submit::{Argument, Options, ReusableEvent};
-pub use threads::{Mutex, Thread};
+pub use race::TouchKind;
+pub use submit::{
+    Argument, CopyRequest, FillRequest, Options, Pageable, ReusableEvent, Rows, Submission, TaskBody, WgslLaunch,
+};
+pub use threads::{Body, Mutex, Thread};
 pub use workspace::{Work, Workspace};
 
-/// The result of a call into the runtime. A call that fails has changed nothing.
+/// The result of a call into the runtime. A call that fails has changed nothing, unless it failed in a wait.
 pub type Result<T> = std::result::Result<T, Box<crate::model::Finding>>;

@@ -1,15 +1,14 @@
 //! Looks into memory at one step of a run. The log holds no data, so the data view runs the program again.
 
 use super::Memory;
-use super::memory::View;
+use super::memory::{PageFetch, View, WordView};
 use super::state::State;
 use crate::log::{MemoryKind, Step};
-use crate::model::{MemoryId, Place};
+use crate::model::{ElementType, Line, MemoryId, Place};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// The elements to look at, and when.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Probe {
     pub step: Step,
@@ -17,26 +16,52 @@ pub struct Probe {
     pub range: Range<u64>,
 }
 
-/// The bits that one place holds. None is a value that the `dry` back end does not know.
-#[doc(hidden)]
+/// The bits of each element that one place holds. None is a value that the `dry` back end does not know.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbedCopy {
     pub place: Place,
-    pub words: Vec<Option<u32>>,
+    pub words: Vec<Option<u64>>,
 }
 
-impl ProbedCopy {
-    pub(super) fn of(place: Place, view: &View) -> ProbedCopy {
-        let mut words = Vec::new();
-        view.read(|word| words.push(word));
-        ProbedCopy { place, words }
+/// One place's copy at the probe's step.
+pub enum Captured {
+    Read(ProbedCopy),
+    /// Its words may still have to come from the back end.
+    Snapshot(Place, WordView),
+}
+
+impl Captured {
+    fn of(place: Place, view: &View, element: ElementType) -> Option<Captured> {
+        let Some(bytes) = view.guest_bytes() else {
+            return Some(Captured::Snapshot(place, view.snapshot(Line::NONE).ok()?.as_words()?));
+        };
+        let bits = |element: &[u8]| Some(element.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)));
+        Some(Captured::Read(ProbedCopy { place, words: bytes.chunks(element.size() as usize).map(bits).collect() }))
+    }
+
+    pub(super) fn fetch(&self) -> Vec<PageFetch> {
+        match self {
+            Captured::Read(_) => Vec::new(),
+            Captured::Snapshot(_, view) => view.fetch(Line::NONE).unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn into_copy(self) -> ProbedCopy {
+        match self {
+            Captured::Read(copy) => copy,
+            Captured::Snapshot(place, view) => {
+                let mut words = Vec::new();
+                view.read(|word| words.push(word.map(u64::from)));
+                ProbedCopy { place, words }
+            }
+        }
     }
 }
 
 pub struct Probing {
     probe: Probe,
     memory: Option<Memory>,
-    captured: Option<Vec<(Place, View)>>,
+    captured: Option<Vec<Captured>>,
 }
 
 impl Probing {
@@ -78,13 +103,14 @@ impl State {
             MemoryKind::Device(device) => vec![Place::Device(device)],
             _ => vec![memory.plain().residence.0],
         };
-        let end = probe.range.end.min(memory.len());
-        let snapshot =
-            |place| Some((place, memory.storage_at(place)?.view(probe.range.start.min(end)..end).snapshot(0).ok()?));
-        *captured = Some(places.into_iter().filter_map(snapshot).collect());
+        let element = memory.element_type();
+        let offset = |index: u64| index.saturating_mul(element.size()).min(memory.bytes());
+        let bytes = offset(probe.range.start.min(probe.range.end))..offset(probe.range.end);
+        let capture = |place| Captured::of(place, &memory.storage_at(place)?.view(bytes.clone()), element);
+        *captured = Some(places.into_iter().filter_map(capture).collect());
     }
 
-    pub(super) fn take_probed_copies(&mut self) -> Vec<(Place, View)> {
+    pub(super) fn take_probed_copies(&mut self) -> Vec<Captured> {
         self.capture();
         self.probing.take().and_then(|probing| probing.captured).unwrap_or_default()
     }

@@ -1,7 +1,7 @@
 //! Collects the run's events, and keeps each finding to one mention.
 
 use crate::log::Event;
-use crate::model::{Code, Finding};
+use crate::model::{Code, Finding, Line};
 use rustc_hash::FxHashSet;
 
 pub struct Recorder {
@@ -10,14 +10,14 @@ pub struct Recorder {
     /// Events so far, including those already taken.
     pub steps: u64,
     pub events: Vec<Event>,
-    found: FxHashSet<(Code, u32, Option<u32>)>,
+    found: FxHashSet<(Code, Line, Option<Line>)>,
     finding_limit: u64,
     /// The line of the first finding past the limit.
-    pub overflowed_on: Option<u32>,
+    pub overflowed_on: Option<Line>,
 }
 
 /// A race is the same race from either side.
-fn key(code: Code, line: u32, other: Option<u32>) -> (Code, u32, Option<u32>) {
+fn key(code: Code, line: Line, other: Option<Line>) -> (Code, Line, Option<Line>) {
     match other {
         Some(other) if code == Code::Race => (code, line.max(other), Some(line.min(other))),
         _ => (code, line, other),
@@ -49,12 +49,12 @@ impl Recorder {
         self.events.push(event);
     }
 
-    pub fn has_found(&self, code: Code, line: u32, other: Option<u32>) -> bool {
+    pub fn has_found(&self, code: Code, line: Line, other: Option<Line>) -> bool {
         self.found.contains(&key(code, line, other))
     }
 
     /// Records a finding that lets the run go on, wording it only if it is new.
-    pub fn find(&mut self, code: Code, line: u32, other: Option<u32>, message: impl FnOnce() -> String) {
+    pub fn find(&mut self, code: Code, line: Line, other: Option<Line>, message: impl FnOnce() -> String) {
         if !self.has_found(code, line, other) {
             self.record(Finding { related_lines: other.into_iter().collect(), ..Finding::new(code, line, message()) });
         }

@@ -1,6 +1,6 @@
 //! Everything that the threads of one run share.
 
-use super::buffer::LeafChange;
+use super::buffer::{AccessorAudit, LeafChange};
 use super::cleanup::Horizons;
 use super::device::Device;
 use super::exchange::Exchange;
@@ -15,7 +15,9 @@ use super::threads::{Locks, Threads};
 use super::workspace::Workspaces;
 use super::{Config, Result};
 use crate::log::{DeviceSummary, Event, RunSummary};
-use crate::model::{BlockId, Code, CommandId, DeviceId, EventId, Finding, Limits, MemoryId, QueueId, Settings};
+use crate::model::{
+    BlockId, Code, CommandId, DeviceId, Dialect, EventId, Finding, Limits, Line, MemoryId, QueueId, Settings,
+};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -23,6 +25,7 @@ use std::rc::Rc;
 pub struct State {
     pub settings: Settings,
     pub limits: Limits,
+    pub dialect: Dialect,
     /// Simulated nanoseconds.
     pub now: u64,
     pub recorder: Recorder,
@@ -42,6 +45,7 @@ pub struct State {
     pub unfreed: BTreeMap<MemoryId, Memory>,
     /// Empty between submissions, and kept only to spare each an allocation.
     pub leaf_changes: Vec<LeafChange>,
+    pub accessor_audit: AccessorAudit,
     pub workspaces: Workspaces,
     pub networks: Networks,
     /// The error that ends the run.
@@ -55,7 +59,7 @@ pub struct State {
 
 impl State {
     pub fn new(config: Config, moves_data: bool) -> State {
-        let Config { settings, devices, limits, record } = config;
+        let Config { settings, devices, limits, record, dialect } = config;
         let mut recorder = Recorder::new(record, limits.findings);
         recorder.push(Event::Began { settings: Box::new(settings.clone()), devices: devices.clone() });
         State {
@@ -74,6 +78,7 @@ impl State {
             buffers: BTreeMap::new(),
             unfreed: BTreeMap::new(),
             leaf_changes: Vec::new(),
+            accessor_audit: AccessorAudit::default(),
             workspaces: Workspaces::default(),
             networks: Networks::default(),
             fatal: None,
@@ -84,6 +89,7 @@ impl State {
             next_event: EventId(0),
             settings,
             limits,
+            dialect,
         }
     }
 
@@ -96,7 +102,7 @@ impl State {
         self.fatal.get_or_insert(error);
     }
 
-    pub fn check_command_limit(&self, line: u32) -> Result<()> {
+    pub fn check_command_limit(&self, line: Line) -> Result<()> {
         let limit = self.limits.live_commands;
         let message = if self.graph.len().max(self.execution.unfinished()) as u64 >= limit {
             format!("the limit is {limit} live commands. Wait now and then, so that finished ones can be cleaned up")

@@ -66,7 +66,7 @@ impl Host {
         !self.state().execution.waits_for_host()
     }
 
-    pub(super) async fn wait_for_command(&self, command: &Command, kind: WaitKind) -> Result<()> {
+    pub async fn wait_for_command(&self, command: &Command, kind: WaitKind) -> Result<()> {
         self.state().begin_wait(self.thread, kind);
         let last = self.block_on(command).await.then(|| command.id());
         self.stop_at_faults().await;
@@ -76,7 +76,7 @@ impl Host {
     }
 
     /// Holds the context's lock throughout, and each queue's in turn, as HIP does.
-    pub(super) async fn wait_for_device(&self, device: DeviceId, kind: WaitKind) -> Result<()> {
+    pub async fn wait_for_device(&self, device: DeviceId, kind: WaitKind) -> Result<()> {
         if self.is_sizing() {
             return Ok(());
         }
@@ -108,10 +108,11 @@ impl Host {
     }
 
     /// Waits for every device.
-    pub(super) async fn drain(&self, kind: WaitKind) -> Result<()> {
+    pub async fn drain(&self, kind: WaitKind) -> Result<()> {
         let scopes: Vec<Scope> = self.state().devices.iter().map(|device| device.scope.clone()).collect();
         if scopes.iter().all(|scope| scope.since(CommandId(0)).0.is_empty())
             && self.state().execution.failures.is_empty()
+            && self.state().execution.kernel_output.is_empty()
         {
             return Ok(());
         }
@@ -172,6 +173,7 @@ impl Host {
             state.threads[self.thread].order.acquire(awaited);
         }
         state.end_wait(self.thread, kind, last);
+        state.release_kernel_output(awaited);
         state.raise_failures(self.thread, awaited)
     }
 }

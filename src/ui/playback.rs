@@ -3,6 +3,7 @@
 use super::browser::{self, WorkerLine};
 use crate::host::{Probe, ProbedCopy};
 use crate::log::{History, State, Step};
+use crate::model::Line;
 use crate::view::{Selection, graph};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
@@ -21,7 +22,7 @@ pub struct Playback {
     /// Always a step that `history` has. Move it with [`Playback::seek`].
     pub cursor: Memo<Step>,
     /// The lines that the selection comes from, for the editor to mark.
-    pub selected_lines: Memo<Vec<u32>>,
+    pub selected_lines: Memo<Vec<Line>>,
     /// How the graph's panel draws the run, for an export to do likewise.
     pub graph_options: StoredValue<graph::Options>,
     wanted_step: RwSignal<Step>,

@@ -77,7 +77,11 @@ impl Stepper {
         if lines.is_empty() {
             None
         } else {
-            self.playback.history.read_untracked().breakpoint_stop(from, &lines, direction)
+            self.playback.history.read_untracked().breakpoint_stop(
+                from,
+                &lines.iter().map(|&line| line.into()).collect(),
+                direction,
+            )
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::draw::{Anchor, Paint, Pen, Picture, Rect, Svg, Text, Theme, point};
 use crate::log::history::{CommandState, State};
-use crate::model::{Element, MemoryId, Place};
+use crate::model::{ElementType, MemoryId, Place};
 use std::ops::Range;
 
 const SHADES: usize = 24;
@@ -77,32 +77,20 @@ pub fn freshness(state: State, memory: MemoryId, place: Place, range: &Range<u64
 /// A page of one copy. None is a value that the `dry` back end does not know.
 #[derive(Clone, Copy)]
 pub struct Values<'a> {
-    pub element: Element,
+    pub element: ElementType,
     pub first: u64,
-    pub words: &'a [Option<u32>],
+    /// Each element's bits.
+    pub words: &'a [Option<u64>],
 }
 
 impl Values<'_> {
-    fn spell(self, word: u32) -> String {
-        match self.element {
-            Element::F32 => format!("{:?}", f32::from_bits(word)),
-            Element::I32 => word.cast_signed().to_string(),
-            Element::U32 => word.to_string(),
-        }
-    }
-
     pub fn texts(self) -> impl Iterator<Item = String> {
-        self.words.iter().map(move |word| word.map_or("?".into(), |word| self.spell(word)))
+        self.words.iter().map(move |word| word.map_or("?".into(), |word| self.element.spell(word)))
     }
 
     /// None unless it is known and finite.
     fn number(self, index: usize) -> Option<f64> {
-        let word = (*self.words.get(index)?)?;
-        let number = match self.element {
-            Element::F32 => f32::from_bits(word).into(),
-            Element::I32 => word.cast_signed().into(),
-            Element::U32 => f64::from(word),
-        };
+        let number = self.element.number((*self.words.get(index)?)?);
         number.is_finite().then_some(number)
     }
 
@@ -196,7 +184,8 @@ mod tests {
     #[test]
     fn odd_values_are_spelled_and_left_out_of_the_range() {
         let words = [Some(1.5_f32.to_bits()), Some(f32::NAN.to_bits()), None, Some((-2.0_f32).to_bits())];
-        let values = Values { element: Element::F32, first: 0, words: &words };
+        let words = words.map(|word| word.map(u64::from));
+        let values = Values { element: ElementType::F32, first: 0, words: &words };
         assert_eq!(values.texts().collect::<Vec<_>>(), ["1.5", "NaN", "?", "-2.0"]);
         assert_eq!(values.summary(), "from -2 to 1.5");
         for values in [values, Values { words: &[], ..values }] {

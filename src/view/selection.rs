@@ -2,7 +2,7 @@
 
 use crate::log::history::State;
 use crate::log::{CommandInfo, CommandKind, Event, MemoryEvent, NetworkEvent, Step, WorkspaceEvent};
-use crate::model::{BlockId, CommandId, DeviceId, MemoryId};
+use crate::model::{BlockId, CommandId, DeviceId, FileName, Line, MemoryId};
 use std::fmt;
 use std::str::FromStr;
 
@@ -16,7 +16,7 @@ pub enum Selection {
     },
     Memory(MemoryId),
     Block(BlockId),
-    Line(u32),
+    Line(Line),
     /// By its position in the history's findings.
     Finding(usize),
     Device(DeviceId),
@@ -26,10 +26,10 @@ pub enum Selection {
 
 impl Selection {
     /// The lines of the program that it comes from, the chief one first.
-    pub fn lines(self, state: State) -> Vec<u32> {
+    pub fn lines(self, state: State) -> Vec<Line> {
         let history = state.history();
         let line_of = |command| history.command_outline(command).map(|outline| outline.line);
-        let mut lines: Vec<u32> = match self {
+        let mut lines: Vec<Line> = match self {
             Selection::Command(_) | Selection::Edge { .. } => {
                 self.commands(state).into_iter().filter_map(line_of).collect()
             }
@@ -45,7 +45,7 @@ impl Selection {
             Selection::Device(_) => Vec::new(),
             Selection::Event(step) => event_line(history.at(step)).into_iter().collect(),
         };
-        lines.retain(|&line| line > 0);
+        lines.retain(|line| line.is_known());
         lines.dedup();
         lines
     }
@@ -104,7 +104,7 @@ pub fn current_command(state: State) -> Option<CommandId> {
     state.event().and_then(|event| event.command()).filter(|&command| state.is_live(command)).or_else(newest)
 }
 
-fn event_line(state: State) -> Option<u32> {
+fn event_line(state: State) -> Option<Line> {
     Some(match state.event()? {
         Event::Memory(MemoryEvent::Refused { site, .. }) => site.line,
         Event::Workspace(WorkspaceEvent::Borrowed(borrow)) => borrow.site.line,
@@ -122,7 +122,8 @@ impl fmt::Display for Selection {
             Selection::Edge { command, index } => write!(out, "edge {} {index}", command.0),
             Selection::Memory(memory) => write!(out, "memory {}", memory.0),
             Selection::Block(block) => write!(out, "block {}", block.0),
-            Selection::Line(line) => write!(out, "line {line}"),
+            Selection::Line(Line { file: None, number }) => write!(out, "line {number}"),
+            Selection::Line(Line { file: Some(file), number }) => write!(out, "line {number} {}", file.index()),
             Selection::Finding(index) => write!(out, "finding {index}"),
             Selection::Device(device) => write!(out, "device {}", device.0),
             Selection::Event(step) => write!(out, "event {step}"),
@@ -142,7 +143,7 @@ impl FromStr for Selection {
             "edge" => Selection::Edge { command: CommandId(number()?), index: number()? as usize },
             "memory" => Selection::Memory(MemoryId(number()?)),
             "block" => Selection::Block(BlockId(number()?)),
-            "line" => Selection::Line(number()?),
+            "line" => Selection::Line(Line { number: number()?, file: number().ok().and_then(FileName::from_index) }),
             "finding" => Selection::Finding(number()? as usize),
             "device" => Selection::Device(DeviceId(number()?)),
             "event" => Selection::Event(number()?.into()),

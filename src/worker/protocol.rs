@@ -72,7 +72,7 @@ impl Job {
 impl Problem {
     pub fn of(diagnostic: &crate::model::Diagnostic, lines: &crate::lang::Lines) -> Problem {
         let finding = lines.finding(diagnostic);
-        let line_end = lines.range(finding.line).map_or(0, |line| line.end);
+        let line_end = lines.range(finding.line.number).map_or(0, |line| line.end);
         Problem { end_column: lines.column(diagnostic.span.end.min(line_end)), finding }
     }
 }

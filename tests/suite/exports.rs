@@ -114,7 +114,6 @@ fn a_saved_run_reopens_with_every_event() {
     assert_eq!(SavedRun::open(&newer).err(), Some(OpenError::OtherVersion(9)));
 }
 
-/// If this fails, the encoding of events has changed, and the format needs a new version.
 #[test]
 fn a_run_saved_in_version_1_still_opens() {
     let (run, history) = SavedRun::open(&std::fs::read(project_path("tests/fixtures/run-v1.dagrun")).unwrap()).unwrap();

@@ -57,7 +57,7 @@ fn check_program(runner: &mut Runner, text: &str) {
     events.iter().filter_map(|event| tracer.line(event)).for_each(|line| assert!(!line.to_string().contains('\n')));
     let history: History = events.into_iter().collect();
     let lines = 1..=text.split(['\n', '\r']).count() as u32;
-    history.findings().iter().for_each(|(_, finding)| assert!(lines.contains(&finding.line), "{finding:?}"));
+    history.findings().iter().for_each(|(_, finding)| assert!(lines.contains(&finding.line.number), "{finding:?}"));
     assert!(history.summary().unwrap().finished || !history.findings().is_empty());
     assert!(export::chrome_trace(&history).is_ok() && export::dot(&history, None).ends_with("}\n"));
 }

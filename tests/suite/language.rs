@@ -213,7 +213,7 @@ fn unknown_values_spread_on_dry_and_cannot_steer() {
 fn statements_are_logged_with_their_line_and_depth() {
     let events = Runner::cpu().events("fn f() {\n  print(1)\n}\nf()\nprint(2)", &RunOptions::default());
     let place = |event: &Event| match event {
-        Event::Statement { site, depth, .. } => Some((site.line, *depth)),
+        Event::Statement { site, depth, .. } => Some((site.line.number, *depth)),
         _ => None,
     };
     assert_eq!(events.iter().filter_map(place).collect::<Vec<_>>(), [(4, 0), (2, 1), (5, 0)]);

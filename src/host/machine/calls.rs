@@ -7,11 +7,11 @@ use crate::host::handle::{Handle, KernelCall};
 use crate::host::value::Value;
 use crate::lang::bytecode::{Bytecode, CallSite};
 use crate::lang::{Builtin, Entry, Signature};
-use crate::model::{Code, Mode};
+use crate::model::{Code, Line, Mode};
 
 impl Machine {
     /// Makes `function` the running one, with its slots from `base` on.
-    pub(super) fn enter(&mut self, function: u32, base: usize, calling_line: u32) -> Result<()> {
+    pub(super) fn enter(&mut self, function: u32, base: usize, calling_line: Line) -> Result<()> {
         let callee = &self.code.functions[function as usize];
         let end = base + callee.slots as usize;
         self.stack_charge.cover(2 * (end * size_of::<Value>() + self.callers.len() * size_of::<Frame>()) as u64)?;

@@ -11,7 +11,7 @@ use super::data::Charge;
 use super::error::{Error, Result};
 use super::value::Value;
 use crate::lang::bytecode::{Address, Bytecode, Operation};
-use crate::model::{Finding, Site};
+use crate::model::{Finding, Line, Site};
 use guards::Guard;
 use std::rc::Rc;
 
@@ -39,7 +39,7 @@ struct Frame {
     /// Where its slots begin in the stack.
     base: usize,
     /// The innermost line of the user's own text among its callers.
-    calling_line: u32,
+    calling_line: Line,
 }
 
 /// Why the machine left its inner loop.
@@ -67,7 +67,7 @@ impl Machine {
         &mut self,
         function: u32,
         slots: Vec<Value>,
-        calling_line: u32,
+        calling_line: Line,
     ) -> std::result::Result<(), Box<Finding>> {
         self.stack = slots;
         let mut outcome = self.enter(function, 0, calling_line);
@@ -94,9 +94,9 @@ impl Machine {
         let address = self.frame.next.saturating_sub(1);
         let line = self.code.lines[address as usize];
         if address < self.code.library_end {
-            Site { line: self.frame.calling_line, library_line: Some(line) }
+            Site { library_line: Some(line), ..self.frame.calling_line.into() }
         } else {
-            Site { line, library_line: None }
+            Line::from(line).into()
         }
     }
 

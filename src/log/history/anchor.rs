@@ -52,7 +52,8 @@ impl History {
             }
             Anchor::Through(line) => {
                 let mut all = statements.values().iter();
-                all.position(|statement| statement.depth == 0 && statement.line > line).and_then(just_before)
+                all.position(|statement| statement.depth == 0 && statement.line.in_main_file() > Some(line))
+                    .and_then(just_before)
             }
             Anchor::LastStatement => None,
         };
@@ -69,14 +70,14 @@ impl History {
 mod tests {
     use super::*;
     use crate::log::{Event, RunSummary};
-    use crate::model::{Site, ThreadId};
+    use crate::model::{Line, ThreadId};
 
     /// A statement on each of lines 1, 2, ..., which prints this many times.
     fn run(prints: &[usize], ended: bool) -> History {
         let thread = ThreadId(1);
         let mut events = Vec::new();
         for (&count, line) in prints.iter().zip(1..) {
-            events.push(Event::Statement { thread, site: Site { line, library_line: None }, depth: 0, time_ns: 0 });
+            events.push(Event::Statement { thread, site: Line::from(line).into(), depth: 0, time_ns: 0 });
             events.extend(vec![Event::Printed { thread, text: String::new() }; count]);
         }
         let summary =

@@ -3,7 +3,7 @@
 use super::lifetimes::{Life, Lifetimes};
 use super::{NEVER, Position, Series, SubIndex};
 use crate::log::{CommandInfo, CommandKind, Event, Step, Verdict};
-use crate::model::{CommandId, Place};
+use crate::model::{CommandId, Line, Place};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
@@ -13,7 +13,7 @@ use std::mem::discriminant;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CommandOutline {
     pub id: CommandId,
-    pub line: u32,
+    pub line: Line,
     pub place: Place,
     pub is_allocation: bool,
     /// Equal for the commands that one line makes again and again.

@@ -2,6 +2,7 @@
 
 use super::History;
 use crate::log::{Event, Step, WaitKind};
+use crate::model::Line;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Curve {
@@ -16,7 +17,7 @@ pub struct Curve {
 pub struct SyncPoint {
     pub step: Step,
     pub kind: WaitKind,
-    pub line: u32,
+    pub line: Line,
 }
 
 impl History {

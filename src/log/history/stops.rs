@@ -3,6 +3,7 @@
 use super::History;
 use super::threads::Statement;
 use crate::log::{Event, Lock, MemoryEvent, Step};
+use crate::model::Line;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ impl History {
     }
 
     /// The nearest step at which a statement on one of these lines has begun and has had no effect yet.
-    pub fn breakpoint_stop(&self, from: Step, lines: &BTreeSet<u32>, direction: Direction) -> Option<Step> {
+    pub fn breakpoint_stop(&self, from: Step, lines: &BTreeSet<Line>, direction: Direction) -> Option<Step> {
         let statements = &self.threads.statements;
         let is_breakpoint = |(_, statement): &(Step, &Statement)| lines.contains(&statement.line);
         let found = match direction {
@@ -116,7 +117,7 @@ impl Event {
             // What takes no engine is shown when it finishes.
             Event::Started { engine, .. } => engine.is_some(),
             // The file's `DumpOpened` follows.
-            Event::Statement { site, .. } => site.line > 0,
+            Event::Statement { site, .. } => site.line.is_known(),
             _ => true,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{History, NEVER, Position, Series, SubIndex};
 use crate::log::{Event, Step, WaitKind};
-use crate::model::{Site, ThreadId};
+use crate::model::{Line, Site, ThreadId};
 use std::collections::BTreeMap;
 
 /// A thread that has started and not ended.
@@ -26,7 +26,7 @@ pub struct Wait {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Statement {
     pub thread: ThreadId,
-    pub line: u32,
+    pub line: Line,
     pub depth: u32,
 }
 
@@ -94,7 +94,7 @@ impl SubIndex for Threads {
             Event::TearingDown => {
                 let thread = ThreadId(1);
                 self.thread(thread, step).statements.push(step, ());
-                self.statements.push(step, Statement { thread, line: 0, depth: 0 });
+                self.statements.push(step, Statement { thread, line: Line::NONE, depth: 0 });
             }
             Event::WaitBegan { thread, .. } => self.thread(thread, step).waits.push(step, ()),
             Event::WaitEnded { thread, kind, .. } => {

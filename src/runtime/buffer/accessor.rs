@@ -3,8 +3,8 @@
 use super::leaves::{Claim, Role};
 use super::region::Region;
 use super::{Record, Use};
-use crate::log::{Access, CommandKind, Event, StartReason, WaitKind};
-use crate::model::{Mode, Place, ThreadId};
+use crate::log::{CommandKind, Event, StartReason, WaitKind};
+use crate::model::{Line, Mode, Place, ThreadId};
 use crate::runtime::command::Draft;
 use crate::runtime::graph::Pin;
 use crate::runtime::state::State;
@@ -28,7 +28,7 @@ impl Accessor {
 pub struct AccessorLock {
     pub command: Command,
     pub thread: ThreadId,
-    pub line: u32,
+    pub line: Line,
     pub held: Vec<Command>,
     reads: Region,
     writes: Region,
@@ -77,7 +77,7 @@ impl State {
         let memory = slice.memory().id();
         let mut draft = Draft::new(CommandKind::HostAccess { memory }, Place::Host);
         draft.pin = Some(Pin::Accessor);
-        draft.accesses.push(Access { memory, range: slice.range(), mode });
+        draft.accesses.push(slice.access(mode));
         let command = self.submit_with_claims(thread, &mut draft, &claims);
         let (line, reads, writes) = (self.threads[thread].site.line, claims[0].reads.clone(), claims[0].writes.clone());
         slice.memory().record().locks.push(AccessorLock {

@@ -5,7 +5,7 @@ use super::region::Region;
 use super::requirement::{Requirement, block_for};
 use super::{Allocation, Record};
 use crate::log::{Access, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, Route};
-use crate::model::{Coherence, DeviceId, Mode, Place, ThreadId, WORD};
+use crate::model::{Coherence, DeviceId, Mode, Place, ThreadId};
 use crate::runtime::command::Draft;
 use crate::runtime::execution::Effect;
 use crate::runtime::graph::Pin;
@@ -39,14 +39,14 @@ impl Places {
     }
 }
 
-/// An empty buffer is tracked as one element, so that its commands are ordered like any other's.
+/// An empty buffer is tracked as one byte, so that its commands are ordered like any other's.
 pub fn whole(buffer: &Memory) -> Range<u64> {
-    0..buffer.len().max(1)
+    0..buffer.bytes().max(1)
 }
 
-/// The real elements of a tracked range.
-pub fn elements(buffer: &Memory, range: &Range<u64>) -> Range<u64> {
-    range.start..range.end.min(buffer.len())
+/// The real bytes of a tracked range.
+pub fn real_bytes(buffer: &Memory, range: &Range<u64>) -> Range<u64> {
+    range.start..range.end.min(buffer.bytes())
 }
 
 impl State {
@@ -101,8 +101,11 @@ impl State {
     pub(super) fn make_current(&mut self, buffer: &Memory, range: Range<u64>, places: Places) {
         let Record { current, home, .. } = &mut *buffer.record();
         if current.get_key_value(&range.start).is_none_or(|(known, &at)| at != places || known.end < range.end) {
-            let event =
-                || MemoryEvent::Current { memory: buffer.id(), range: elements(buffer, &range), places: places.all() };
+            let event = || MemoryEvent::Current {
+                memory: buffer.id(),
+                range: buffer.elements(&real_bytes(buffer, &range)),
+                places: places.all(),
+            };
             self.recorder.note(|| Event::Memory(event()));
             current.insert(range, places);
             let is_in_one_place = current.get_key_value(&0) == Some((&whole(buffer), &Places::only(places.first())));
@@ -114,6 +117,11 @@ impl State {
         if let Some(allocation) = buffer.record().allocation(place) {
             return Ok(allocation.command.clone());
         }
+        let site = self.threads[thread].site;
+        let storage = match place {
+            Place::Host => buffer.storage_at(place).expect("a live buffer has host storage"),
+            Place::Device(_) => Storage::new(&self.store, buffer.bytes(), 0, site.line)?,
+        };
         let command = self.new_command();
         let mut draft = Draft::new(CommandKind::Alloc { memory: buffer.id(), bytes: buffer.bytes() }, place);
         draft.pin = Some(Pin::Allocation);
@@ -121,13 +129,11 @@ impl State {
         let claim =
             Claim { buffer: buffer.clone(), allocation: command.clone(), place, reads, writes, role: Role::Allocation };
         self.commit_with_claims(thread, &command, &mut draft, &[claim]);
-        let (storage, block) = match place {
-            Place::Host => (buffer.storage_at(place).expect("a live buffer has host storage"), None),
-            Place::Device(device) => {
-                let block = self.take_block(device, block_for(buffer), self.threads[thread].site)?;
-                (Storage::new(&self.store, buffer.len(), 0), block)
-            }
-        };
+        let mut block = None;
+        if let Place::Device(device) = place {
+            block = self.take_block(device, block_for(buffer), site)?;
+            storage.assign(buffer, place);
+        }
         buffer.record().allocations.push(Allocation { place, command: command.clone(), storage, block });
         Ok(command)
     }
@@ -142,13 +148,13 @@ impl State {
     ) -> Result<()> {
         let buffer = need.buffer;
         let allocation = self.allocation_at(thread, buffer, to)?;
-        let moved = elements(buffer, range);
-        let (memory, bytes) = (buffer.id(), (moved.end - moved.start) * WORD);
+        let moved = real_bytes(buffer, range);
+        let (memory, bytes) = (buffer.id(), moved.end - moved.start);
         let reason = CopyReason::Stale { needed_at, mode: need.mode };
         let mut draft = self.draft_copy(CopyInfo { memory, bytes, from, to, route: Route::Direct, reason }, to);
         let view = |place| buffer.storage_at(place).expect("both ends are allocated").view(moved.clone());
-        draft.effect = Effect::copy(view(to), view(from), 0);
-        draft.accesses.push(Access { memory, range: moved, mode: Mode::Read });
+        draft.effect = Effect::copy(view(to), view(from));
+        draft.accesses.push(Access { memory, range: buffer.elements(&moved), mode: Mode::Read });
         let reads = Region::from(range.clone());
         let is_replica = self.settings.coherence == Coherence::Replicas;
         let writes = if !is_replica && need.writes.overlaps(&reads) { reads.clone() } else { Region::default() };

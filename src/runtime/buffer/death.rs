@@ -1,10 +1,10 @@
 //! A buffer's end: write back, wait for its leaves, release its allocations, and delete the nodes that go with them.
 
-use super::coherence::{elements, whole};
+use super::coherence::{real_bytes, whole};
 use super::leaves::{Claim, Role};
 use super::region::Region;
 use crate::log::{Access, Cause, CommandKind, CopyInfo, CopyReason, Event, LeafExit, MemoryEvent, Route, WaitKind};
-use crate::model::{Mode, Place, ThreadId, WORD};
+use crate::model::{Mode, Place, ThreadId};
 use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::execution::Effect;
 use crate::runtime::race::{Touch, TouchKind};
@@ -75,17 +75,16 @@ impl State {
         drop(record);
         for (range, from) in pieces {
             let allocation = self.allocation_at(thread, buffer, from)?;
-            let (memory, moved) = (buffer.id(), elements(buffer, &range));
-            let bytes = (moved.end - moved.start) * WORD;
+            let (memory, moved) = (buffer.id(), real_bytes(buffer, &range));
+            let bytes = moved.end - moved.start;
             let copy =
                 CopyInfo { memory, bytes, from, to: Place::Host, route: Route::Direct, reason: CopyReason::WriteBack };
             let mut draft = self.draft_copy(copy, Place::Host);
             draft.effect = Effect::copy(
                 array.view_at(Place::Host).part(moved.clone()),
                 buffer.all().view_at(from).part(moved.clone()),
-                0,
             );
-            draft.accesses.push(Access { memory, range: moved, mode: Mode::Read });
+            draft.accesses.push(Access { memory, range: buffer.elements(&moved), mode: Mode::Read });
             let (reads, writes, role) = (Region::from(range), Region::default(), Role::User { overstated: false });
             self.submit_with_claims(
                 thread,
@@ -118,6 +117,7 @@ impl State {
     fn bury(&mut self, thread: ThreadId, buffer: &Memory, releases: &[Command]) {
         self.remove_leaves(buffer, self.next_command, LeafExit::BufferDied);
         self.walk(WaitKind::BufferDeath(buffer.id()), releases, 0);
+        self.conclude_audit(buffer);
         self.probe_before_change();
         let mut record = std::mem::take(&mut *buffer.record());
         self.buffers.remove(&buffer.id());

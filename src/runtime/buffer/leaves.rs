@@ -2,7 +2,7 @@
 
 use super::region::Region;
 use crate::log::{Cause, Event, LeafExit, LeafList};
-use crate::model::{CleanupPolicy, CommandId, MemoryId, Place, ThreadId, Tracking};
+use crate::model::{CleanupPolicy, CommandId, Line, MemoryId, Place, ThreadId, Tracking};
 use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Memory};
@@ -40,7 +40,7 @@ struct Leaf {
     command: Command,
     role: Role,
     place: Place,
-    line: u32,
+    line: Line,
     own: Region,
     /// The elements of the leaves that it pushed off a full list, for which it now stands in.
     inherited: Option<Box<RangeSet<u64>>>,
@@ -124,7 +124,7 @@ pub struct Change {
 struct Arrival<'a> {
     claim: &'a Claim,
     command: &'a Command,
-    line: u32,
+    line: Line,
     draft: &'a mut Draft,
     /// Where this buffer's edges begin among the draft's.
     first_edge: usize,

@@ -1,6 +1,7 @@
 //! Managed buffers: one record each, from which dependencies, allocations and copies are inferred.
 
 mod accessor;
+mod audit;
 mod coherence;
 mod death;
 mod leaves;
@@ -9,6 +10,7 @@ mod region;
 mod requirement;
 
 pub use accessor::Accessor;
+pub use audit::AccessorAudit;
 pub use leaves::Change as LeafChange;
 pub use requirement::{Claims, Use};
 
@@ -17,7 +19,7 @@ use super::race::TouchKind;
 use super::state::State;
 use super::{Command, Host, Memory, Result, Slice};
 use crate::log::{MemoryInfo, MemoryKind};
-use crate::model::{Code, Element, Place};
+use crate::model::{Code, ElementType, Place};
 use accessor::AccessorLock;
 use coherence::Places;
 use leaves::Leaves;
@@ -36,7 +38,7 @@ pub struct Record {
     /// The host's copy, which exists before the host has an allocation. None once the buffer is dead.
     host: Option<Storage>,
     allocations: Vec<Allocation>,
-    /// Where each element is current. Elements with no contents yet are absent.
+    /// Where each byte is current. Bytes with no contents yet are absent.
     current: RangeMap<u64, Places>,
     modified: RangeSet<u64>,
     /// The one place where all of it is current, if there is one: most commands need to know no more.
@@ -76,10 +78,11 @@ impl Record {
 impl Host {
     /// A buffer whose elements all have the bits `fill`, or with None one that has no contents yet.
     /// It lives until [`Host::destroy`] or the program's end.
-    pub fn buffer(&self, element: Element, len: u64, fill: Option<u32>) -> Result<Memory> {
-        let mut state = self.state();
-        let info = state.plan_memory(MemoryKind::Buffer, element, len, state.threads[self.thread].site)?;
-        let host = Some(Storage::new(&state.store, len, fill.unwrap_or(0)));
+    pub fn buffer(&self, element: impl Into<ElementType>, len: u64, fill: Option<u32>) -> Result<Memory> {
+        let (mut state, element) = (self.state(), element.into());
+        let site = state.threads[self.thread].site;
+        let info = state.plan_memory(MemoryKind::Buffer, element, len.saturating_mul(element.size()), site)?;
+        let host = Some(Storage::new(&state.store, info.bytes(), fill.unwrap_or(0), site.line)?);
         Ok(state.add_buffer(info, Record { host, writes_back: true, ..Record::default() }, fill.is_some()))
     }
 
@@ -88,10 +91,10 @@ impl Host {
         self.check_is_host_data(array)?;
         let mut state = self.state();
         let site = state.threads[self.thread].site;
-        let info = state.plan_memory(MemoryKind::Buffer, array.element(), array.len(), site)?;
+        let info = state.plan_memory(MemoryKind::Buffer, array.element_type(), array.bytes(), site)?;
         let host = Some(array.view_at(Place::Host).snapshot(site.line)?.into_storage());
         state.touch_from_host(self.thread, array, TouchKind::Read);
-        array.memory().plain().loans.push(Loan { buffer: info.id, range: array.range(), line: site.line });
+        array.memory().plain().loans.push(Loan { buffer: info.id, range: array.byte_range(), line: site.line });
         let record = Record { host, borrowed: Some(array.clone()), writes_back: write_back, ..Record::default() };
         Ok(state.add_buffer(info, record, true))
     }

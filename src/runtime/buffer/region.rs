@@ -1,4 +1,4 @@
-//! A small set of a buffer's elements.
+//! A small set of a buffer's bytes.
 
 use std::ops::Range;
 

@@ -25,6 +25,12 @@ impl Use<'_> {
     pub fn of(slice: &Slice, mode: Mode) -> Use<'_> {
         Use { slice, mode, stores: mode.writes(), overwrites: false }
     }
+
+    /// The destination of a copy or fill that writes this many of its bytes.
+    pub fn written(slice: &Slice, bytes: u64) -> Use<'_> {
+        let overwrites = bytes == slice.bytes();
+        Use { slice, mode: if overwrites { Mode::NoInit } else { Mode::Write }, stores: true, overwrites }
+    }
 }
 
 pub type Claims = SmallVec<[Claim; 4]>;
@@ -52,14 +58,14 @@ impl<'a> Requirement<'a> {
         let mode = ours().map(|it| it.mode).reduce(merged).unwrap_or(Mode::Read);
         let region = |wanted: fn(Mode) -> bool| {
             let mut region = Region::default();
-            ours().filter(|it| wanted(it.mode)).for_each(|it| region.add(it.slice.range()));
+            ours().filter(|it| wanted(it.mode)).for_each(|it| region.add(it.slice.byte_range()));
             region
         };
         let (reads, writes, needs) = match tracking {
             Tracking::Ranges => (region(Mode::reads), region(Mode::writes), region(|mode| mode != Mode::NoInit)),
             Tracking::Whole => {
                 let all_if = |wanted: bool| if wanted { Region::from(whole(buffer)) } else { Region::default() };
-                let discards_all = mode == Mode::NoInit && region(Mode::writes) == Region::from(0..buffer.len());
+                let discards_all = mode == Mode::NoInit && region(Mode::writes) == Region::from(0..buffer.bytes());
                 (all_if(mode.reads()), all_if(mode.writes()), all_if(!discards_all))
             }
         };
@@ -107,7 +113,7 @@ impl State {
             let requirement = Requirement::gather(buffer, uses, self.settings.tracking);
             let (allocation, moved) = self.make_available(thread, &requirement, place)?;
             if moved && is_overwritten(&requirement, uses) {
-                self.hint_needless_move(&buffer.label(), buffer.line(), site.line);
+                self.hint_needless_move(buffer, site.line);
             }
             let Requirement { reads, writes, stores, .. } = requirement;
             let role = Role::User { overstated: !writes.is_empty() && !stores };
@@ -132,7 +138,7 @@ fn is_overwritten(requirement: &Requirement, uses: &[Use]) -> bool {
         if !it.overwrites {
             return false;
         }
-        kept.remove(&Region::from(it.slice.range()));
+        kept.remove(&Region::from(it.slice.byte_range()));
     }
     kept.is_empty()
 }

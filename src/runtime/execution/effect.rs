@@ -1,24 +1,29 @@
 //! What a command does, in one step at its simulated end.
 
+use super::GuestEffect;
 use crate::backend::{self, Heap, Launch, Span, StorageId, Work};
 use crate::kernel::{Module, heap};
-use crate::model::{CommandId, WORD};
+use crate::model::{CommandId, Line};
 use crate::runtime::exchange::Awaited;
-use crate::runtime::memory::{KernelHeap, Storage, View};
+use crate::runtime::memory::{KernelHeap, View, WordView};
 use crate::runtime::state::State;
 use crate::runtime::threads::Start;
-use crate::runtime::{Command, Memory, Result};
+use crate::runtime::{Command, Memory, Result, Rows};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 pub enum Effect {
     None,
     Launch(Box<LaunchEffect>),
-    Fill(Box<View>, u32),
+    /// The one effect that comes at the start, as it sets the length.
+    Guest(Box<GuestEffect>),
+    Fill(Box<Filling>),
     Copy(Box<Transfer>),
     Task(Start),
     Free(Memory),
-    Horizon { frees_below: CommandId },
+    Horizon {
+        frees_below: CommandId,
+    },
 }
 
 pub struct LaunchEffect {
@@ -30,20 +35,35 @@ pub struct LaunchEffect {
 
 pub enum Operand {
     Scalar(u32),
-    Read(View),
-    Written(View),
+    Read(WordView),
+    Written(WordView),
 }
 
 pub struct Transfer {
     pub to: View,
     pub from: View,
+    pub rows: Rows,
     /// 0 unless it goes through the staging buffers.
     pub chunks: u64,
 }
 
+pub struct Filling {
+    pub view: View,
+    pub pattern: SmallVec<[u8; 8]>,
+    pub rows: Rows,
+}
+
 impl Effect {
-    pub fn copy(to: View, from: View, chunks: u64) -> Effect {
-        Effect::Copy(Box::new(Transfer { to, from, chunks }))
+    pub fn copy(to: View, from: View) -> Effect {
+        Effect::Copy(Box::new(Transfer { rows: Rows::or_whole(None, to.bytes()), to, from, chunks: 0 }))
+    }
+
+    pub(super) fn take_guest(&mut self) -> Option<Box<GuestEffect>> {
+        match std::mem::replace(self, Effect::None) {
+            Effect::Guest(effect) => return Some(effect),
+            other => *self = other,
+        }
+        None
     }
 
     pub(super) fn chunks(&self) -> u64 {
@@ -53,14 +73,19 @@ impl Effect {
 
 impl State {
     /// Does an effect on data, or else hands it back for [`State::keep_books`].
-    pub(super) fn move_data(&mut self, command: &Command, line: u32, effect: Effect) -> Result<Effect> {
+    pub(super) fn move_data(&mut self, command: &Command, line: Line, effect: Effect) -> Result<Effect> {
         match effect {
             Effect::Launch(launch) => self.run_kernel(command.id(), line, *launch)?,
-            Effect::Fill(view, value) => view.fill(value, line)?,
-            Effect::Copy(transfer) if transfer.chunks > 0 && self.store.borrow().moves_data => {
-                self.stage(&transfer, line)?
+            Effect::Fill(filling) => {
+                let Filling { view, pattern, rows } = *filling;
+                rows.ranges(rows.to_pitch).try_for_each(|row| view.part(row).fill(&pattern, line))?;
             }
-            Effect::Copy(transfer) => transfer.to.copy_from(&transfer.from, line)?,
+            // Staging takes simulated time and changes no byte, so the real bytes go straight across.
+            Effect::Copy(transfer) => {
+                let Transfer { to, from, rows, .. } = *transfer;
+                let mut pairs = rows.ranges(rows.to_pitch).zip(rows.ranges(rows.from_pitch));
+                pairs.try_for_each(|(written, read)| to.part(written).copy_from(&from.part(read), line))?;
+            }
             other => return Ok(other),
         }
         Ok(Effect::None)
@@ -78,24 +103,10 @@ impl State {
         }
     }
 
-    fn stage(&mut self, Transfer { to, from, chunks }: &Transfer, line: u32) -> Result<()> {
-        let chunk = (self.settings.staging_size / WORD).min(to.len());
-        let staging = [(); 2].map(|()| Storage::new(&self.store, chunk, 0).view(0..chunk));
-        for index in 0..*chunks {
-            // Like `memmove`, an overlapping copy starts at the end that it would otherwise overwrite unread.
-            let index = if to.is_later_part_of(from) { chunks - 1 - index } else { index };
-            let part = index * chunk..to.len().min((index + 1) * chunk);
-            let buffer = staging[index as usize % 2].part(0..part.end - part.start);
-            buffer.copy_from(&from.part(part.clone()), line)?;
-            to.part(part).copy_from(&buffer, line)?;
-        }
-        Ok(())
-    }
-
     fn run_kernel(
         &mut self,
         command: CommandId,
-        line: u32,
+        line: Line,
         LaunchEffect { module, over, operands, heap }: LaunchEffect,
     ) -> Result<()> {
         if over.contains(&0) {
@@ -116,7 +127,7 @@ impl State {
         }
         let mut launch = Launch {
             command,
-            line,
+            line: line.number,
             module,
             over,
             arguments,
@@ -126,7 +137,7 @@ impl State {
         if let Some(heap) = &heap {
             launch.heap = heap.view.span(true, line)?.map(|span| Heap { storage: span.storage, pages: heap.pages });
         }
-        self.store.borrow_mut().work.push(Work::Launch(launch));
+        self.store.borrow_mut().queue(Work::Launch(launch));
         if let Some(KernelHeap { device, view, pages }) = heap.as_deref().filter(|_| self.recorder.recording) {
             let books = heap::bookkeeping(*pages);
             if !books.is_empty() && view.part(books.start.into()..books.end.into()).request(line)? {

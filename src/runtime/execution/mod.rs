@@ -2,22 +2,25 @@
 
 mod effect;
 mod engines;
+mod handed_out;
 mod jitter;
 
-pub use effect::{Effect, LaunchEffect, Operand};
+pub use effect::{Effect, Filling, LaunchEffect, Operand, Transfer};
 pub use engines::{Cost, EngineKind, Engines};
+pub use handed_out::GuestEffect;
 
 use super::Command;
 use super::command::{Draft, Progress};
 use super::race::{Epoch, Stamp, Touch};
 use super::state::State;
 use crate::log::{Engine, Event, Hold, StartReason};
-use crate::model::{CommandId, Name, Site, ThreadId};
+use crate::model::{CommandId, Line, Name, Site, ThreadId};
+use handed_out::{HandedOut, KernelOutput};
 use jitter::Jitter;
 use slab::Slab;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 /// An unfinished command.
 pub struct Job {
@@ -50,7 +53,7 @@ impl Job {
 pub struct Failure {
     pub command: CommandId,
     pub label: Name,
-    pub line: u32,
+    pub line: Line,
     /// A wait covers the failure if it knows this.
     pub epoch: Epoch,
 }
@@ -77,6 +80,11 @@ pub struct Execution {
     /// Unfinished host tasks, and commands that are held back.
     waiting_for_host: usize,
     pub failures: Vec<Failure>,
+    /// Nothing else happens while a kernel is here.
+    pub handed_out: VecDeque<HandedOut>,
+    /// What kernels printed that no wait has covered yet.
+    pub kernel_output: Vec<KernelOutput>,
+    pub released_output: String,
     pub jitter: Jitter,
 }
 
@@ -87,6 +95,9 @@ impl Execution {
             timers: BinaryHeap::new(),
             waiting_for_host: 0,
             failures: Vec::new(),
+            handed_out: VecDeque::new(),
+            kernel_output: Vec::new(),
+            released_output: String::new(),
             jitter: Jitter::new(schedule),
         }
     }
@@ -116,8 +127,8 @@ impl Execution {
         &mut self.jobs[slot as usize]
     }
 
-    pub fn take_jobs(&mut self) -> Slab<Job> {
-        std::mem::take(&mut self.jobs)
+    pub fn take_jobs(&mut self) -> (Slab<Job>, VecDeque<HandedOut>) {
+        (std::mem::take(&mut self.jobs), std::mem::take(&mut self.handed_out))
     }
 
     #[inline]
@@ -255,6 +266,9 @@ impl State {
                 self.execution.failures.push(Failure { command: command.id(), label: *label, line, epoch });
             }
             *command.stamp_mut() = stamp;
+        }
+        if let Some(effect) = self.execution.job_mut(slot).effect.take_guest() {
+            return self.execution.handed_out.push_back(HandedOut { job: slot, effect });
         }
         if self.recorder.recording {
             for index in (0..chunks.min(8)).chain((chunks > 8).then(|| chunks - 1)) {

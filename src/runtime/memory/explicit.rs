@@ -2,61 +2,63 @@
 
 use super::{Backing, BlockRequest, Client, Memory, Plain, Reservation, Slice, Storage};
 use crate::log::{BlockPurpose, CommandKind, Event, MemoryEvent, MemoryKind, WaitKind};
-use crate::model::{Bytes, Code, DeviceId, Element, Finding, Place, ThreadId, WORD};
+use crate::model::{Advice, Bytes, Code, DeviceId, Element, ElementType, Finding, Line, Place, ThreadId, WORD};
 use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::execution::Effect;
 use crate::runtime::graph::Pin;
 use crate::runtime::race::{Touch, TouchKind};
 use crate::runtime::state::State;
-use crate::runtime::{Command, Host, Options, Queue, Result};
+use crate::runtime::{Command, Host, Options, Queue, Result, Submission};
 
 /// While there is room elsewhere, an allocation in queue order looks only this far back for a block to reuse.
 const RECENT_FREES: usize = 64;
 
-fn home(kind: MemoryKind) -> Place {
-    match kind {
-        MemoryKind::Device(device) | MemoryKind::Shared(device) => Place::Device(device),
-        _ => Place::Host,
-    }
-}
-
 impl Host {
     /// Memory on a device, which only kernels and copies can reach.
     pub async fn malloc_device(&self, device: DeviceId, element: Element, len: u64) -> Result<Memory> {
-        self.malloc(MemoryKind::Device(device), element, len, BlockPurpose::Explicit).await
+        self.allocate(MemoryKind::Device(device), element.into(), len.saturating_mul(WORD)).await
     }
 
     /// Pinned host memory, which every device can reach.
     pub async fn malloc_host(&self, element: Element, len: u64) -> Result<Memory> {
-        self.malloc(MemoryKind::Pinned, element, len, BlockPurpose::Explicit).await
+        self.allocate(MemoryKind::Pinned, element.into(), len.saturating_mul(WORD)).await
     }
 
     /// Memory that migrates, whole, to wherever it is touched.
     pub async fn malloc_shared(&self, device: DeviceId, element: Element, len: u64) -> Result<Memory> {
-        self.malloc(MemoryKind::Shared(device), element, len, BlockPurpose::Explicit).await
+        self.allocate(MemoryKind::Shared(device), element.into(), len.saturating_mul(WORD)).await
+    }
+
+    /// Explicit memory of any kind.
+    pub async fn allocate(&self, kind: MemoryKind, element: ElementType, bytes: u64) -> Result<Memory> {
+        self.malloc(kind, element, bytes, BlockPurpose::Explicit).await
     }
 
     /// Memory of any other `purpose` than `Explicit` is the runtime's own: it is no leak, and needs no initialising.
     pub(crate) async fn malloc(
         &self,
         kind: MemoryKind,
-        element: Element,
-        len: u64,
+        element: ElementType,
+        bytes: u64,
         purpose: BlockPurpose,
     ) -> Result<Memory> {
-        let memory = self.state().allocate(self.thread, kind, element, len, purpose, None)?;
+        let memory = self.state().allocate(self.thread, kind, element, bytes, purpose, None)?;
         self.spend(0).await;
         Ok(memory)
     }
 
     /// Device memory that may be used once the queue has come this far.
     pub async fn malloc_async(&self, queue: &Queue, element: Element, len: u64) -> Result<Memory> {
+        self.allocate_async(queue, element.into(), len.saturating_mul(WORD)).await
+    }
+
+    pub async fn allocate_async(&self, queue: &Queue, element: ElementType, bytes: u64) -> Result<Memory> {
         let kind = MemoryKind::Device(queue.device());
         if self.is_sizing() {
-            return self.malloc_device(queue.device(), element, len).await;
+            return self.allocate(kind, element, bytes).await;
         }
-        self.in_queue(queue, |state| {
-            state.allocate(self.thread, kind, element, len, BlockPurpose::Explicit, Some(queue))
+        self.in_queue(queue, None, |state| {
+            state.allocate(self.thread, kind, element, bytes, BlockPurpose::Explicit, Some(queue))
         })
         .await
     }
@@ -91,7 +93,7 @@ impl Host {
         if self.is_sizing() {
             return self.free(slice).await.map(|()| Command::nothing());
         }
-        self.submit_to(queue, |state| state.free_in_order(self.thread, queue, slice.memory(), options)).await
+        self.submit(queue, &Submission::Free(slice.clone()), options).await
     }
 
     fn check_can_free(&self, slice: &Slice) -> Result<()> {
@@ -103,11 +105,11 @@ impl Host {
             );
         }
         check_not_freed(memory, self.line())?;
-        let is_runtimes = memory.kind() != MemoryKind::Array && !self.state().unfreed.contains_key(&memory.id());
-        if is_runtimes || slice.range().start != 0 {
+        let is_runtimes = memory.plain().allocation.is_some() && !self.state().unfreed.contains_key(&memory.id());
+        if is_runtimes || slice.byte_range().start != 0 {
             let message = format!(
                 "{} is not the start of an allocation of the program's own, so it cannot be freed",
-                memory.describe(&slice.range())
+                slice.describe()
             );
             return self.fail(Code::InvalidValue, message);
         }
@@ -124,7 +126,7 @@ impl Host {
     }
 }
 
-fn check_not_freed(memory: &Memory, line: u32) -> Result<()> {
+fn check_not_freed(memory: &Memory, line: Line) -> Result<()> {
     let Some(first) = memory.plain().freed_on_line else { return Ok(()) };
     let message =
         format!("line {line} frees {}, which line {first} has already freed. Remove one of the two", memory.label());
@@ -136,28 +138,28 @@ impl State {
         &mut self,
         thread: ThreadId,
         kind: MemoryKind,
-        element: Element,
-        len: u64,
+        element: ElementType,
+        bytes: u64,
         purpose: BlockPurpose,
         queue: Option<&Queue>,
     ) -> Result<Memory> {
         let site = self.threads[thread].site;
-        let info = self.plan_memory(kind, element, len, site)?;
+        let info = self.plan_memory(kind, element, bytes, site)?;
         let client = match purpose {
             // The host manager has no cache, so a load that rolls back leaves nothing behind.
             BlockPurpose::Weights | BlockPurpose::Placeholder | BlockPurpose::Activation => Client::Driver,
             _ => Client::Program(queue.filter(|queue| !queue.is_default_stream()).map(Queue::id)),
         };
-        let request = BlockRequest { bytes: len * WORD, purpose, memory: Some(info.id), client };
+        let request = BlockRequest { bytes, purpose, memory: Some(info.id), client };
         self.check_command_limit(site.line)?;
-        let device = home(kind).device();
+        let device = kind.home().device();
         if let Some(device) = device {
             queue.inspect(|queue| self.reuse_pending_frees(queue, request));
             self.ensure_room(device, &[request], site)?;
         }
-        let plain = Plain::new(Storage::new(&self.store, len, 0));
+        let plain = Plain::new(Storage::new(&self.store, bytes, 0, site.line)?);
         let memory = self.add_memory(info, Backing::Plain(plain), purpose != BlockPurpose::Explicit);
-        let mut draft = Draft::new(CommandKind::Alloc { memory: memory.id(), bytes: request.bytes }, home(kind));
+        let mut draft = Draft::new(CommandKind::Alloc { memory: memory.id(), bytes: request.bytes }, kind.home());
         draft.pin = Some(Pin::Allocation);
         if let Some(queue) = queue {
             draft.touches.push(Touch::new(&memory.all(), TouchKind::Allocate));
@@ -174,9 +176,10 @@ impl State {
     }
 
     /// Device memory with no address and no node, for a workspace that is only counted.
-    pub(crate) fn unreal_memory(&mut self, thread: ThreadId, device: DeviceId, len: u64) -> Result<Memory> {
-        let info = self.plan_memory(MemoryKind::Device(device), Element::U32, len, self.threads[thread].site)?;
-        Ok(self.add_memory(info, Backing::Plain(Plain::new(Storage::new(&self.store, len, 0))), true))
+    pub(crate) fn unreal_memory(&mut self, thread: ThreadId, device: DeviceId, bytes: u64) -> Result<Memory> {
+        let info = self.plan_memory(MemoryKind::Device(device), ElementType::U32, bytes, self.threads[thread].site)?;
+        let storage = Storage::new(&self.store, bytes, 0, info.site.line)?;
+        Ok(self.add_memory(info, Backing::Plain(Plain::new(storage)), true))
     }
 
     /// An in-order queue runs its pending frees before this allocation, so their addresses can serve it already.
@@ -200,13 +203,13 @@ impl State {
         queue.state().pending_frees = pending;
     }
 
-    fn draft_release(&mut self, memory: &Memory, line: u32) -> Option<Draft> {
+    fn draft_release(&mut self, memory: &Memory, line: Line) -> Option<Draft> {
         self.unfreed.remove(&memory.id());
         let mut plain = memory.plain();
         plain.freed_on_line = Some(line);
         let allocation = plain.allocation.as_ref()?;
         let kind = CommandKind::Release { memory: memory.id(), allocation: allocation.id() };
-        let mut draft = Draft::new(kind, home(memory.kind()));
+        let mut draft = Draft::new(kind, memory.kind().home());
         draft.dependencies.push(Dependency::on_allocation(allocation, memory.id()));
         Some(draft)
     }
@@ -230,7 +233,11 @@ impl State {
         // Another thread may have freed it while this one waited for the queue's lock.
         check_not_freed(memory, line)?;
         self.check_command_limit(line)?;
-        let mut draft = self.draft_release(memory, line).expect("explicit memory has an allocation");
+        let is_explicit = self.unfreed.contains_key(&memory.id()) || memory.plain().block.is_some();
+        let Some(mut draft) = is_explicit.then(|| self.draft_release(memory, line)).flatten() else {
+            let message = format!("{} is not explicit memory, so no queue can free it", memory.label());
+            return Err(Box::new(Finding::new(Code::InvalidValue, line, message)));
+        };
         draft.touches.push(Touch::new(&memory.all(), TouchKind::Free));
         draft.effect = Effect::Free(memory.clone());
         self.order_in_queue(queue, options, &mut draft);
@@ -238,7 +245,7 @@ impl State {
         if let Some(block) = &memory.plain().block {
             self.recorder.note(|| Event::Memory(MemoryEvent::BlockAwaitsFree { block: block.id }));
         }
-        if queue.is_in_order() && home(memory.kind()) == Place::Device(queue.device()) {
+        if queue.is_in_order() && memory.kind().home() == Place::Device(queue.device()) {
             let pending = &mut queue.state().pending_frees;
             if pending.len() == pending.capacity() {
                 pending.retain(|memory| memory.plain().block.is_some());
@@ -253,7 +260,7 @@ impl State {
     pub(crate) fn end_plain_memory(&mut self, memory: &Memory) {
         self.probe_before_change();
         let mut plain = memory.plain();
-        plain.storage = Storage::new(&self.store, memory.len(), 0);
+        plain.storage = plain.storage.after_free();
         self.free_block(plain.block.take());
         self.recorder.note(|| Event::Memory(MemoryEvent::Ended { memory: memory.id() }));
         plain.allocation.iter().for_each(|allocation| self.graph.unpin(allocation));
@@ -263,9 +270,8 @@ impl State {
         for memory in std::mem::take(&mut self.unfreed).into_values() {
             self.recorder.find(Code::Leak, memory.line(), None, || {
                 let (label, bytes, line) = (memory.label(), Bytes(memory.bytes()), memory.line());
-                format!(
-                    "{label}, {bytes} allocated on line {line}, is never freed. Pass it to `free` after its last use"
-                )
+                let advice = self.dialect.advise(Advice::FreeAfterLastUse);
+                format!("{label}, {bytes} allocated on line {line}, is never freed. {advice}")
             });
         }
     }

@@ -1,8 +1,8 @@
 //! Handles to memory objects and to slices of them.
 
 use super::{Reservation, Storage, View};
-use crate::log::{Event, MemoryEvent, MemoryInfo, MemoryKind};
-use crate::model::{Code, Element, Finding, MemoryId, Mode, Name, Place, Site, WORD};
+use crate::log::{Access, Event, MemoryEvent, MemoryInfo, MemoryKind};
+use crate::model::{Code, Element, ElementType, Finding, Line, MemoryId, Mode, Name, Place, Site};
 use crate::runtime::buffer::Record;
 use crate::runtime::race::Watch;
 use crate::runtime::state::State;
@@ -34,19 +34,19 @@ pub struct Plain {
     pub allocation: Option<Command>,
     pub block: Option<Reservation>,
     /// Set when the free is called, which in queue order is before it happens.
-    pub freed_on_line: Option<u32>,
+    pub freed_on_line: Option<Line>,
     pub loans: Vec<Loan>,
     /// Where shared memory is once the submitted commands have run, and the copy that takes it there.
     pub residence: (Place, Option<Command>),
     /// An upload that nothing has read yet, and its line.
-    pub unread_upload: Option<(Range<u64>, u32)>,
+    pub unread_upload: Option<(Range<u64>, Line)>,
 }
 
 /// Part of a host array that a buffer has borrowed.
 pub struct Loan {
     pub buffer: MemoryId,
     pub range: Range<u64>,
-    pub line: u32,
+    pub line: Line,
 }
 
 impl Plain {
@@ -76,7 +76,7 @@ impl Memory {
 
     /// All of it.
     pub fn all(&self) -> Slice {
-        Slice { memory: self.clone(), start: 0, len: self.len(), element: self.0.info.element, accessor: None }
+        Slice { memory: self.clone(), start: 0, bytes: self.bytes(), element: self.element_type(), accessor: None }
     }
 
     /// Its name in backquotes, or what it is, for a message.
@@ -93,15 +93,20 @@ impl Memory {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn len(&self) -> u64 {
-        self.0.info.len
-    }
-
     pub(crate) fn bytes(&self) -> u64 {
-        self.len() * WORD
+        self.0.info.bytes()
     }
 
-    pub(crate) fn line(&self) -> u32 {
+    pub(crate) fn element_type(&self) -> ElementType {
+        self.0.info.element
+    }
+
+    /// The elements that hold these bytes, which is how the log and messages count.
+    pub(crate) fn elements(&self, bytes: &Range<u64>) -> Range<u64> {
+        self.element_type().covering(bytes)
+    }
+
+    pub(crate) fn line(&self) -> Line {
         self.0.info.site.line
     }
 
@@ -109,9 +114,10 @@ impl Memory {
         &self.0.name
     }
 
-    pub(crate) fn describe(&self, range: &Range<u64>) -> String {
+    pub(crate) fn describe(&self, bytes: &Range<u64>) -> String {
+        let range = self.elements(bytes);
         match self.0.name.get() {
-            Some(name) if *range != (0..self.len()) => format!("`{name}[{}..{}]`", range.start, range.end),
+            Some(name) if range != (0..self.0.info.len) => format!("`{name}[{}..{}]`", range.start, range.end),
             _ => self.label(),
         }
     }
@@ -143,13 +149,13 @@ impl Memory {
     }
 }
 
-/// Consecutive elements of a memory.
+/// Consecutive bytes of a memory, seen as elements.
 #[derive(Clone)]
 pub struct Slice {
     memory: Memory,
     start: u64,
-    len: u64,
-    element: Element,
+    bytes: u64,
+    element: ElementType,
     /// Set if it is seen through a host accessor.
     accessor: Option<Mode>,
 }
@@ -162,34 +168,67 @@ impl Slice {
 
     /// The number of elements.
     pub fn len(&self) -> u64 {
-        self.len
+        self.bytes >> self.element.size().trailing_zeros()
     }
 
     /// Whether it has no elements.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.bytes == 0
     }
 
     /// The elements' type.
     pub fn element(&self) -> Element {
-        self.element
+        match self.element {
+            ElementType::F32 => Element::F32,
+            ElementType::I32 => Element::I32,
+            _ => Element::U32,
+        }
     }
 
     /// A slice of this slice, if `range` lies inside it.
     pub fn slice(&self, range: Range<u64>) -> Option<Slice> {
-        let inside = range.start <= range.end && range.end <= self.len;
-        inside.then(|| Slice { start: self.start + range.start, len: range.end - range.start, ..self.clone() })
+        let size = self.element.size();
+        self.byte_slice(range.start.checked_mul(size)?..range.end.checked_mul(size)?)
     }
 
     /// The same words as elements of another type.
     #[must_use]
     pub fn cast(self, element: Element) -> Slice {
-        Slice { element, ..self }
+        Slice { element: element.into(), ..self }
     }
 
     /// The elements' positions in the whole memory.
     pub fn range(&self) -> Range<u64> {
-        self.start..self.start + self.len
+        self.element.covering(&self.byte_range())
+    }
+
+    #[doc(hidden)]
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    #[doc(hidden)]
+    pub fn byte_range(&self) -> Range<u64> {
+        self.start..self.start + self.bytes
+    }
+
+    #[doc(hidden)]
+    pub fn byte_slice(&self, range: Range<u64>) -> Option<Slice> {
+        let inside = range.start <= range.end && range.end <= self.bytes;
+        inside.then(|| Slice { start: self.start + range.start, bytes: range.end - range.start, ..self.clone() })
+    }
+
+    pub(crate) fn element_type(&self) -> ElementType {
+        self.element
+    }
+
+    /// Its name and range, for a message.
+    pub(crate) fn describe(&self) -> String {
+        self.memory.describe(&self.byte_range())
+    }
+
+    pub(crate) fn access(&self, mode: Mode) -> Access {
+        Access { memory: self.memory.id(), range: self.memory.elements(&self.byte_range()), mode }
     }
 
     pub(crate) fn accessor_mode(&self) -> Option<Mode> {
@@ -201,18 +240,25 @@ impl Slice {
     }
 
     pub(crate) fn view_at(&self, place: Place) -> View {
-        self.memory.storage_at(place).expect("a buffer is allocated where it is used").view(self.range())
+        self.memory.storage_at(place).expect("a buffer is allocated where it is used").view(self.byte_range())
     }
 }
 
 impl State {
     /// Describes the next memory, which [`State::add_memory`] then makes.
-    pub(crate) fn plan_memory(&self, kind: MemoryKind, element: Element, len: u64, site: Site) -> Result<MemoryInfo> {
-        if len > i64::MAX as u64 / WORD {
-            let message = format!("{len} elements are more than a 64-bit size can count in bytes");
+    pub(crate) fn plan_memory(
+        &self,
+        kind: MemoryKind,
+        element: ElementType,
+        bytes: u64,
+        site: Site,
+    ) -> Result<MemoryInfo> {
+        if bytes > i64::MAX as u64 {
+            let message = "this many elements are more than a 64-bit size can count in bytes";
             return Err(Box::new(Finding::new(Code::InvalidValue, site.line, message)));
         }
-        Ok(MemoryInfo { id: self.next_memory, kind, element, len, site })
+        let element = if bytes.is_multiple_of(element.size()) { element } else { ElementType::U8 };
+        Ok(MemoryInfo { id: self.next_memory, kind, element, len: bytes / element.size(), site })
     }
 
     pub(crate) fn add_memory(&mut self, info: MemoryInfo, backing: Backing, initialised: bool) -> Memory {
@@ -220,6 +266,8 @@ impl State {
         self.recorder.note(|| Event::Memory(MemoryEvent::Created(info.clone())));
         let watch = RefCell::new(Watch::new(initialised));
         let memory = Memory(Rc::new(Object { info, name: OnceCell::new(), watch, backing: RefCell::new(backing) }));
+        let place = memory.kind().home();
+        memory.storage_at(place).inspect(|storage| storage.assign(&memory, place));
         self.offer_to_probe(&memory);
         memory
     }

@@ -1,6 +1,6 @@
 //! Each device's heap for `malloc` in kernels, taken from its memory at first use.
 
-use super::{BlockRequest, Client, Reservation, Storage, View};
+use super::{BlockRequest, Client, Reservation, WordStorage, WordView};
 use crate::kernel::heap::{PAGE_BYTES, storage_words};
 use crate::log::BlockPurpose;
 use crate::model::{Bytes, Code, DeviceId, Site};
@@ -13,7 +13,7 @@ const MOST_PAGES: u64 = (1 << 32) / PAGE_BYTES - 1;
 #[derive(Clone)]
 pub struct KernelHeap {
     pub device: DeviceId,
-    pub view: View,
+    pub view: WordView,
     pub pages: u32,
 }
 
@@ -54,7 +54,7 @@ impl State {
         if let Some(request) = self.heap_request(device) {
             let block: Option<Reservation> = self.take_block(device, request, site)?;
             let pages = (request.bytes / PAGE_BYTES).min(MOST_PAGES) as u32;
-            let view = Storage::new(&self.store, storage_words(pages), 0).view(0..storage_words(pages));
+            let view = WordStorage::new(&self.store, storage_words(pages), 0).view(0..storage_words(pages));
             self.devices[device.index()].heap = Some((KernelHeap { device, view, pages }, block));
         }
         Ok(())

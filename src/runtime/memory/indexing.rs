@@ -1,8 +1,8 @@
 //! Host arrays, and the host's own reads and writes of any memory that it can reach.
 
-use super::{Backing, Memory, Plain, Slice, Storage, View};
+use super::{Backing, Memory, Plain, Slice, Storage, WordView};
 use crate::log::MemoryKind;
-use crate::model::ThreadId;
+use crate::model::{Advice, Line, ThreadId};
 use crate::model::{Bytes, Code, Element, Mode, Place, WORD};
 use crate::runtime::exchange::Awaited;
 use crate::runtime::race::{Touch, TouchKind};
@@ -12,26 +12,27 @@ use crate::runtime::{Host, Result};
 impl Host {
     /// Pageable host memory in which every element has the bits `fill`.
     pub fn array(&self, element: Element, len: u64, fill: u32) -> Result<Memory> {
-        let storage = Storage::new(&self.state().store, len, fill);
         let mut state = self.state();
-        let info = state.plan_memory(MemoryKind::Array, element, len, state.threads[self.thread].site)?;
+        let site = state.threads[self.thread].site;
+        let info = state.plan_memory(MemoryKind::Array, element.into(), len.saturating_mul(WORD), site)?;
+        let storage = Storage::new(&state.store, info.bytes(), fill, site.line)?;
         Ok(state.add_memory(info, Backing::Plain(Plain::new(storage)), true))
     }
 
     /// Pageable host memory with each element's bits computed from its index.
     pub fn array_from(&self, element: Element, len: u64, word: impl FnMut(u64) -> u32) -> Result<Memory> {
         let array = self.array(element, len, 0)?;
-        array.all().view_at(Place::Host).write_with(self.line(), word)?;
+        array.all().view_at(Place::Host).words().write_with(self.line(), word)?;
         Ok(array)
     }
 
     /// Visits the bits of each element in order; None is a value that the `dry` back end does not know.
     pub async fn read_each(&self, slice: &Slice, visit: impl FnMut(Option<u32>)) -> Result<()> {
         let limit = self.state().limits.allocation_bytes;
-        if slice.len() * WORD > limit {
+        if slice.bytes() > limit {
             let message = format!(
                 "the host reads {}, but the limit for one touched allocation is {}",
-                Bytes(slice.len() * WORD),
+                Bytes(slice.bytes()),
                 Bytes(limit)
             );
             return self.fail(Code::Limit, message);
@@ -67,25 +68,22 @@ impl Host {
     /// For the `dry` back end: the new array or buffer was filled with a value that is unknown.
     #[doc(hidden)]
     pub fn make_unknown(&self, memory: &Memory) -> Result<()> {
-        memory.all().view_at(Place::Host).fill(0, self.line())
+        memory.all().view_at(Place::Host).words().fill(0, self.line())
     }
 
     fn element_of(&self, slice: &Slice, index: u64) -> Result<Slice> {
         match slice.slice(index..index.saturating_add(1)).filter(|element| !element.is_empty()) {
             Some(element) => Ok(element),
             None => {
-                let message = format!(
-                    "index {index} is outside {}, which has {} elements",
-                    slice.memory().describe(&slice.range()),
-                    slice.len()
-                );
+                let message =
+                    format!("index {index} is outside {}, which has {} elements", slice.describe(), slice.len());
                 self.fail(Code::OutOfBounds, message)
             }
         }
     }
 
     /// Checks the access, and brings its elements to the host.
-    async fn reach(&self, slice: &Slice, kind: TouchKind) -> Result<View> {
+    async fn reach(&self, slice: &Slice, kind: TouchKind) -> Result<WordView> {
         let memory = slice.memory();
         match (memory.kind(), slice.accessor_mode()) {
             (MemoryKind::Buffer, None) => {
@@ -107,11 +105,11 @@ impl Host {
                 );
                 return self.fail(Code::Type, message);
             }
-            (MemoryKind::Shared(_), _) => Box::pin(self.migrate_to_host(memory)).await?,
+            (MemoryKind::Shared(_), _) => Box::pin(self.migrate_to_host(slice)).await?,
             _ => {}
         }
         self.state().touch_from_host(self.thread, slice, kind);
-        let view = slice.view_at(Place::Host);
+        let view = slice.view_at(Place::Host).words();
         let fetches = view.fetch(self.line())?;
         if !fetches.is_empty() {
             self.state().exchange.awaited.extend(fetches.into_iter().map(Awaited::Page));
@@ -130,8 +128,8 @@ impl State {
         self.check_host_access(thread, &Touch::new(slice, kind));
     }
 
-    pub(crate) fn check_not_borrowed(&mut self, slice: &Slice, line: u32) {
-        let (plain, range) = (slice.memory().plain(), slice.range());
+    pub(crate) fn check_not_borrowed(&mut self, slice: &Slice, line: Line) {
+        let (plain, range) = (slice.memory().plain(), slice.byte_range());
         let Some(loan) = plain.loans.iter().find(|loan| loan.range.start < range.end && range.start < loan.range.end)
         else {
             return;
@@ -140,10 +138,11 @@ impl State {
         self.recorder.find(Code::StaleHostAccess, line, Some(loan.line), || {
             format!(
                 "line {line} touches {}, which {} borrowed on line {}: the array is out of date until the buffer \
-                 dies. Use a `host_accessor`, or `drop` the buffer first",
+                 dies. {}",
                 slice.memory().label(),
                 buffer.map_or_else(|| "a buffer".into(), Memory::label),
                 loan.line,
+                self.dialect.advise(Advice::UseHostAccessor),
             )
         });
     }

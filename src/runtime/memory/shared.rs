@@ -5,35 +5,20 @@
 
 use super::{Memory, Slice};
 use crate::log::{Cause, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, MemoryKind, Route, WaitKind};
-use crate::model::{Code, Place, ThreadId};
+use crate::model::{Code, Finding, Place, ThreadId};
 use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::state::State;
-use crate::runtime::{Command, Host, Options, Queue, Result};
+use crate::runtime::{Command, Host, Options, Queue, Result, Submission};
 
 impl Host {
     /// Moves shared memory to the queue's device ahead of its use.
     pub async fn prefetch(&self, queue: &Queue, slice: &Slice, options: &Options) -> Result<Command> {
-        let memory = slice.memory();
-        if !matches!(memory.kind(), MemoryKind::Shared(_)) {
-            return self.fail(
-                Code::InvalidValue,
-                format!("only shared memory migrates, and {} is not from `malloc_shared`", memory.label()),
-            );
-        }
-        self.submit_to(queue, |state| {
-            state.check_command_limit(state.threads[self.thread].site.line)?;
-            let place = Place::Device(queue.device());
-            let moving = state.draft_migration(memory, place, CopyReason::Prefetch);
-            let moves = moving.is_some();
-            let mut draft = moving.unwrap_or_else(|| Draft::new(CommandKind::Prefetch { memory: memory.id() }, place));
-            draft.dependencies.extend(last_migration(memory));
-            state.order_in_queue(queue, options, &mut draft);
-            Ok(if moves { state.migrate(self.thread, memory, draft) } else { state.submit(self.thread, draft) })
-        })
-        .await
+        let to = Place::Device(queue.device());
+        self.submit(queue, &Submission::Prefetch { slice: slice.clone(), to }, options).await
     }
 
-    pub(super) async fn migrate_to_host(&self, memory: &Memory) -> Result<()> {
+    pub(super) async fn migrate_to_host(&self, slice: &Slice) -> Result<()> {
+        let memory = slice.memory();
         let draft = self.state().draft_migration(memory, Place::Host, CopyReason::Migration);
         if let Some(draft) = draft {
             let copy = self.state().migrate(self.thread, memory, draft);
@@ -50,6 +35,28 @@ pub fn last_migration(memory: &Memory) -> Option<Dependency> {
 }
 
 impl State {
+    pub(crate) fn prefetch(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        slice: &Slice,
+        to: Place,
+        options: &Options,
+    ) -> Result<Command> {
+        let (memory, line) = (slice.memory(), self.threads[thread].site.line);
+        if !matches!(memory.kind(), MemoryKind::Shared(_)) {
+            let message = format!("only shared memory migrates, and {} is not from `malloc_shared`", memory.label());
+            return Err(Box::new(Finding::new(Code::InvalidValue, line, message)));
+        }
+        self.check_command_limit(line)?;
+        let moving = self.draft_migration(memory, to, CopyReason::Prefetch);
+        let moves = moving.is_some();
+        let mut draft = moving.unwrap_or_else(|| Draft::new(CommandKind::Prefetch { memory: memory.id() }, to));
+        draft.dependencies.extend(last_migration(memory));
+        self.order_in_queue(queue, options, &mut draft);
+        Ok(if moves { self.migrate(thread, memory, draft) } else { self.submit(thread, draft) })
+    }
+
     /// Brings shared memory to a command's place, once what the command itself waits for is done.
     pub(crate) fn migrate_for(&mut self, thread: ThreadId, memory: &Memory, user: &mut Draft) {
         if let Some(mut draft) = self.draft_migration(memory, user.place, CopyReason::Migration) {
@@ -78,7 +85,7 @@ impl State {
         let place = draft.place;
         let copy = self.submit(thread, draft);
         memory.plain().residence = (place, Some(copy.clone()));
-        let (memory, range) = (memory.id(), 0..memory.len());
+        let (memory, range) = (memory.id(), memory.all().range());
         self.recorder.note(|| Event::Memory(MemoryEvent::Current { memory, range, places: vec![place] }));
         copy
     }

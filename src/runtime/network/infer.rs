@@ -4,9 +4,9 @@ use super::partition::tensor_bytes;
 use super::{Network, Replica, Stage};
 use crate::kernel::Kernel;
 use crate::log::{BlockPurpose, Event, MemoryKind, NetworkEvent};
-use crate::model::{Code, Element, Finding, ThreadId, WORD};
+use crate::model::{Code, Element, ElementType, Finding, ThreadId, WORD};
 use crate::runtime::state::State;
-use crate::runtime::{Argument, Command, Host, Memory, Options, Queue, Result, Slice};
+use crate::runtime::{Argument, Command, CopyRequest, Host, Memory, Options, Queue, Result, Slice, WgslLaunch};
 use std::rc::Rc;
 
 const DENSE: &str =
@@ -46,7 +46,7 @@ impl Host {
             return Ok(Command::nothing());
         }
         let (last_queue, run) = self.dispatch(network, input, output)?;
-        self.in_queue(&last_queue, |_| Ok(run)).await
+        self.in_queue(&last_queue, None, |_| Ok(run)).await
     }
 
     fn dispatch(&self, network: &Network, input: &Slice, output: &Slice) -> Result<(Queue, Command)> {
@@ -76,11 +76,11 @@ impl Host {
     fn allocate_activations(&self, network: &Network, replica: &Replica) -> Result<Vec<Option<Memory>>> {
         let mut taken: Vec<Option<Memory>> = Vec::new();
         for Stage { layers, queue, .. } in &replica.stages {
-            let (kind, len) =
-                (MemoryKind::Device(queue.device()), network.shape().part(layers.clone()).activations / WORD);
-            let allocate =
-                || self.state().allocate(self.thread, kind, Element::F32, len, BlockPurpose::Activation, Some(queue));
-            match (len > 0).then(allocate).transpose() {
+            let (kind, bytes) = (MemoryKind::Device(queue.device()), network.shape().part(layers.clone()).activations);
+            let allocate = || {
+                self.state().allocate(self.thread, kind, ElementType::F32, bytes, BlockPurpose::Activation, Some(queue))
+            };
+            match (bytes > 0).then(allocate).transpose() {
                 Ok(memory) => {
                     memory
                         .iter()
@@ -117,8 +117,13 @@ impl State {
             let owner = index.checked_sub(1).map(|before| replica.stages[before].queue.device());
             let unreachable = owner.filter(|&owner| !self.can_reach(device, owner));
             let options = Options { after: computed.into_iter().collect(), ..Options::default() };
-            let (handover, _) =
-                self.copy(thread, &stage.queue, [&stage.input.all(), &source], unreachable, &options)?;
+            let (handover, _) = self.copy(
+                thread,
+                &stage.queue,
+                &CopyRequest::whole(&stage.input.all(), &source),
+                unreachable,
+                &options,
+            )?;
             computed = Some(self.submit_layers(thread, network, stage, activations.as_ref())?);
             source = stage.output.all();
             if let Some(before) = index.checked_sub(1) {
@@ -126,7 +131,7 @@ impl State {
             }
         }
         let last = &replica.stages[replica.stages.len() - 1];
-        Ok(self.copy(thread, &last.queue, [output, &source], None, &Options::default())?.0)
+        Ok(self.copy(thread, &last.queue, &CopyRequest::whole(output, &source), None, &Options::default())?.0)
     }
 
     /// Gives the last layer's kernel.
@@ -158,7 +163,8 @@ impl State {
                 scalars.into_iter().chain([weights, biases, values, results.clone()].map(Argument::Array)).collect();
             let after = stage.handover.iter().filter(|_| ends_stage).cloned().collect();
             let options = Options { after, name: Some(format!("layer {}", layer + 1).into()), ..Options::default() };
-            last = self.launch(thread, &stage.queue, &dense, &arguments, None, &options)?;
+            let launch = WgslLaunch { kernel: &dense, arguments: &arguments, over: None };
+            last = self.launch(thread, &stage.queue, launch, &options)?;
             values = results;
         }
         activations.map(|memory| self.free_in_order(thread, &stage.queue, memory, &Options::default())).transpose()?;

@@ -5,7 +5,7 @@ use super::{Loaded, Network, Replica, Stage};
 use crate::log::{
     BlockPurpose, Candidate, Cut, Event, LoadId, MemoryKind, NetworkEvent, Object, Part, Partition, Placement,
 };
-use crate::model::{Bytes, Code, DeviceId, Element, MIB, Place, WORD};
+use crate::model::{Bytes, Code, DeviceId, ElementType, MIB, Place, WORD};
 use crate::runtime::{Host, Memory, QueueKind, Result, Slice};
 
 /// Larger constants get their values at the first run, so that merely placing a network costs no real memory.
@@ -152,8 +152,14 @@ impl Host {
         let suffix = if loading.parts.len() > 1 { (index + 1).to_string() } else { String::new() };
         let values = |position: u32| network.0.batch * network.0.widths[position as usize];
         let mut take = |what: &str, len: u64, purpose: BlockPurpose| -> Result<Memory> {
-            let memory =
-                self.state().allocate(self.thread, MemoryKind::Device(device), Element::F32, len, purpose, None)?;
+            let memory = self.state().allocate(
+                self.thread,
+                MemoryKind::Device(device),
+                ElementType::F32,
+                len * WORD,
+                purpose,
+                None,
+            )?;
             self.name_memory(&memory, &format!("{}.{what}{suffix}", network.label()).into());
             loading.taken.push(memory.clone());
             Ok(memory)
@@ -173,7 +179,10 @@ impl Host {
         for (layer, tensors) in stage.layers.clone().zip(stage.tensors(network)) {
             let mut values = network.values(layer);
             for tensor in tensors {
-                tensor.view_at(Place::Host).write_with(self.line(), |_| values.next().map_or(0, f32::to_bits))?;
+                tensor
+                    .view_at(Place::Host)
+                    .words()
+                    .write_with(self.line(), |_| values.next().map_or(0, f32::to_bits))?;
             }
         }
         stage.has_values = true;

@@ -10,7 +10,7 @@ pub use clock::{Chains, Epoch, Stamp};
 use super::memory::{Memory, Slice};
 use super::state::State;
 use crate::log::MemoryKind;
-use crate::model::{Code, CommandId, Finding, ThreadId};
+use crate::model::{Advice, Code, CommandId, Dialect, Finding, Line, ThreadId};
 use rangemap::RangeSet;
 use shadow::{Actor, Mark, Shadow, Unordered};
 use std::ops::Range;
@@ -19,15 +19,18 @@ use std::ops::Range;
 #[derive(Clone)]
 pub struct Touch {
     pub memory: Memory,
+    /// In bytes.
     pub range: Range<u64>,
     pub kind: TouchKind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TouchKind {
-    /// Reads every element.
+    /// Reads every byte.
     Read,
     Write,
+    /// Reads and writes, and races with anything but another atomic.
+    Atomic,
     /// A kernel's declared mode, and whether its body loads any element.
     Kernel {
         writes: bool,
@@ -46,7 +49,7 @@ impl TouchKind {
 
 impl Touch {
     pub fn new(slice: &Slice, kind: TouchKind) -> Touch {
-        Touch { memory: slice.memory().clone(), range: slice.range(), kind }
+        Touch { memory: slice.memory().clone(), range: slice.byte_range(), kind }
     }
 
     /// Buffers need no race check, as their order is inferred.
@@ -60,6 +63,11 @@ impl Memory {
     pub(super) fn needs_check(&self) -> bool {
         self.kind() != MemoryKind::Buffer || self.watch().written.is_some()
     }
+
+    /// Gives up on finding reads of what was never written.
+    pub(super) fn assume_initialised(&self) {
+        self.watch().written = None;
+    }
 }
 
 /// What the checker remembers of one memory.
@@ -67,9 +75,10 @@ impl Memory {
 pub struct Watch {
     reads: Shadow,
     writes: Shadow,
-    /// None once every element has been written.
+    atomics: Shadow,
+    /// None once every byte has been written.
     written: Option<RangeSet<u64>>,
-    freed_on_line: Option<u32>,
+    freed_on_line: Option<Line>,
 }
 
 impl Watch {
@@ -105,7 +114,7 @@ impl ThreadOrder {
 
 /// An access in the making.
 struct Visit<'a> {
-    line: u32,
+    line: Line,
     actor: Actor,
     stamp: &'a Stamp,
     before: &'a Stamp,
@@ -115,7 +124,7 @@ struct Visit<'a> {
 
 impl State {
     /// Checks a starting command's accesses, and gives it an epoch if it needs one.
-    pub(super) fn check_command(&mut self, id: CommandId, line: u32, touches: &[Touch], stamp: &mut Stamp) {
+    pub(super) fn check_command(&mut self, id: CommandId, line: Line, touches: &[Touch], stamp: &mut Stamp) {
         let before = stamp.clone();
         let epoch = touches.iter().any(Touch::can_race).then(|| self.chains.advance(stamp));
         let visit = Visit { line, actor: Actor::Command(id), stamp, before: &before, epoch };
@@ -140,13 +149,13 @@ impl State {
         self.check(touch, &Visit { line, actor, stamp: &stamp, before: &stamp, epoch });
     }
 
-    fn check_initialised(&mut self, touch: &Touch, line: u32) {
+    fn check_initialised(&mut self, touch: &Touch, line: Line) {
         let watch = touch.memory.watch();
         let Some(written) = watch.written.as_ref().filter(|_| watch.freed_on_line.is_none()) else { return };
         let Some(gap) = written.gaps(&touch.range).next() else { return };
         // Which elements a kernel loads is unknown, so only a slice with nothing in it is sure to be misread.
         let is_read = match touch.kind {
-            TouchKind::Read => true,
+            TouchKind::Read | TouchKind::Atomic => true,
             TouchKind::Kernel { loads, .. } => loads && gap == touch.range,
             _ => false,
         };
@@ -167,9 +176,9 @@ impl State {
             return self.report_use_after_free(&touch.memory, visit.line, visit.actor, freed);
         }
         if touch.kind == TouchKind::Free {
-            let Watch { reads, writes, .. } = std::mem::take(&mut *watch);
+            let Watch { reads, writes, atomics, .. } = std::mem::take(&mut *watch);
             watch.freed_on_line = Some(visit.line);
-            for mut shadow in [writes, reads] {
+            for mut shadow in [writes, atomics, reads] {
                 for early in shadow.find_unordered(&touch.range, visit.stamp, visit.before, |_| true) {
                     self.report_use_after_free(&touch.memory, early.line, early.actor, visit.line);
                 }
@@ -182,17 +191,24 @@ impl State {
         let writes = touch.kind.conflicts_with_reads();
         if let Some(written) = watch.written.as_mut().filter(|_| writes && touch.kind != TouchKind::Allocate) {
             written.insert(touch.range.clone());
-            if written.gaps(&(0..touch.memory.len())).next().is_none() {
+            if written.gaps(&(0..touch.memory.bytes())).next().is_none() {
                 watch.written = None;
             }
         }
         if touch.can_race() {
             self.find_races(touch, visit, &mut watch.writes, "writes");
+            if touch.kind != TouchKind::Atomic {
+                self.find_races(touch, visit, &mut watch.atomics, "writes");
+            }
             if writes {
                 self.find_races(touch, visit, &mut watch.reads, "reads");
             }
             if let Some(epoch) = visit.epoch {
-                let shadow = if writes { &mut watch.writes } else { &mut watch.reads };
+                let shadow = match touch.kind {
+                    TouchKind::Atomic => &mut watch.atomics,
+                    _ if writes => &mut watch.writes,
+                    _ => &mut watch.reads,
+                };
                 shadow.add(visit.line, &touch.range, Mark { epoch, actor: visit.actor }, visit.stamp);
             }
         }
@@ -205,11 +221,11 @@ impl State {
             let our_verb = if touch.kind.conflicts_with_reads() { "writes" } else { "reads" };
             let mut sides = [(actor, line, their_verb), (visit.actor, visit.line, our_verb)];
             sides.sort_by_key(|&(actor, ..)| program_position(actor));
-            self.recorder.record(race(&touch.memory.describe(&overlap), sides));
+            self.recorder.record(race(&touch.memory.describe(&overlap), sides, self.dialect));
         }
     }
 
-    fn report_use_after_free(&mut self, memory: &Memory, line: u32, actor: Actor, freed: u32) {
+    fn report_use_after_free(&mut self, memory: &Memory, line: Line, actor: Actor, freed: Line) {
         let message = format!(
             "{} on line {line} uses {}, and nothing orders that before its free on line {freed}. Wait for the use \
              first, or make the freeing queue wait for its event",
@@ -239,14 +255,16 @@ fn commands(actors: &[Actor]) -> Vec<CommandId> {
     actors.iter().filter_map(|actor| if let Actor::Command(id) = actor { Some(*id) } else { None }).collect()
 }
 
-fn race(what: &str, [(first, first_line, first_verb), (second, line, verb)]: [(Actor, u32, &str); 2]) -> Finding {
-    let fix = match (first, second) {
-        (Actor::Command(_), Actor::Command(_)) => {
-            "Pass the earlier command's event as `after:`, or put both on one in-order queue"
-        }
-        (Actor::Command(_), Actor::Host { .. }) => "Wait for the command before the host touches the memory",
-        (Actor::Host { .. }, _) => "Join the thread first, wait for its host task, or guard both with a mutex",
-    };
+fn race(
+    what: &str,
+    [(first, first_line, first_verb), (second, line, verb)]: [(Actor, Line, &str); 2],
+    dialect: Dialect,
+) -> Finding {
+    let fix = dialect.advise(match (first, second) {
+        (Actor::Command(_), Actor::Command(_)) => Advice::OrderCommands,
+        (Actor::Command(_), Actor::Host { .. }) => Advice::WaitBeforeTouching,
+        (Actor::Host { .. }, _) => Advice::OrderThreads,
+    });
     let message = format!(
         "{} on line {line} {verb} {what} and {} on line {first_line} {first_verb} it, with nothing to order them. {fix}",
         subject(second),

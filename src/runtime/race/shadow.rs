@@ -4,7 +4,7 @@
 //! one from its own line that it follows, but not one from another line.
 
 use super::clock::{Epoch, Stamp};
-use crate::model::{CommandId, ThreadId};
+use crate::model::{CommandId, Line, ThreadId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -30,7 +30,7 @@ pub struct Mark {
 /// An earlier access that is not ordered before the new one.
 #[derive(Debug)]
 pub struct Unordered {
-    pub line: u32,
+    pub line: Line,
     pub actor: Actor,
     pub overlap: Range<u64>,
 }
@@ -60,14 +60,14 @@ fn follows(earlier: &Stamp, stamp: &Stamp, before: &Stamp) -> bool {
 }
 
 #[derive(Debug)]
-struct Line {
-    line: u32,
+struct LineMarks {
+    line: Line,
     segments: BTreeMap<u64, Segment>,
     /// Follows every mark here, which spares a second scan after a fan-in.
     follower: Option<Stamp>,
 }
 
-impl Line {
+impl LineMarks {
     fn overlapping(&self, range: &Range<u64>) -> impl Iterator<Item = (u64, &Segment)> {
         let from = range.start;
         let before_end = self.segments.range(..range.end).rev();
@@ -130,8 +130,8 @@ impl Line {
 /// The reads, or the writes, of one memory.
 #[derive(Debug, Default)]
 pub struct Shadow {
-    lines: Vec<Line>,
-    index: FxHashMap<u32, usize>,
+    lines: Vec<LineMarks>,
+    index: FxHashMap<Line, usize>,
     /// `follower` follows all of the first `settled` lines, which keeps a long straight program linear.
     settled: usize,
     follower: Stamp,
@@ -144,12 +144,13 @@ impl Shadow {
         range: &Range<u64>,
         stamp: &Stamp,
         before: &Stamp,
-        wanted: impl Fn(u32) -> bool,
+        wanted: impl Fn(Line) -> bool,
     ) -> Vec<Unordered> {
         let first = if follows(&self.follower, stamp, before) { self.settled } else { 0 };
         let lines = self.lines[first..].iter_mut().filter(|line| wanted(line.line));
         let found = lines.filter_map(|line| line.find_unordered(range, stamp, before)).collect();
-        let is_settled = |line: &&Line| line.follower.as_ref().is_some_and(|follower| follows(follower, stamp, before));
+        let is_settled =
+            |line: &&LineMarks| line.follower.as_ref().is_some_and(|follower| follows(follower, stamp, before));
         let settled = first + self.lines[first..].iter().take_while(is_settled).count();
         if settled > self.settled {
             (self.settled, self.follower) = (settled, stamp.clone());
@@ -157,9 +158,9 @@ impl Shadow {
         found
     }
 
-    pub fn add(&mut self, line: u32, range: &Range<u64>, mark: Mark, stamp: &Stamp) {
+    pub fn add(&mut self, line: Line, range: &Range<u64>, mark: Mark, stamp: &Stamp) {
         let index = *self.index.entry(line).or_insert_with(|| {
-            self.lines.push(Line { line, segments: BTreeMap::new(), follower: None });
+            self.lines.push(LineMarks { line, segments: BTreeMap::new(), follower: None });
             self.lines.len() - 1
         });
         self.settled = self.settled.min(index);

@@ -1,17 +1,14 @@
 //! Explicit copies, and the choice of their route.
 
-use super::{Options, SUBMISSION_NS, check_not_accessor};
-use crate::log::{CopyInfo, CopyReason, MemoryKind, Route, WaitKind};
-use crate::model::{Bytes, Code, DeviceId, Finding, Locking, Mode, Place, ThreadId, WORD};
+use super::{CopyRequest, Entered, Options, Pageable, Rows, SUBMISSION_NS, Submission, check_not_accessor};
+use crate::log::{CopyInfo, CopyReason, MemoryKind, Route};
+use crate::model::{Advice, Bytes, Code, DeviceId, Dialect, Finding, Locking, Mode, Place, ThreadId, WORD};
 use crate::runtime::buffer::Use;
-use crate::runtime::execution::Effect;
+use crate::runtime::execution::{Effect, Transfer};
 use crate::runtime::memory::last_migration;
 use crate::runtime::race::TouchKind;
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Queue, Result, Slice};
-
-/// Chunks in one staged copy that really moves data.
-const MOST_CHUNKS: u64 = 1 << 20;
 
 fn is_pageable(slice: &Slice) -> bool {
     slice.memory().kind() == MemoryKind::Array
@@ -31,9 +28,15 @@ impl Host {
     pub async fn copy(&self, queue: &Queue, to: &Slice, from: &Slice, options: &Options) -> Result<Command> {
         self.check_same_shape(to, from)?;
         [to, from].into_iter().try_for_each(|slice| check_not_accessor(slice, self.line()))?;
-        if self.is_sizing() {
-            return Ok(Command::nothing());
-        }
+        self.submit(queue, &Submission::Copy(CopyRequest::whole(to, from)), options).await
+    }
+
+    /// A copy between device memories reads the peer lists. Gives an end's owner that the queue's device cannot reach.
+    pub(super) async fn read_peer_lists(
+        &self,
+        queue: &Queue,
+        CopyRequest { to, from, .. }: &CopyRequest,
+    ) -> (Option<Entered>, Option<DeviceId>) {
         let mut owners = Vec::new();
         if let (Place::Device(_), Place::Device(_)) = (place_of(to, queue), place_of(from, queue)) {
             let owner = |slice: &Slice| {
@@ -42,41 +45,55 @@ impl Host {
             owners.extend(owner(to).into_iter().chain(owner(from)));
             owners.dedup();
         }
-        let nests = self.state().settings.locking == Locking::Nested && !owners.is_empty();
-        let (lock, unreachable, busy_ns) = if nests {
-            let lock = self.enter(queue).await;
+        let mut entered = None;
+        if self.state().settings.locking == Locking::Nested && !owners.is_empty() {
+            entered = Some(Entered(self.enter(queue).await));
             self.spend(SUBMISSION_NS).await;
-            (lock, self.first_unreachable(queue.device(), &owners).await, 0)
-        } else {
-            let unreachable = self.first_unreachable(queue.device(), &owners).await;
-            (self.enter(queue).await, unreachable, SUBMISSION_NS)
-        };
-        let submitted = self.state().copy(self.thread, queue, [to, from], unreachable, options);
-        let result = submitted.map(|(copy, route)| {
-            self.state().hint_route(self.thread, queue, [to, from], route);
-            copy
-        });
-        let copy = self.leave(queue, lock, busy_ns, result).await?;
-        if is_pageable(to) {
-            self.observing();
-            self.wait_for_command(&copy, WaitKind::PageableCopy(copy.id())).await?;
         }
-        Ok(copy)
+        (entered, self.first_unreachable(queue.device(), &owners).await)
+    }
+}
+
+impl CopyRequest {
+    pub(crate) fn whole(to: &Slice, from: &Slice) -> CopyRequest {
+        CopyRequest { to: to.clone(), from: from.clone(), rows: None, pageable: Pageable::AtTheCall }
+    }
+
+    pub(super) fn blocks_the_host(&self) -> bool {
+        self.pageable == Pageable::AtTheCall && is_pageable(&self.to)
     }
 }
 
 impl State {
+    pub(super) fn copy_with_hints(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        request: &CopyRequest,
+        unreachable: Option<DeviceId>,
+        options: &Options,
+    ) -> Result<Command> {
+        let (copy, route) = self.copy(thread, queue, request, unreachable, options)?;
+        self.hint_route(thread, queue, request, route);
+        Ok(copy)
+    }
+
     /// `unreachable` is an end's owner whose memory the queue's device cannot reach.
     pub(crate) fn copy(
         &mut self,
         thread: ThreadId,
         queue: &Queue,
-        [to, from]: [&Slice; 2],
+        CopyRequest { to, from, rows, pageable }: &CopyRequest,
         unreachable: Option<DeviceId>,
         options: &Options,
     ) -> Result<(Command, Route)> {
         let (line, place) = (self.threads[thread].site.line, Place::Device(queue.device()));
-        let (source, destination, bytes) = (place_of(from, queue), place_of(to, queue), to.len() * WORD);
+        let rows = Rows::or_whole(*rows, to.bytes());
+        if !rows.fit(rows.to_pitch, to.bytes()) || !rows.fit(rows.from_pitch, from.bytes()) {
+            let message = format!("this copy does not fit {} or {}", to.describe(), from.describe());
+            return Err(Box::new(Finding::new(Code::InvalidValue, line, message)));
+        }
+        let (source, destination, bytes) = (place_of(from, queue), place_of(to, queue), rows.bytes());
         let chunks = bytes.div_ceil(self.settings.staging_size.max(WORD) / WORD * WORD);
         let (route, chunks) = match unreachable {
             Some(unreachable) => (Route::StagedPeer { chunks, unreachable }, chunks),
@@ -86,13 +103,9 @@ impl State {
             None if source != destination && source != Place::Host && destination != Place::Host => (Route::Peer, 0),
             None => (Route::Direct, 0),
         };
-        if chunks > MOST_CHUNKS && self.store.borrow().moves_data {
-            let message =
-                format!("this copy takes {chunks} chunks, and the limit is {MOST_CHUNKS}. Raise `staging_size`");
-            return Err(Box::new(Finding::new(Code::Limit, line, message)));
-        }
-        let snapshot = is_pageable(from).then(|| from.view_at(Place::Host).snapshot(line)).transpose()?;
-        let uses = [Use::of(from, Mode::Read), Use { overwrites: true, ..Use::of(to, Mode::NoInit) }];
+        let reads_now = *pageable == Pageable::AtTheCall && is_pageable(from);
+        let snapshot = reads_now.then(|| from.view_at(Place::Host).shared_snapshot(line)).transpose()?;
+        let uses = [Use::of(from, Mode::Read), Use::written(to, bytes)];
         let claims = self.require(thread, place, &uses, None)?;
 
         let info = CopyInfo {
@@ -104,12 +117,12 @@ impl State {
             reason: CopyReason::Requested,
         };
         let mut draft = self.draft_copy(info, place);
-        self.declare(&mut draft, &uses[0], TouchKind::Read, line);
-        if is_pageable(from) {
+        self.declare(&mut draft, &uses[0], rows.ranges(rows.from_pitch), TouchKind::Read, line);
+        if reads_now {
             draft.touches.clear();
             self.touch_from_host(thread, from, TouchKind::Read);
         }
-        self.declare(&mut draft, &uses[1], TouchKind::Write, line);
+        self.declare(&mut draft, &uses[1], rows.ranges(rows.to_pitch), TouchKind::Write, line);
         for slice in [to, from] {
             match slice.memory().kind() {
                 MemoryKind::Shared(_) => draft.dependencies.extend(last_migration(slice.memory())),
@@ -117,27 +130,32 @@ impl State {
                 _ => {}
             }
         }
-        if source == Place::Host && matches!(to.memory().kind(), MemoryKind::Device(_)) {
-            to.memory().plain().unread_upload = Some((to.range(), line));
+        // A compiled kernel that is yet to run may read the upload, so the order of submission proves nothing.
+        if self.dialect == Dialect::Dag && source == Place::Host && matches!(to.memory().kind(), MemoryKind::Device(_))
+        {
+            to.memory().plain().unread_upload = Some((to.byte_range(), line));
         }
-        draft.effect = Effect::copy(to.view_at(place), snapshot.unwrap_or_else(|| from.view_at(place)), chunks);
+        let (to, from) = (to.view_at(place), snapshot.unwrap_or_else(|| from.view_at(place)));
+        draft.effect = Effect::Copy(Box::new(Transfer { to, from, rows, chunks }));
         Ok((self.enqueue(thread, queue, options, &mut draft, &[], &claims), route))
     }
 
-    fn hint_route(&mut self, thread: ThreadId, queue: &Queue, [to, from]: [&Slice; 2], route: Route) {
-        let line = self.threads[thread].site.line;
-        if let Some(array) = [to, from].into_iter().find(|slice| is_pageable(slice)).map(Slice::memory) {
+    fn hint_route(&mut self, thread: ThreadId, queue: &Queue, request: &CopyRequest, route: Route) {
+        let (CopyRequest { to, from, .. }, line) = (request, self.threads[thread].site.line);
+        let is_slower = route.is_staged() || request.pageable == Pageable::AtTheCall;
+        if let Some(array) = [to, from].into_iter().find(|slice| is_slower && is_pageable(slice)).map(Slice::memory) {
             self.recorder.find(Code::PageableCopy, line, Some(array.line()), || {
-                let effect = match (route.is_staged(), is_pageable(to)) {
+                let effect = match (route.is_staged(), request.blocks_the_host()) {
                     (true, true) => "goes through the staging buffers, and the host waits for it",
                     (true, false) => "goes through the staging buffers",
                     (false, true) => "makes the host wait",
                     (false, false) => "must read it at the call",
                 };
                 format!(
-                    "{} is pageable, so this copy of {} {effect}. Use `malloc_host` for it",
+                    "{} is pageable, so this copy of {} {effect}. {}",
                     array.label(),
-                    Bytes(to.len() * WORD)
+                    Bytes(Rows::or_whole(request.rows, to.bytes()).bytes()),
+                    self.dialect.advise(Advice::PinMemory)
                 )
             });
         }
@@ -151,9 +169,9 @@ impl State {
                 (&self.devices[queue.device().index()].spec.name, &self.devices[unreachable.index()].spec.name);
             self.recorder.find(Code::StagedPeerCopy, line, Some(far.line()), || {
                 format!(
-                    "this copy goes through the host, because {copier}, whose queue runs it, cannot reach {} on {owner}. \
-                     Call `{copier}.enable_peer({owner})` first",
-                    far.label()
+                    "this copy goes through the host, because {copier}, whose queue runs it, cannot reach {} on {owner}. {}",
+                    far.label(),
+                    self.dialect.advise(Advice::EnablePeer { device: copier, owner })
                 )
             });
         }

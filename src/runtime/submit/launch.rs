@@ -1,9 +1,9 @@
-//! Kernel launches and fills: the commands that take a compute engine.
+//! Launches of WGSL kernels, whose slices and modes are known beforehand.
 
-use super::Options;
+use super::{Options, Submission, WgslLaunch};
 use crate::kernel::{Kernel, Module, ParameterKind};
 use crate::log::{CommandKind, Event};
-use crate::model::{Code, DeviceId, Finding, Mode, Place, ThreadId, WORD};
+use crate::model::{Code, DeviceId, Finding, Mode, Place, ThreadId};
 use crate::runtime::buffer::Use;
 use crate::runtime::command::Draft;
 use crate::runtime::execution::{Effect, LaunchEffect, Operand};
@@ -35,23 +35,7 @@ impl Host {
         over: Option<[u64; 3]>,
         options: &Options,
     ) -> Result<Command> {
-        self.submit_to(queue, |state| state.launch(self.thread, queue, kernel, arguments, over, options)).await
-    }
-
-    /// Submits a fill of every element with the bits `value`.
-    pub async fn fill(&self, queue: &Queue, slice: &Slice, value: u32, options: &Options) -> Result<Command> {
-        self.submit_to(queue, |state| {
-            let (device, line) = (queue.device(), state.threads[self.thread].site.line);
-            state.check_reach(device, slice, line)?;
-            let uses = [Use { overwrites: true, ..Use::of(slice, Mode::NoInit) }];
-            let claims = state.require(self.thread, Place::Device(device), &uses, None)?;
-            let mut draft = Draft::new(CommandKind::Fill { memory: slice.memory().id() }, Place::Device(device));
-            draft.cost = state.compute_cost(device, slice.len() * WORD, 0);
-            draft.effect = Effect::Fill(Box::new(slice.view_at(draft.place)), value);
-            state.declare(&mut draft, &uses[0], TouchKind::Write, line);
-            Ok(state.enqueue(self.thread, queue, options, &mut draft, &uses, &claims))
-        })
-        .await
+        self.submit(queue, &Submission::Launch(WgslLaunch { kernel, arguments, over }), options).await
     }
 }
 
@@ -60,9 +44,7 @@ impl State {
         &mut self,
         thread: ThreadId,
         queue: &Queue,
-        kernel: &Kernel,
-        arguments: &[Argument],
-        over: Option<[u64; 3]>,
+        WgslLaunch { kernel, arguments, over }: WgslLaunch,
         options: &Options,
     ) -> Result<Command> {
         let (device, site) = (queue.device(), self.threads[thread].site);
@@ -105,20 +87,21 @@ impl State {
 
         let mut draft = Draft::new(CommandKind::Kernel { over, workgroup: module.workgroup }, place);
         draft.name = (self.recorder.recording || options.fail).then(|| module.name.clone());
-        let bytes = uses.iter().fold(0, |sum: u64, it| sum.saturating_add(it.slice.len() * WORD));
+        let bytes = uses.iter().fold(0, |sum: u64, it| sum.saturating_add(it.slice.bytes()));
         draft.cost = self.compute_cost(device, bytes, invocations);
         // What it only reads comes first, so that an array passed twice is not taken for overwritten unread.
         for overwrites in [false, true] {
             for (it, &loads) in uses.iter().zip(&loads).filter(|(it, _)| it.overwrites == overwrites) {
-                self.declare(&mut draft, it, TouchKind::Kernel { writes: it.mode.writes(), loads }, site.line);
+                let kind = TouchKind::Kernel { writes: it.mode.writes(), loads };
+                self.declare(&mut draft, it, Some(0..it.slice.bytes()), kind, site.line);
             }
         }
         let operand = |(parameter, argument): (&crate::kernel::Parameter, &Argument)| match (parameter.kind, argument) {
             (_, Argument::Scalar(bits)) => Operand::Scalar(*bits),
             (ParameterKind::Array(array), Argument::Array(slice)) if array.mode.writes() => {
-                Operand::Written(slice.view_at(place))
+                Operand::Written(slice.view_at(place).words())
             }
-            (_, Argument::Array(slice)) => Operand::Read(slice.view_at(place)),
+            (_, Argument::Array(slice)) => Operand::Read(slice.view_at(place).words()),
         };
         let mut operands = SmallVec::with_capacity(arguments.len());
         module.parameters.iter().zip(arguments).for_each(|pair| operands.push(operand(pair)));

@@ -1,8 +1,8 @@
 //! Commands that only order others: barriers, and HIP's reusable events.
 
-use super::Options;
+use super::{Options, Submission};
 use crate::log::CommandKind;
-use crate::model::{Code, DeviceId, EventId, Place, ThreadId};
+use crate::model::{Advice, Code, DeviceId, EventId, Finding, Line, Place, ThreadId};
 use crate::runtime::command::Draft;
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Queue, Result};
@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub struct ReusableEvent {
     id: EventId,
     device: DeviceId,
-    line: u32,
+    line: Line,
     latest: Rc<RefCell<Option<Command>>>,
 }
 
@@ -33,7 +33,7 @@ impl ReusableEvent {
 impl Host {
     /// Orders the queue's later commands after its earlier ones.
     pub async fn barrier(&self, queue: &Queue, options: &Options) -> Result<Command> {
-        self.mark(queue, CommandKind::Barrier, options).await
+        self.submit(queue, &Submission::Barrier, options).await
     }
 
     /// An event that has not been recorded yet.
@@ -46,20 +46,7 @@ impl Host {
 
     /// Makes the event stand for the queue's work so far.
     pub async fn record(&self, queue: &Queue, event: &ReusableEvent) -> Result<Command> {
-        if event.device != queue.device() {
-            let (ours, theirs) = (self.device(queue.device()).name, self.device(event.device).name);
-            let message = format!(
-                "this event belongs to {theirs}, so a stream of {ours} cannot record it. Make one with `event({ours})`"
-            );
-            return self.fail(Code::WrongDevice, message).map_err(|error| Box::new(error.related(event.line)));
-        }
-        self.submit_to(queue, |state| {
-            let record =
-                state.mark(self.thread, queue, CommandKind::Record { event: event.id }, &Options::default())?;
-            event.latest.replace(Some(record.clone()));
-            Ok(record)
-        })
-        .await
+        self.submit(queue, &Submission::Record(event.clone()), &Options::default()).await
     }
 
     /// What a wait on the event refers to. If it was never recorded, that is nothing, and a warning.
@@ -77,16 +64,37 @@ impl Host {
 
     /// Orders the queue's later commands after `event`, without blocking the host.
     pub async fn wait_event(&self, queue: &Queue, event: &Command) -> Result<Command> {
-        self.mark(queue, CommandKind::WaitEvent, &Options { after: vec![event.clone()], ..Options::default() }).await
-    }
-
-    async fn mark(&self, queue: &Queue, kind: CommandKind, options: &Options) -> Result<Command> {
-        self.submit_to(queue, |state| state.mark(self.thread, queue, kind, options)).await
+        self.submit(queue, &Submission::WaitEvent, &Options { after: vec![event.clone()], ..Options::default() }).await
     }
 }
 
 impl State {
-    fn mark(&mut self, thread: ThreadId, queue: &Queue, kind: CommandKind, options: &Options) -> Result<Command> {
+    pub(super) fn record(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        event: &ReusableEvent,
+        options: &Options,
+    ) -> Result<Command> {
+        if event.device != queue.device() {
+            let [ours, theirs] = [queue.device(), event.device].map(|device| &self.devices[device.index()].spec.name);
+            let advice = self.dialect.advise(Advice::MakeEventOn(ours));
+            let message = format!("this event belongs to {theirs}, so a stream of {ours} cannot record it. {advice}");
+            let finding = Finding::new(Code::WrongDevice, self.threads[thread].site.line, message);
+            return Err(Box::new(finding.related(event.line)));
+        }
+        let record = self.mark(thread, queue, CommandKind::Record { event: event.id }, options)?;
+        event.latest.replace(Some(record.clone()));
+        Ok(record)
+    }
+
+    pub(super) fn mark(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        kind: CommandKind,
+        options: &Options,
+    ) -> Result<Command> {
         self.check_command_limit(self.threads[thread].site.line)?;
         let mut draft = Draft::new(kind, Place::Device(queue.device()));
         self.order_in_queue(queue, options, &mut draft);

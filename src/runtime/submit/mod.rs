@@ -1,20 +1,25 @@
 //! What a program submits to a queue, and the steps that every submission shares.
 
 mod copy;
+mod fill;
+mod guest_launch;
 mod launch;
 mod markers;
+mod submission;
 mod task;
 
 pub use launch::Argument;
 pub use markers::ReusableEvent;
+pub use submission::{CopyRequest, FillRequest, Pageable, Rows, Submission, TaskBody, WgslLaunch};
 
 use super::buffer::{Claims, Use};
 use super::command::Draft;
 use super::race::{Touch, TouchKind};
 use super::state::State;
 use super::{Command, Host, Queue, Result, Slice};
-use crate::log::{Access, Lock, MemoryKind, WaitKind};
-use crate::model::{Code, DeviceId, Finding, Name, ThreadId};
+use crate::log::{CommandKind, Lock, MemoryKind, WaitKind};
+use crate::model::{Advice, Code, DeviceId, Finding, Line, Name, ThreadId};
+use std::ops::Range;
 
 /// Host time for one submission.
 pub const SUBMISSION_NS: u64 = 1000;
@@ -32,6 +37,9 @@ pub struct Options {
     pub fail: bool,
 }
 
+/// The thread is in a queue's critical section already, with this lock, and has spent its time there.
+pub(super) struct Entered(Option<Lock>);
+
 impl Host {
     /// A SYCL queue's lock matters only once there is a second thread, so until then it stays out of the log.
     pub(super) fn is_locked(&self, queue: &Queue) -> bool {
@@ -39,19 +47,48 @@ impl Host {
     }
 
     /// Submits a command, unless the thread is only sizing workspaces.
-    pub(super) async fn submit_to(
-        &self,
-        queue: &Queue,
-        submit: impl FnOnce(&mut State) -> Result<Command>,
-    ) -> Result<Command> {
-        if self.is_sizing() { Ok(Command::nothing()) } else { self.in_queue(queue, submit).await }
+    pub async fn submit(&self, queue: &Queue, submission: &Submission<'_>, options: &Options) -> Result<Command> {
+        if self.is_sizing() {
+            return Ok(Command::nothing());
+        }
+        let (mut entered, mut unreachable) = (None, None);
+        if let Submission::Copy(copy) = submission {
+            (entered, unreachable) = Box::pin(self.read_peer_lists(queue, copy)).await;
+        }
+        let thread = self.thread;
+        let commit = |state: &mut State| match submission {
+            Submission::Launch(launch) => state.launch(thread, queue, *launch, options),
+            Submission::GuestLaunch(launch) => state.launch_guest(thread, queue, launch, options),
+            Submission::Copy(copy) => state.copy_with_hints(thread, queue, copy, unreachable, options),
+            Submission::Fill(fill) => state.fill(thread, queue, fill, options),
+            Submission::Prefetch { slice, to } => state.prefetch(thread, queue, slice, *to, options),
+            Submission::Barrier => state.mark(thread, queue, CommandKind::Barrier, options),
+            Submission::Record(event) => state.record(thread, queue, event, options),
+            Submission::WaitEvent => state.mark(thread, queue, CommandKind::WaitEvent, options),
+            Submission::HostTask { buffers, body } => state.host_task(thread, queue, buffers, body, options),
+            Submission::Free(slice) => state.free_in_order(thread, queue, slice.memory(), options),
+        };
+        let command = self.in_queue(queue, entered, commit).await?;
+        if matches!(submission, Submission::Copy(copy) if copy.blocks_the_host()) {
+            self.observing();
+            Box::pin(self.wait_for_command(&command, WaitKind::PageableCopy(command.id()))).await?;
+        }
+        Ok(command)
     }
 
     /// Runs `submit` in the queue's critical section.
-    pub(super) async fn in_queue<T>(&self, queue: &Queue, submit: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-        let lock = self.enter(queue).await;
+    pub(super) async fn in_queue<T>(
+        &self,
+        queue: &Queue,
+        entered: Option<Entered>,
+        submit: impl FnOnce(&mut State) -> Result<T>,
+    ) -> Result<T> {
+        let (lock, busy_ns) = match entered {
+            Some(Entered(lock)) => (lock, 0),
+            None => (self.enter(queue).await, SUBMISSION_NS),
+        };
         let result = submit(&mut self.state());
-        self.leave(queue, lock, SUBMISSION_NS, result).await
+        self.leave(queue, lock, busy_ns, result).await
     }
 
     async fn enter(&self, queue: &Queue) -> Option<Lock> {
@@ -81,9 +118,9 @@ impl Host {
     }
 
     pub(super) fn check_same_shape(&self, to: &Slice, from: &Slice) -> Result<()> {
-        let names = || (to.memory().describe(&to.range()), from.memory().describe(&from.range()));
-        if to.element() != from.element() {
-            let ((to_name, from_name), to, from) = (names(), to.element(), from.element());
+        let names = || (to.describe(), from.describe());
+        if to.element_type() != from.element_type() {
+            let ((to_name, from_name), to, from) = (names(), to.element_type(), from.element_type());
             return self.fail(
                 Code::Type,
                 format!("{to_name} holds {to}, but {from_name} holds {from}. A copy converts nothing"),
@@ -100,7 +137,7 @@ impl Host {
     }
 }
 
-fn check_not_accessor(slice: &Slice, line: u32) -> Result<()> {
+fn check_not_accessor(slice: &Slice, line: Line) -> Result<()> {
     if slice.accessor_mode().is_none() {
         return Ok(());
     }
@@ -110,19 +147,16 @@ fn check_not_accessor(slice: &Slice, line: u32) -> Result<()> {
 
 impl State {
     /// Whether a kernel or fill on `device` can be given the slice.
-    pub(super) fn check_reach(&self, device: DeviceId, slice: &Slice, line: u32) -> Result<()> {
+    pub(super) fn check_reach(&self, device: DeviceId, slice: &Slice, line: Line) -> Result<()> {
         check_not_accessor(slice, line)?;
         let name = |device: DeviceId| &self.devices[device.index()].spec.name;
         let problem = match slice.memory().kind() {
             MemoryKind::Array => {
-                "pageable host memory. Wrap it in a `buffer`, or copy it to `malloc_device` memory".into()
+                format!("pageable host memory. {}", self.dialect.advise(Advice::MakeReachable))
             }
             MemoryKind::Device(owner) if !self.can_reach(device, owner) => {
-                format!(
-                    "memory of {0}. Copy it across, or call `{1}.enable_peer({0})` first",
-                    name(owner),
-                    name(device)
-                )
+                let advice = self.dialect.advise(Advice::EnablePeer { device: name(device), owner: name(owner) });
+                format!("memory of {}. {advice}, or copy it across", name(owner))
             }
             _ => return Ok(()),
         };
@@ -130,13 +164,23 @@ impl State {
         Err(Box::new(Finding::new(Code::WrongDevice, line, message)))
     }
 
-    /// Tells the log, the race checker and the hints of one use.
-    fn declare(&mut self, draft: &mut Draft, it: &Use, kind: TouchKind, line: u32) {
+    /// Tells the log, the race checker and the hints of one use. `parts` are the bytes of its slice that it touches.
+    fn declare(
+        &mut self,
+        draft: &mut Draft,
+        it: &Use,
+        parts: impl IntoIterator<Item = Range<u64>>,
+        kind: TouchKind,
+        line: Line,
+    ) {
         if self.recorder.recording {
-            draft.accesses.push(Access { memory: it.slice.memory().id(), range: it.slice.range(), mode: it.mode });
+            draft.accesses.push(it.slice.access(it.mode));
         }
         if it.slice.memory().needs_check() {
-            draft.touches.push(Touch::new(it.slice, kind));
+            let (memory, start) = (it.slice.memory(), it.slice.byte_range().start);
+            let touch =
+                |part: Range<u64>| Touch { memory: memory.clone(), range: start + part.start..start + part.end, kind };
+            draft.touches.extend(parts.into_iter().map(touch));
         }
         self.note_explicit_use(it.slice, it.overwrites, line);
     }

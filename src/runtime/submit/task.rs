@@ -1,13 +1,15 @@
 //! Host tasks: host code as a command of the graph.
 
-use super::{Options, check_not_accessor};
-use crate::log::{Access, CommandKind};
-use crate::model::{Mode, Place};
+use super::{Options, Submission, TaskBody, check_not_accessor};
+use crate::log::CommandKind;
+use crate::model::{Mode, Place, ThreadId};
 use crate::runtime::buffer::Use;
 use crate::runtime::command::Draft;
 use crate::runtime::execution::Effect;
-use crate::runtime::threads::boxed;
+use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Queue, Result, Slice};
+use std::cell::Cell;
+use std::rc::Rc;
 
 impl Host {
     /// Submits `body`, which runs on a thread of its own and gets each of `buffers` as an accessor.
@@ -22,20 +24,31 @@ impl Host {
             self.check_is_live_buffer(slice.memory())?;
             check_not_accessor(slice, self.line())?;
         }
-        let accessors = buffers.iter().map(|(slice, mode)| slice.through_accessor(*mode)).collect();
-        let task = boxed(async move |host| body(host, accessors).await);
-        self.submit_to(queue, |state| {
-            let uses: Vec<Use> = buffers.iter().map(|(slice, mode)| Use::of(slice, *mode)).collect();
-            let claims = state.require(self.thread, Place::Host, &uses, None)?;
-            let mut draft = Draft::new(CommandKind::HostTask, Place::Host);
-            draft.accesses.extend(uses.iter().map(|it| Access {
-                memory: it.slice.memory().id(),
-                range: it.slice.range(),
-                mode: it.mode,
-            }));
-            draft.effect = Effect::Task(task);
-            Ok(state.enqueue(self.thread, queue, options, &mut draft, &uses, &claims))
-        })
-        .await
+        let once = Cell::new(Some(body));
+        let body: TaskBody = Rc::new(move |host, accessors| {
+            let body = once.take().expect("this submission is made once");
+            Box::pin(async move { body(host, accessors).await })
+        });
+        self.submit(queue, &Submission::HostTask { buffers: buffers.to_vec(), body }, options).await
+    }
+}
+
+impl State {
+    pub(super) fn host_task(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        buffers: &[(Slice, Mode)],
+        body: &TaskBody,
+        options: &Options,
+    ) -> Result<Command> {
+        let uses: Vec<Use> = buffers.iter().map(|(slice, mode)| Use::of(slice, *mode)).collect();
+        let claims = self.require(thread, Place::Host, &uses, None)?;
+        let mut draft = Draft::new(CommandKind::HostTask, Place::Host);
+        draft.accesses.extend(uses.iter().map(|it| it.slice.access(it.mode)));
+        let (body, accessors) =
+            (body.clone(), buffers.iter().map(|(slice, mode)| slice.through_accessor(*mode)).collect());
+        draft.effect = Effect::Task(Box::new(move |host| body(host, accessors)));
+        Ok(self.enqueue(thread, queue, options, &mut draft, &uses, &claims))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Blocker, MAIN};
 use crate::log::{Event, Lock, WaitLink, Waiter};
-use crate::model::{Code, Finding};
+use crate::model::{Advice, Code, Finding, Line};
 use crate::runtime::state::State;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -19,10 +19,10 @@ struct Waits {
 
 impl Waits {
     fn node(&mut self, waiter: Waiter) -> NodeIndex {
-        *self.nodes.entry(waiter).or_insert_with(|| self.graph.add_node(WaitLink { waiter, line: 0 }))
+        *self.nodes.entry(waiter).or_insert_with(|| self.graph.add_node(WaitLink { waiter, line: Line::NONE }))
     }
 
-    fn place(&mut self, waiter: Waiter, line: u32) {
+    fn place(&mut self, waiter: Waiter, line: Line) {
         let node = self.node(waiter);
         self.graph[node].line = line;
     }
@@ -66,7 +66,7 @@ impl State {
         let advice = if is_abandoned {
             "Unlock the mutex before its thread ends"
         } else if has(|waiter| matches!(waiter, Waiter::Accessor(_))) {
-            "End the accessor first: put it in a block, or `drop` it"
+            &self.dialect.advise(Advice::EndAccessor)
         } else if has(|waiter| matches!(waiter, Waiter::Lock(Lock::Context(_)))) {
             "Take the locks in one order, as `locking = ordered` does"
         } else if has(|waiter| matches!(waiter, Waiter::Lock(Lock::Mutex(_)))) {
@@ -80,7 +80,7 @@ impl State {
         let message =
             format!("nothing can run: {} waits for {}. {advice}", parts[0], parts[1..].join(", which waits for "));
         let mut finding = Finding::new(Code::Deadlock, cycle[0].line, message);
-        let mut seen = FxHashSet::from_iter([0, finding.line]);
+        let mut seen = FxHashSet::from_iter([Line::NONE, finding.line]);
         finding.related_lines.extend(cycle.iter().map(|link| link.line).filter(|&line| seen.insert(line)));
         for link in &cycle {
             if let Waiter::Command(id) | Waiter::Accessor(id) = link.waiter {

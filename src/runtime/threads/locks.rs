@@ -2,7 +2,7 @@
 
 use super::Blocker;
 use crate::log::{Event, Lock};
-use crate::model::{Code, MutexId, ThreadId};
+use crate::model::{Code, Line, MutexId, ThreadId};
 use crate::runtime::race::Stamp;
 use crate::runtime::state::State;
 use crate::runtime::{Host, Result};
@@ -26,7 +26,7 @@ impl Mutex {
 
 pub struct Held {
     pub holder: ThreadId,
-    pub line: u32,
+    pub line: Line,
     waiters: VecDeque<ThreadId>,
 }
 

@@ -12,7 +12,7 @@ use super::state::State;
 use super::workspace::Query;
 use super::{Command, Host, Result};
 use crate::log::{Event, Lock, WaitKind};
-use crate::model::{Code, Finding, Site, ThreadId};
+use crate::model::{Code, Finding, Line, Site, ThreadId};
 use rustc_hash::FxHashMap;
 use scheduler::Wakeups;
 use std::cell::OnceCell;
@@ -138,7 +138,7 @@ impl State {
 
     /// Many host tasks may become ready at one instant, so those past the limit wait for a thread to end.
     fn admit_task(&mut self) {
-        let has_room = self.check_thread_limit(0).is_ok();
+        let has_room = self.check_thread_limit(Line::NONE).is_ok();
         if let Some(Pending { task, parent, site, start }) = self.threads.crowded_out.pop_front_if(|_| has_room) {
             self.add_thread(Some(parent), Some(task.clone()), site, &task.stamp(), start);
         }
@@ -152,7 +152,7 @@ impl State {
         }
     }
 
-    fn check_thread_limit(&self, line: u32) -> Result<()> {
+    fn check_thread_limit(&self, line: Line) -> Result<()> {
         if (self.threads.alive() as u64) < self.limits.threads {
             return Ok(());
         }

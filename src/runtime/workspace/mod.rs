@@ -7,7 +7,7 @@ pub use work::Work;
 use super::memory::{BlockRequest, Client};
 use super::{Host, Memory, Options, Queue, Result, Slice};
 use crate::log::{BlockPurpose, Borrow, Event, Lender, MemoryKind, WaitKind, WorkspaceEvent, WorkspaceId};
-use crate::model::{Bytes, Code, Element, Name, QueueId, WORD};
+use crate::model::{Bytes, Code, Element, ElementType, Name, QueueId, WORD};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -55,7 +55,7 @@ struct Block {
 
 impl Block {
     fn capacity(&self) -> u64 {
-        self.words.len() * WORD
+        self.words.bytes()
     }
 }
 
@@ -93,7 +93,7 @@ impl Host {
         }
         let bytes = work.bytes();
         let (lender, words, loan) = if bytes == 0 || self.is_sizing() {
-            let words = self.state().unreal_memory(self.thread, queue.device(), bytes / WORD)?.all();
+            let words = self.state().unreal_memory(self.thread, queue.device(), bytes)?.all();
             (if bytes == 0 { Lender::Unneeded } else { Lender::Query }, words, self.count_in_query(queue, bytes))
         } else {
             let block = self.block_with_room(queue, work).await?;
@@ -173,7 +173,7 @@ impl Host {
         let fixed = Block { words: block.clone(), fixed: true, loans: Loans::default() };
         self.state().workspaces.blocks.insert(queue.id(), fixed);
         let memory = block.memory().id();
-        self.log(|| Event::Workspace(WorkspaceEvent::Fixed { queue: queue.id(), memory, bytes: block.len() * WORD }));
+        self.log(|| Event::Workspace(WorkspaceEvent::Fixed { queue: queue.id(), memory, bytes: block.bytes() }));
         Ok(())
     }
 
@@ -263,7 +263,7 @@ impl Host {
             })
         });
         self.free_idle_blocks(queue).await?;
-        let memory = self.malloc(MemoryKind::Device(device), Element::U32, to / WORD, BlockPurpose::Workspace).await?;
+        let memory = self.malloc(MemoryKind::Device(device), ElementType::U32, to, BlockPurpose::Workspace).await?;
         self.name_memory(&memory, &"workspace".into());
         let block = Block { words: memory.all(), fixed: false, loans: Loans::default() };
         let workspaces = &mut self.state().workspaces;

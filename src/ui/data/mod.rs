@@ -4,7 +4,7 @@ use super::Playback;
 use super::browser::sleep;
 use super::widgets::{Drawing, Glyph, IconButton, Segmented, inner_size};
 use crate::host::{Probe, ProbedCopy};
-use crate::model::{Element, MemoryId};
+use crate::model::{ElementType, MemoryId};
 use crate::view::data::{Form, Freshness, Values, freshness, square_width};
 use crate::view::draw::{Paint, grouped};
 use leptos::html::Div;
@@ -23,7 +23,7 @@ type Answer = (Probe, Result<Vec<ProbedCopy>, String>);
 #[component]
 pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
     let history = playback.history.read_untracked();
-    let (length, element) = history.memory_info(memory).map_or((0, Element::U32), |info| (info.len, info.element));
+    let (length, element) = history.memory_info(memory).map_or((0, ElementType::U32), |info| (info.len, info.element));
     let (form, position, columns) = (RwSignal::new(Form::Table), RwSignal::new(0), RwSignal::new(square_width(length)));
     let range = Memo::new(move |_| form.get().page(position.get(), columns.get(), length));
     let wanted = Memo::new(move |_| Probe { step: playback.cursor.get(), memory, range: range.get() });

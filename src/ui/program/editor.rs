@@ -53,7 +53,7 @@ fn create(parent: &web_sys::HtmlElement, desk: Desk, stepper: Stepper) -> Editor
         desk.edited_line.set_value(line);
         desk.text.set(text);
     });
-    let selected = Closure::<dyn Fn(u32)>::new(move |line| desk.recorder.playback.select(Selection::Line(line)));
+    let selected = Closure::<dyn Fn(u32)>::new(move |line: u32| desk.recorder.playback.select(Selection::Line(line.into())));
     let breakpoints =
         Closure::<dyn Fn(Vec<u32>)>::new(move |lines| stepper.breakpoints.set(FromIterator::from_iter(lines)));
     let help = to_js(&help.collect::<Vec<_>>());
@@ -62,7 +62,7 @@ fn create(parent: &web_sys::HtmlElement, desk: Desk, stepper: Stepper) -> Editor
 
 fn underlines(desk: Desk, is_fresh: bool) -> Vec<Underline> {
     let exact = |Problem { finding, end_column }: &Problem, severity| Underline {
-        line: finding.line,
+        line: finding.line.number,
         columns: finding.column.map(|column| (column, (*end_column).max(column + 1))),
         severity,
         message: finding.message.clone(),

@@ -8,15 +8,15 @@ use leptos::prelude::*;
 pub fn at_cursor(playback: Playback) -> Marks {
     let current = playback.with_state(|state| {
         let latest = state.statement().map(|(thread, _)| thread);
-        let threads: Vec<_> = state.threads().filter(|thread| thread.site.line > 0).collect();
+        let threads: Vec<_> = state.threads().filter(|thread| thread.site.line.in_main_file().is_some()).collect();
         let mark = |thread: &crate::log::history::ThreadState| CurrentLine {
-            line: thread.site.line,
+            line: thread.site.line.number,
             thread: (threads.len() > 1).then_some(thread.thread.0),
             active: Some(thread.thread) == latest,
         };
         threads.iter().map(mark).collect()
     });
-    Marks { current, selected: playback.selected_lines.get() }
+    Marks { current, selected: playback.selected_lines.read().iter().filter_map(|line| line.in_main_file()).collect() }
 }
 
 pub fn follow(code: Listing, marks: Memo<Marks>, playback: Playback) {

@@ -140,7 +140,7 @@ fn FindingRow(index: Option<usize>, finding: Finding) -> impl IntoView {
         >
             <span class="finding-words"><strong>{kind}</strong> " " {finding.message}</span>
             " "
-            <span class="finding-line">{(finding.line > 0).then(|| format!("line {}", finding.line))}</span>
+            <span class="finding-line">{finding.line.is_known().then(|| format!("line {}", finding.line))}</span>
         </button>
     }
 }

@@ -60,8 +60,11 @@ fn StepSentence() -> impl IntoView {
     });
     let sentence = Memo::new(move |_| match recorder.problems.read().first() {
         Some(problem) if *recorder.status.read() == Status::Rejected => {
-            let place =
-                if problem.finding.line > 0 { format!(" (line {})", problem.finding.line) } else { String::new() };
+            let place = if problem.finding.line.is_known() {
+                format!(" (line {})", problem.finding.line)
+            } else {
+                String::new()
+            };
             Sentence::styled(format!("The program does not compile{place}, so it has not been run."), Style::Plain)
         }
         _ => playback.with_state(|state| narrate(state, since.get())),

@@ -40,7 +40,7 @@ pub fn of_command(state: State, command: CommandId) -> Option<Details> {
         Some(known) => Some(known.to_string()),
     };
     let kind = info.kind.to_string().replace('_', " ");
-    let line = (info.site.line > 0).then(|| format!("line {}", info.site.line));
+    let line = info.site.line.is_known().then(|| format!("line {}", info.site.line));
     let facts = [Some(kind), Some(history.place_label(info.place).into()), line, standing];
     let mut details =
         Details::new(label(history, command), facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));

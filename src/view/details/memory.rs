@@ -5,7 +5,7 @@ use super::{Details, Row};
 use crate::analysis::{Sentence, Words, describe, say};
 use crate::log::MemoryKind;
 use crate::log::history::State;
-use crate::model::{BlockId, Bytes, DeviceId, MemoryId, Place, WORD};
+use crate::model::{BlockId, Bytes, DeviceId, MemoryId, Place};
 use crate::view::Selection;
 use crate::view::memory::BlockKind;
 
@@ -22,7 +22,7 @@ pub fn of_memory(state: State, memory: MemoryId) -> Option<Details> {
         MemoryKind::Pinned => "pinned memory",
         MemoryKind::Shared(_) => "shared memory",
     };
-    let size = format!("{kind} · {} × {} · {}", info.len, info.element, Bytes(info.len.saturating_mul(WORD)));
+    let size = format!("{kind} · {} × {} · {}", info.len, info.element, Bytes(info.bytes()));
     let mut details = Details::new(words.memory(memory), if history.is_imported() { kind.into() } else { size });
     details.rows.extend(Row::line("Made at", info.site.line));
     if state.has_ended(memory) {

@@ -8,7 +8,7 @@ use super::Selection;
 use crate::analysis::{Sentence, Style, Words, describe, say};
 use crate::log::Step;
 use crate::log::history::State;
-use crate::model::Severity;
+use crate::model::{Line, Severity};
 
 /// A list in the inspector is cut after this many rows.
 const LONGEST_LIST: usize = 12;
@@ -50,8 +50,8 @@ impl Row {
         Row { selects: Some(selection), ..self }
     }
 
-    fn line(name: &str, line: u32) -> Option<Row> {
-        (line > 0).then(|| Row::new(name, say!("line {}", line), "").selecting(Selection::Line(line)))
+    fn line(name: &str, line: Line) -> Option<Row> {
+        line.is_known().then(|| Row::new(name, say!("line {}", line), "").selecting(Selection::Line(line)))
     }
 }
 

@@ -4,7 +4,7 @@ use super::command::label;
 use super::{Details, Row};
 use crate::analysis::{Sentence, Style, Words, count, say};
 use crate::log::history::State;
-use crate::model::{Bytes, DeviceId, TargetKey, dlti};
+use crate::model::{Bytes, DeviceId, Line, TargetKey, dlti};
 use crate::view::Selection;
 use crate::view::memory::{BlockKind, Space};
 use strum::IntoEnumIterator;
@@ -45,7 +45,7 @@ pub fn of_device(state: State, device: DeviceId) -> Option<Details> {
     Some(details)
 }
 
-pub fn of_line(state: State, line: u32) -> Details {
+pub fn of_line(state: State, line: Line) -> Details {
     let history = state.history();
     let made = || state.submitted_commands().rev().filter(|outline| outline.line == line);
     let mut details = Details::new(say!("Line {}", line), format!("{} so far", count(made().count(), "command")));

@@ -52,7 +52,7 @@ pub fn draw(svg: &mut Svg, history: &History, cycle: &[WaitLink], card: Rect) {
 }
 
 fn draw_waiter(svg: &mut Svg, history: &History, link: &WaitLink, rect: Rect) {
-    let line = (link.line > 0).then_some(Selection::Line(link.line));
+    let line = link.line.is_known().then_some(Selection::Line(link.line));
     let (name, kind, selects) = match link.waiter {
         Waiter::Thread(thread) => (history.thread_label(thread), "thread", line),
         Waiter::Command(command) => (history.label(command), "command", Some(Selection::Command(command))),
@@ -66,7 +66,7 @@ fn draw_waiter(svg: &mut Svg, history: &History, link: &WaitLink, rect: Rect) {
             _ => (history.label(command), "accessor", line),
         },
     };
-    let detail = if link.line > 0 { format!("{kind} · line {}", link.line) } else { kind.into() };
+    let detail = if link.line.is_known() { format!("{kind} · line {}", link.line) } else { kind.into() };
     svg.group(Group { class: "waiter".into(), selects, title: format!("{name}, {detail}") }, |svg| {
         let is_held = matches!(link.waiter, Waiter::Lock(_) | Waiter::Accessor(_));
         let (radius, fill) = if is_held { (4.0, Paint::Panel) } else { (16.0, Paint::ErrorGround) };

@@ -38,7 +38,7 @@ pub fn next_node(state: State, selection: Option<Selection>, is_later: bool) -> 
 }
 
 fn summary(state: State, info: &CommandInfo) -> String {
-    let line = if info.site.line > 0 { format!(", line {}", info.site.line) } else { String::new() };
+    let line = if info.site.line.is_known() { format!(", line {}", info.site.line) } else { String::new() };
     let known = state.command_state(info.id).filter(|&state| state != CommandState::Unknown);
     let (kind, place) = (info.kind.to_string().replace('_', " "), state.history().place_label(info.place));
     format!("{kind} on {place}{line}{}", known.map(|state| format!(", {state}")).unwrap_or_default())

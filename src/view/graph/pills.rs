@@ -4,7 +4,7 @@ use super::frame::Frame;
 use super::layout::Placed;
 use crate::log::history::{Cleanup, State, Wait};
 use crate::log::{CleanupTrigger, Event, WaitKind};
-use crate::model::{Code, CommandId, Finding, ThreadId};
+use crate::model::{Code, CommandId, Finding, Line, ThreadId};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text};
 
@@ -19,7 +19,7 @@ const MOST_ROOTS: usize = 3;
 pub struct Pill {
     pub key: String,
     pub rect: Rect,
-    pub line: u32,
+    pub line: Line,
     text: Text,
     is_at_fault: bool,
 }
@@ -135,8 +135,8 @@ impl<'a> Extras<'a> {
     }
 
     /// A line of the program, if it is short enough for a pill.
-    fn code(&self, line: u32, prefix: &str) -> Option<String> {
-        let code = self.source.lines().nth(line.checked_sub(1)? as usize)?.split("//").next()?.trim();
+    fn code(&self, line: Line, prefix: &str) -> Option<String> {
+        let code = self.source.lines().nth(line.in_main_file()? as usize - 1)?.split("//").next()?.trim();
         let fits = Text::new(13.0).mono(format!("{prefix}{code}"), Paint::Ink).width() <= self.pill_room();
         (fits && code.contains(char::is_alphabetic)).then(|| code.into())
     }
@@ -146,7 +146,7 @@ impl<'a> Extras<'a> {
     }
 
     /// It takes the first free cell of the host's lane that is level with `beside` or below it.
-    fn add_pill(&mut self, key: String, line: u32, words: String, beside: Option<Rect>, is_at_fault: bool) -> Rect {
+    fn add_pill(&mut self, key: String, line: Line, words: String, beside: Option<Rect>, is_at_fault: bool) -> Rect {
         let (placed, frame) = (self.placed, self.placed.frame());
         let first =
             beside.map_or(placed.rows().saturating_sub(1), |rect| Frame::row_at(rect.centre().y)).max(frame.head_rows);
@@ -166,7 +166,7 @@ impl<'a> Extras<'a> {
 
 impl Pill {
     pub fn draw(&self, svg: &mut Svg) {
-        let selects = (self.line > 0).then_some(Selection::Line(self.line));
+        let selects = self.line.is_known().then_some(Selection::Line(self.line));
         svg.group(Group { class: "pill".into(), selects, title: String::new() }, |svg| {
             let fault = Pen::fill(Paint::ErrorGround).outlined(Paint::Error, 2.0);
             svg.rect(self.rect, self.rect.height(), if self.is_at_fault { fault } else { Pen::fill(Paint::Now) });

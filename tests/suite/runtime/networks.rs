@@ -1,7 +1,8 @@
 //! The host manager.
 
 use super::{both_back_ends, commands, numbers, output, report};
-use dagscope::{BackendKind, Config};
+use dagscope::backend::{AnyBackend, BackendKind};
+use dagscope::runtime::{Config, Runtime};
 use std::sync::mpsc::channel;
 
 const WIDTHS: [usize; 5] = [24, 40, 40, 40, 5];
@@ -17,12 +18,13 @@ fn machine(sizes: &[&str]) -> String {
 
 fn reference(mut values: Vec<f64>) -> Vec<f64> {
     let (sender, layers) = channel();
-    let run = dagscope::run(Config::default(), BackendKind::Dry, async move |host| {
+    let mut backend = pollster::block_on(AnyBackend::open(BackendKind::Dry, false)).unwrap();
+    let run = Runtime::new(Config::default(), &mut backend, async move |host| {
         let network = host.network(WIDTHS.map(|width| width as u64).into(), 1, 9)?;
         (0..4).for_each(|layer| sender.send(network.values(layer).map(f64::from).collect::<Vec<_>>()).unwrap());
         Ok(())
     });
-    assert!(pollster::block_on(run).unwrap().finished);
+    pollster::block_on(run.run(&mut backend));
     for (layer, constants) in layers.try_iter().enumerate() {
         let (inputs, outputs) = (WIDTHS[layer], WIDTHS[layer + 1]);
         let neuron = |row: &[f64], column: usize| {
