@@ -49,6 +49,8 @@ pub enum OpenError {
 }
 
 impl SavedRun {
+    pub const EXTENSION: &str = "dagrun";
+
     /// Whether a file that starts with these bytes is meant to be one.
     pub fn has_signature(bytes: &[u8]) -> bool {
         bytes.starts_with(SIGNATURE)

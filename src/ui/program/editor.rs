@@ -53,7 +53,8 @@ fn create(parent: &web_sys::HtmlElement, desk: Desk, stepper: Stepper) -> Editor
         desk.edited_line.set_value(line);
         desk.text.set(text);
     });
-    let selected = Closure::<dyn Fn(u32)>::new(move |line: u32| desk.recorder.playback.select(Selection::Line(line.into())));
+    let selected =
+        Closure::<dyn Fn(u32)>::new(move |line: u32| desk.recorder.playback.select(Selection::Line(line.into())));
     let breakpoints =
         Closure::<dyn Fn(Vec<u32>)>::new(move |lines| stepper.breakpoints.set(FromIterator::from_iter(lines)));
     let help = to_js(&help.collect::<Vec<_>>());

@@ -15,7 +15,7 @@ pub fn Guide() -> impl IntoView {
     // Narration is tied to lines, so it comes from the text that ran.
     let notes = Memo::new(move |_| Notes::parse(&playback.source.read()));
     let narrated_line = Memo::new(move |_| {
-        let line = playback.with_state(|state| state.statement())?.1.line;
+        let line = playback.with_state(|state| state.statement())?.1.line.in_main_file()?;
         notes.read().narration.contains_key(&line).then_some(line)
     });
     // The narration would give the answer away, so a question takes its place.
