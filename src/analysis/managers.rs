@@ -66,7 +66,7 @@ pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
 fn creation(words: Words, info: &MemoryInfo) -> Sentence {
     let (name, size) = (words.memory(info.id), Bytes(info.bytes()));
     match info.kind {
-        _ if words.0.is_imported() => say!("The <buffer> {} appears. A dump does not give its size.", name),
+        _ if !words.0.source().knows_sizes() => say!("The <buffer> {} appears. A dump does not give its size.", name),
         MemoryKind::Array => say!("{} is {} of <pageable memory> on the host.", name, size),
         MemoryKind::Buffer => {
             say!("{} is a <buffer> of {}. It takes no device memory until a command uses it.", name, size)

@@ -5,8 +5,8 @@ use super::reasons::{copy_cause, edge_cause, start_cause};
 use super::{Sentence, managers, say, why_held, why_leaf, why_verdict};
 use crate::log::history::{Leaf, State};
 use crate::log::{
-    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, MemoryEvent, NetworkEvent, RunSummary, Step,
-    WaitKind, WaitLink, Waiter, WorkspaceEvent,
+    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, MemoryEvent, NetworkEvent, RunSummary, Source,
+    Step, WaitKind, WaitLink, Waiter, WorkspaceEvent,
 };
 use crate::model::{Bytes, CommandId, Nanoseconds, Severity, ThreadId};
 
@@ -86,7 +86,7 @@ fn event_sentence(state: State, event: Event) -> Sentence {
             say!("The run begins, with {}: {}.", count(devices.len(), "device"), names)
         }
         Event::Ended(summary) => ending(state, &summary),
-        Event::Statement { .. } if history.is_imported() => say!("The next dump is opened."),
+        Event::Statement { .. } if history.source() == Source::DpcppDumps => say!("The next dump is opened."),
         Event::Statement { thread, site, .. } => match site.library_line {
             Some(line) => {
                 say!("{} runs line {} of `linalg`, called from line {}.", words.thread(thread), line, site.line)
@@ -211,7 +211,7 @@ fn first_sentence(message: &str) -> String {
 fn ending(state: State, summary: &RunSummary) -> Sentence {
     let (commands, peak) = (count(summary.commands, "command"), count(summary.peak_nodes, "node"));
     let time = Nanoseconds(summary.simulated_ns);
-    if state.history().is_imported() {
+    if state.history().source() == Source::DpcppDumps {
         say!("The dumps end. They hold {}, and the graph peaked at {}.", commands, peak)
     } else if summary.finished {
         say!(
@@ -230,7 +230,7 @@ fn ending(state: State, summary: &RunSummary) -> Sentence {
 fn submission(words: Words, info: &CommandInfo) -> Sentence {
     let (name, place) = (words.command_of(info), words.place(info.place));
     match &info.kind {
-        _ if words.0.is_imported() => say!("{} joins the graph{}.", name, dependencies(words, info)),
+        _ if !words.0.source().knows_states() => say!("{} joins the graph{}.", name, dependencies(words, info)),
         CommandKind::Copy(copy) if !matches!(copy.reason, CopyReason::Requested | CopyReason::Prefetch) => {
             let (memory, from, to) = (words.memory(copy.memory), words.place(copy.from), words.place(copy.to));
             say!("The runtime [copies] {} from {} to {}{}.", memory, from, to, copy_cause(words, copy))

@@ -219,10 +219,10 @@ fn leaf_exit(words: Words, command: CommandId, memory: MemoryId, exit: LeafExit)
     }
 }
 
-/// Why a command started no sooner than it did, or what it is still waiting for. None in an imported log.
+/// Why a command started no sooner than it did, or what it is still waiting for. None in a log without times.
 pub fn why_start(state: State, command: CommandId) -> Option<Sentence> {
     let history = state.history();
-    let info = history.command(command).filter(|_| !history.is_imported())?;
+    let info = history.command(command).filter(|_| history.source().knows_times())?;
     let (words, times) = (Words(history), state.times(command));
     let (Some(start_ns), Some(reason)) = (times.start_ns, times.reason) else {
         return Some(still_waiting(state, &info));

@@ -6,6 +6,7 @@ mod event;
 pub mod history;
 mod memory;
 mod network;
+mod source;
 mod workspace;
 
 pub use command::{
@@ -19,4 +20,5 @@ pub use event::{
 pub use history::{History, State};
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};
 pub use network::{Candidate, Cut, LoadId, NetworkEvent, Part, Partition, Placement};
+pub use source::Source;
 pub use workspace::{Borrow, Lender, WorkCall, WorkItem, WorkLayout, WorkOperation, WorkspaceEvent, WorkspaceId};

@@ -42,7 +42,7 @@ impl TraceIndex {
     pub fn catch_up(&mut self, history: &History, budget: Step) -> bool {
         let start = self.read.max(history.first_step());
         self.read = history.last_step().min(start.saturating_add(budget));
-        for (step, event) in history.events(start..self.read).filter(|_| !history.is_imported()) {
+        for (step, event) in history.events(start..self.read).filter(|_| history.source().knows_lines()) {
             let Some(head) = self.numbering.observe(&event) else { continue };
             self.threads.insert(head.thread);
             if self.filter.thread.is_none_or(|only| only == head.thread) && !self.filter.hidden.contains(&head.category)

@@ -61,7 +61,7 @@ impl History {
             let end = end?;
             // Tearing down counts as a statement on line 0, as does each file of an imported series.
             let tearing_down = statements.back_from(end).find(|(_, statement)| statement.line == 0);
-            Some(tearing_down.filter(|_| !self.is_imported()).map_or(end, |(step, _)| step - 1))
+            Some(tearing_down.filter(|_| self.source.knows_lines()).map_or(end, |(step, _)| step - 1))
         })
     }
 }

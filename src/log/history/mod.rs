@@ -29,7 +29,7 @@ pub use stops::{Direction, Stride};
 pub use store::{BadChunk, ChunkWriter};
 pub use threads::{ThreadState, Wait};
 
-use super::{CommandInfo, Event, RunSummary, Step, WaitLink};
+use super::{CommandInfo, Event, RunSummary, Source, Step, WaitLink};
 use crate::model::{CommandId, DeviceSpec, Finding, MIB, Place, Settings};
 use std::ops::Range;
 
@@ -64,7 +64,7 @@ pub struct History {
     decisions: decisions::Decisions,
     settings: Settings,
     devices: Vec<DeviceSpec>,
-    imported: bool,
+    source: Source,
     summary: Option<RunSummary>,
     output: Vec<Position>,
     findings: Vec<(Step, Finding)>,
@@ -98,7 +98,7 @@ impl History {
             decisions: Default::default(),
             settings: Settings::default(),
             devices: Vec::new(),
-            imported: false,
+            source: Source::Program,
             summary: None,
             output: Vec::new(),
             findings: Vec::new(),
@@ -143,7 +143,7 @@ impl History {
         match event {
             Event::Began { settings, devices } => (self.settings, self.devices) = (*settings, devices),
             Event::Ended(summary) => self.summary = Some(*summary),
-            Event::DumpOpened(_) => self.imported = true,
+            Event::DumpOpened(_) => self.source = Source::DpcppDumps,
             Event::Printed { .. } => self.output.push(step as Position),
             Event::Found(finding) => self.findings.push((step, *finding)),
             Event::Deadlocked { cycle } => self.deadlock = Some((step, cycle)),
@@ -215,7 +215,11 @@ impl History {
 
     /// Whether the log came from another runtime's dumps, which hold no sizes, times, lines or states.
     pub fn is_imported(&self) -> bool {
-        self.imported
+        !self.source.knows_lines()
+    }
+
+    pub fn source(&self) -> Source {
+        self.source
     }
 
     /// None until the run has ended.

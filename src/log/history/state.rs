@@ -164,7 +164,7 @@ impl<'a> State<'a> {
         Some(match self.past_event(record.finished) {
             Some(Event::Finished { failed: true, .. }) => CommandState::Failed,
             Some(_) => CommandState::Finished,
-            None if self.history.imported => CommandState::Unknown,
+            None if !self.history.source.knows_states() => CommandState::Unknown,
             None if record.started <= self.position => CommandState::Running,
             None if record.ready <= self.position => CommandState::Ready,
             None if record.enqueued <= self.position => CommandState::Waiting,

@@ -20,7 +20,7 @@ pub fn Inspector(playback: Playback) -> impl IntoView {
     });
     let memory = Memo::new(move |_| {
         let selection = playback.selection.get().filter(|selection| !matches!(selection, Selection::Edge { .. }))?;
-        playback.with_state(|state| selection.memory(state).filter(|_| !state.history().is_imported()))
+        playback.with_state(|state| selection.memory(state).filter(|_| state.history().source().knows_lines()))
     });
     let heading = move || match shown.get() {
         Some(Details { title, subtitle, .. }) => view! {

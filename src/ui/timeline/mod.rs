@@ -2,7 +2,6 @@
 
 use super::Playback;
 use super::widgets::{Drawing, PerRun, clicked, inner_size, read_in_slices, type_scale};
-use crate::import::NOT_IN_A_DUMP;
 use crate::log::{State, Step};
 use crate::view::Selection;
 use crate::view::draw::Theme;
@@ -72,12 +71,13 @@ pub fn TimelinePanel(playback: Playback) -> impl IntoView {
         };
         view! { <button class="button" aria-label=label on:click=change>{face}</button> }
     };
-    let is_imported = move || playback.with_state(|state| state.history().is_imported());
+    let source = move || playback.with_state(|state| state.history().source());
+    let is_timeless = move || !source().knows_times();
     view! {
         <div class="timeline" role="group" aria-label="Timeline">
             <div class="timeline-scroller" tabindex="0" role="group" aria-label="Rows of the timeline" on:wheel=wheel on:click=select>
-                {move || is_imported().then(|| view! { <p class="muted">{NOT_IN_A_DUMP}</p> })}
-                <div node_ref=element hidden=is_imported>
+                {move || is_timeless().then(|| view! { <p class="muted">{source().lacks()}</p> })}
+                <div node_ref=element hidden=is_timeless>
                     <Drawing picture=Signal::derive(move || picture.read().axis.clone()) />
                     <Drawing
                         picture=Signal::derive(move || picture.read().rows.clone())

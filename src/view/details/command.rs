@@ -74,7 +74,7 @@ pub fn of_command(state: State, command: CommandId) -> Option<Details> {
                 .selecting(Selection::Command(user.id)),
         )
     }));
-    if !history.is_imported() {
+    if history.source().knows_times() {
         details.rows.extend(figures(state, &info));
     }
     Some(details)
@@ -141,8 +141,9 @@ fn figures(state: State, info: &CommandInfo) -> impl Iterator<Item = Row> {
         Row::new("Queue", history.queue_label(queue), say!("submitted at {}", Nanoseconds(info.submitted_ns)))
     });
     let duration = times.start_ns.zip(times.end_ns).map(|(start, end)| end.saturating_sub(start));
-    let simulated =
-        duration.filter(|&duration| duration > 0).map(|duration| Row::new("Took", Nanoseconds(duration), "simulated"));
+    let simulated = duration
+        .filter(|&duration| duration > 0)
+        .map(|duration| Row::new("Took", Nanoseconds(duration), history.source().provenance()));
     let measured = history.measured_ns(info.id).filter(|_| duration.is_some());
     let measured = measured.map(|measured| Row::new("Took", Nanoseconds(measured), "measured on the adapter"));
     let library = info.site.library_line.map(|line| Row::new("Made in", say!("`linalg`"), say!("line {}", line)));

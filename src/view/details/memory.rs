@@ -23,7 +23,8 @@ pub fn of_memory(state: State, memory: MemoryId) -> Option<Details> {
         MemoryKind::Shared(_) => "shared memory",
     };
     let size = format!("{kind} · {} × {} · {}", info.len, info.element, Bytes(info.bytes()));
-    let mut details = Details::new(words.memory(memory), if history.is_imported() { kind.into() } else { size });
+    let mut details =
+        Details::new(words.memory(memory), if history.source().knows_sizes() { size } else { kind.into() });
     details.rows.extend(Row::line("Made at", info.site.line));
     if state.has_ended(memory) {
         details.paragraphs.push(say!("It is gone by this step."));

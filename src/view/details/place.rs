@@ -12,8 +12,8 @@ use strum::IntoEnumIterator;
 pub fn of_device(state: State, device: DeviceId) -> Option<Details> {
     let (history, words) = (state.history(), Words(state.history()));
     let spec = history.devices().get(device.index())?;
-    if history.is_imported() {
-        return Some(Details::new(words.device(device), "a context of the dump"));
+    if !history.source().knows_sizes() {
+        return Some(Details::new(words.device(device), format!("a device of the {}", history.source())));
     }
     let space = Space::at(state, device);
     let mut details = Details::new(words.device(device), format!("simulated device · {}", Bytes(spec.memory)));

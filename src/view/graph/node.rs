@@ -229,7 +229,7 @@ impl Look<'_> {
         let (history, room) = (self.state.history(), self.rect.width() - 8.0);
         let paint = if verdict == Some(Verdict::Deleted) { Paint::Muted } else { Paint::of(history, memory) };
         let kept = Text::new(12.0).bold("kept: allocation", Paint::Ink);
-        let size = if history.is_imported() { String::new() } else { Bytes(bytes).to_string() };
+        let size = if history.source().knows_sizes() { Bytes(bytes).to_string() } else { String::new() };
         let detail = match verdict {
             Some(Verdict::Deleted) => Text::new(12.0).bold("deleted", Paint::Muted),
             Some(_) if kept.width() <= room => kept,

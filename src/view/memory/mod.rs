@@ -42,10 +42,10 @@ pub struct MemoryView {
 }
 
 impl MemoryView {
-    /// Each is as wide as `room`, and the devices share its height if they can. An imported log has none, as dumps hold no sizes.
+    /// Each is as wide as `room`, and the devices share its height if they can. A log without sizes has none.
     pub fn cards(&mut self, state: State, selection: Option<Selection>, room: Point, theme: Theme) -> Vec<Card> {
         let history = state.history();
-        if history.is_imported() {
+        if !history.source().knows_sizes() {
             return Vec::new();
         }
         let devices = (0..history.devices().len() as u32).map(DeviceId);
