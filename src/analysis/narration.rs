@@ -5,8 +5,8 @@ use super::reasons::{copy_cause, edge_cause, start_cause};
 use super::{Sentence, managers, say, why_held, why_leaf, why_verdict};
 use crate::log::history::{Leaf, State};
 use crate::log::{
-    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, MemoryEvent, NetworkEvent, RunSummary, Source,
-    Step, WaitKind, WaitLink, Waiter, WorkspaceEvent,
+    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, GraphEvent, MemoryEvent, NetworkEvent,
+    RunSummary, Source, Step, WaitKind, WaitLink, Waiter, WorkspaceEvent,
 };
 use crate::model::{Bytes, CommandId, Nanoseconds, Severity, ThreadId};
 
@@ -35,6 +35,7 @@ fn weight(event: &Event) -> u8 {
         Event::Ended(_) | Event::Caught(_) => 10,
         Event::Network(NetworkEvent::Loaded { .. } | NetworkEvent::Dispatched { .. }) | Event::DumpOpened(_) => 9,
         Event::Workspace(WorkspaceEvent::Growing { .. } | WorkspaceEvent::Sized { .. }) => 9,
+        Event::Graph(_) => 9,
         Event::Submitted(info) if info.queue.is_some() => 8,
         Event::WaitEnded { kind, .. } if kind.is_explicit() => 8,
         Event::Printed { .. }
@@ -200,6 +201,31 @@ fn event_sentence(state: State, event: Event) -> Sentence {
         Event::Memory(event) => managers::memory_sentence(state, &event),
         Event::Workspace(event) => managers::workspace_sentence(state, &event),
         Event::Network(event) => managers::network_sentence(state, &event),
+        Event::Graph(GraphEvent::Captured { queue, label }) => {
+            say!(
+                "{} is capturing, so {} becomes a node of its graph, and nothing runs.",
+                words.queue(queue),
+                label.to_string()
+            )
+        }
+        Event::Graph(GraphEvent::Made(graph)) => {
+            say!(
+                "{} is a template of {}. Nothing runs until it is launched.",
+                graph.name.to_string(),
+                count(graph.nodes.len() as u64, "node")
+            )
+        }
+        Event::Graph(GraphEvent::Launched(launch)) => {
+            let (name, commands) = (launch.name.to_string(), count(launch.commands.len() as u64, "command"));
+            say!(
+                "One launch of {} submits {} to {}, in the order of its edges.",
+                name,
+                commands,
+                words.queue(launch.queue)
+            )
+        }
+        Event::RangeBegan { name, .. } => say!("The program marks {} on the timeline.", name.to_string()),
+        Event::RangeEnded { .. } => say!("A range of the program's own ends."),
     }
 }
 

@@ -150,6 +150,7 @@ impl Words<'_> {
             WaitKind::Event(command) | WaitKind::PageableCopy(command) | WaitKind::Migration(command) => {
                 self.command(command)
             }
+            WaitKind::BlockingCall(command) | WaitKind::Staging(command) => self.command(command),
             WaitKind::Queue(queue) | WaitKind::LaunchBlocking(queue) => say!("everything in {}", self.queue(queue)),
             WaitKind::Device(device) | WaitKind::FreeSync(device) | WaitKind::WorkspaceGrowth(device) => {
                 say!("everything on {}", self.device(device))
@@ -172,7 +173,9 @@ pub fn hidden_wait_cause(kind: WaitKind) -> Sentence {
         WaitKind::PageableCopy(_) => say!(", as a copy to <pageable memory> returns only when done"),
         WaitKind::Migration(_) => say!(", as <shared memory> must move to the host before the host touches it"),
         WaitKind::LaunchBlocking(_) => say!(", as `launch_blocking` is on"),
-        WaitKind::FreeSync(_) => say!(", as `free_sync` frees only once the device is idle"),
+        WaitKind::FreeSync(_) => say!(", as this call gives memory up only once the device is idle"),
+        WaitKind::BlockingCall(_) => say!(", as this call returns only when done"),
+        WaitKind::Staging(_) => say!(", as so much <pageable memory> does not fit the staging buffers at once"),
         WaitKind::WorkspaceGrowth(_) => say!(", as the <workspace> cannot grow while work may be using it"),
         _ => Sentence::default(),
     }

@@ -39,6 +39,7 @@ pub(super) fn edge_cause(words: Words, user: &CommandInfo, edge: &Edge) -> Sente
             say!("{} runs its commands in order", queue)
         }
         Cause::DefaultStream => say!("the <default stream> and a device's blocking streams wait for each other"),
+        Cause::Graph => say!("the launched graph has this edge"),
         Cause::Barrier => say!("a <barrier> puts all that its queue got before it ahead of all that comes after"),
         Cause::LeafLimit => {
             let limit = words.0.settings().leaf_limit;

@@ -198,6 +198,8 @@ pub enum Cause {
     /// An imported edge: a dump gives only the mode in which the later command uses the buffer.
     #[strum(to_string = "{0}")]
     Dumped(super::DumpedMode),
+    /// An edge of a launched graph.
+    Graph,
 }
 
 impl Cause {

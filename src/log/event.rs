@@ -208,6 +208,20 @@ pub enum Event {
     Memory(MemoryEvent),
     Workspace(super::WorkspaceEvent),
     Network(super::NetworkEvent),
+    Graph(super::GraphEvent),
+
+    /// The program names a stretch of its own time, with NVTX or ROCTX. `range` counts them from 1.
+    RangeBegan {
+        thread: ThreadId,
+        range: u32,
+        name: Name,
+        time_ns: u64,
+    },
+    /// A range that never ends lasts as long as the run. A mark is a range that ends at once.
+    RangeEnded {
+        range: u32,
+        time_ns: u64,
+    },
 }
 
 impl Event {
@@ -243,6 +257,8 @@ impl Event {
             | Event::Ready { time_ns, .. }
             | Event::Started { time_ns, .. }
             | Event::Chunk { time_ns, .. }
+            | Event::RangeBegan { time_ns, .. }
+            | Event::RangeEnded { time_ns, .. }
             | Event::Finished { time_ns, .. } => Some(*time_ns),
             Event::Submitted(info) => Some(info.submitted_ns),
             Event::Ended(summary) => Some(summary.simulated_ns),
@@ -284,6 +300,10 @@ pub enum WaitKind {
     ProgramEnd,
     /// For a thread, not a device: it cleans nothing up.
     Join(ThreadId),
+    /// A call such as `cudaMemcpy` returns only once its command has finished.
+    BlockingCall(CommandId),
+    /// A copy from pageable memory is too large to stage at once. The host is held up, but learns nothing.
+    Staging(CommandId),
 }
 
 impl WaitKind {

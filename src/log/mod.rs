@@ -3,6 +3,7 @@
 mod command;
 mod dump;
 mod event;
+mod graph;
 pub mod history;
 mod memory;
 mod network;
@@ -17,6 +18,7 @@ pub use event::{
     CleanupTrigger, DeviceSummary, Event, LeafExit, LeafList, Lock, Object, RunSummary, Step, Verdict, WaitKind,
     WaitLink, Waiter,
 };
+pub use graph::{GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, GraphTemplate};
 pub use history::{History, State};
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};
 pub use network::{Candidate, Cut, LoadId, NetworkEvent, Part, Partition, Placement};

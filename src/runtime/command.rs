@@ -143,7 +143,7 @@ impl Dependency {
 
     /// Whether the edge is part of happens-before. A buffer's edges depend on the policies, so its order is kept apart.
     fn orders(&self) -> bool {
-        matches!(self.cause, Cause::Event | Cause::QueueOrder | Cause::DefaultStream | Cause::Barrier)
+        matches!(self.cause, Cause::Event | Cause::QueueOrder | Cause::DefaultStream | Cause::Barrier | Cause::Graph)
     }
 }
 
@@ -166,6 +166,8 @@ pub struct Draft {
     pub cost: Cost,
     pub pin: Option<Pin>,
     pub fails: bool,
+    /// Its queue's. Of the commands that wait for an engine, the lowest number goes first.
+    pub priority: i32,
 }
 
 impl Draft {
@@ -186,6 +188,7 @@ impl Draft {
             cost: Cost::default(),
             pin: None,
             fails: false,
+            priority: 0,
         }
     }
 }

@@ -4,6 +4,7 @@
 //! Invariant: nothing that reaches the log depends on hash-map order, the wall clock or the back end's speed.
 
 mod buffer;
+pub mod capture;
 mod cleanup;
 mod command;
 mod device;

@@ -14,7 +14,7 @@ use super::recorder::Recorder;
 use super::threads::{Locks, Threads};
 use super::workspace::Workspaces;
 use super::{Config, Result};
-use crate::log::{DeviceSummary, Event, RunSummary};
+use crate::log::{DeviceSummary, Event, GraphId, RunSummary};
 use crate::model::{
     BlockId, Code, CommandId, DeviceId, Dialect, EventId, Finding, Limits, Line, MemoryId, QueueId, Settings,
 };
@@ -55,6 +55,9 @@ pub struct State {
     pub next_block: BlockId,
     pub next_queue: QueueId,
     pub next_event: EventId,
+    pub next_graph: GraphId,
+    /// While a node of a launched graph is submitted: what it follows, in place of its queue's order.
+    pub graph_edges: Option<Vec<super::Command>>,
 }
 
 impl State {
@@ -87,6 +90,8 @@ impl State {
             next_block: BlockId(0),
             next_queue: QueueId(0),
             next_event: EventId(0),
+            next_graph: GraphId(0),
+            graph_edges: None,
             settings,
             limits,
             dialect,

@@ -168,8 +168,8 @@ impl Host {
             self.spend(0).await;
         }
         let mut state = self.state();
-        // Blocking launches hide a race without curing it, so they order nothing.
-        if !matches!(kind, WaitKind::LaunchBlocking(_)) {
+        // Blocking launches and staging hide a race without curing it, so they order nothing.
+        if !matches!(kind, WaitKind::LaunchBlocking(_) | WaitKind::Staging(_)) {
             state.threads[self.thread].order.acquire(awaited);
         }
         state.end_wait(self.thread, kind, last);

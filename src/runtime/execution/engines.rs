@@ -1,4 +1,4 @@
-//! A device's slots for running commands, handed out first come, first served.
+//! A device's slots for running commands, handed out by priority, and then first come, first served.
 
 use crate::log::Engine;
 use crate::model::DeviceId;
@@ -31,7 +31,8 @@ pub struct Engines {
     count: u32,
     ever_used: u32,
     idle: BinaryHeap<Reverse<u32>>,
-    line: VecDeque<u32>,
+    /// Priorities and jobs.
+    line: VecDeque<(i32, u32)>,
 }
 
 impl Engines {
@@ -40,7 +41,7 @@ impl Engines {
     }
 
     /// The lowest idle engine. With none, the job joins the line.
-    pub fn claim(&mut self, job: u32) -> Option<u32> {
+    pub fn claim(&mut self, job: u32, priority: i32) -> Option<u32> {
         if let Some(Reverse(number)) = self.idle.pop() {
             return Some(number);
         }
@@ -48,14 +49,14 @@ impl Engines {
             self.ever_used += 1;
             return Some(self.ever_used - 1);
         }
-        self.line.push_back(job);
+        self.line.insert(self.line.partition_point(|&(ahead, _)| ahead <= priority), (priority, job));
         None
     }
 
     /// The job that takes the engine over, if one is in line.
     pub fn release(&mut self, engine: Engine) -> Option<u32> {
         let (Engine::Compute(_, number) | Engine::Copy(_, number)) = engine;
-        let next = self.line.pop_front();
+        let next = self.line.pop_front().map(|(_, job)| job);
         if next.is_none() {
             self.idle.push(Reverse(number));
         }

@@ -38,6 +38,7 @@ pub struct Job {
     effect: Effect,
     cost: Cost,
     engine: Option<Engine>,
+    priority: i32,
     is_task: bool,
     /// Set, to its label, if it is to fail.
     failure: Option<Box<Name>>,
@@ -176,6 +177,7 @@ impl Execution {
             effect: std::mem::replace(&mut draft.effect, Effect::None),
             cost: draft.cost,
             engine: None,
+            priority: draft.priority,
             is_task,
             failure: draft.fails.then(|| Box::new(draft.name.take().unwrap_or_else(|| draft.kind.to_string().into()))),
         });
@@ -240,9 +242,10 @@ impl State {
 
     /// Starts the job, or else puts it in line for an engine.
     fn claim_engine(&mut self, slot: u32, reason: StartReason) -> bool {
+        let priority = self.execution.job(slot).priority;
         let engine = match self.execution.job(slot).cost.engine {
             None => None,
-            Some((device, kind)) => match self.devices[device.index()].engines(kind).claim(slot) {
+            Some((device, kind)) => match self.devices[device.index()].engines(kind).claim(slot, priority) {
                 None => return false,
                 Some(number) => Some(kind.engine(device, number)),
             },

@@ -48,6 +48,7 @@ pub struct QueueState {
     /// The last command of the default stream that this one is ordered after.
     seen_default: Option<CommandId>,
     pub pending_frees: Vec<Memory>,
+    priority: i32,
 }
 
 /// A device's queues that can still be submitted to, in order of creation.
@@ -92,6 +93,20 @@ impl Queue {
     #[doc(hidden)]
     pub fn number(&self) -> u32 {
         self.0.number
+    }
+
+    /// When its commands wait for an engine, they go ahead of those with a higher number. It is 0 at first.
+    pub fn set_priority(&self, priority: i32) {
+        self.state().priority = priority;
+    }
+
+    pub fn priority(&self) -> i32 {
+        self.state().priority
+    }
+
+    /// A command that a wait for the queue would have to stop for.
+    pub fn unfinished(&self) -> Option<Command> {
+        self.scope().unfinished()
     }
 
     pub(super) fn is_in_order(&self) -> bool {
@@ -163,7 +178,10 @@ impl State {
         draft.fails = options.fail;
         let mut own = queue.state();
         let cause = if queue.is_in_order() { Cause::QueueOrder } else { Cause::Barrier };
-        if let Some(gate) = &own.gate {
+        draft.priority = own.priority;
+        if let Some(earlier) = &self.graph_edges {
+            draft.dependencies.extend(earlier.iter().map(|command| Dependency::new(command, Cause::Graph)));
+        } else if let Some(gate) = &own.gate {
             draft.dependencies.push(Dependency::new(gate, cause));
         }
         for event in options.after.iter().filter(|event| !event.is_nothing()) {

@@ -57,6 +57,12 @@ impl Scope {
         (roster.members[roster.position(first)..].to_vec(), roster.finished.clone())
     }
 
+    pub fn unfinished(&self) -> Option<Command> {
+        let roster = self.0.borrow();
+        let uncovered = &roster.members[roster.position(roster.covered_below)..];
+        uncovered.iter().rev().find(|member| !member.is_finished()).cloned()
+    }
+
     pub fn cover(&self, next_command: CommandId) -> Cover {
         let (pending, finished) = self.since(self.0.borrow().covered_below);
         Cover { scope: self.clone(), pending, finished, below: next_command }

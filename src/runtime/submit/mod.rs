@@ -55,19 +55,7 @@ impl Host {
         if let Submission::Copy(copy) = submission {
             (entered, unreachable) = Box::pin(self.read_peer_lists(queue, copy)).await;
         }
-        let thread = self.thread;
-        let commit = |state: &mut State| match submission {
-            Submission::Launch(launch) => state.launch(thread, queue, *launch, options),
-            Submission::GuestLaunch(launch) => state.launch_guest(thread, queue, launch, options),
-            Submission::Copy(copy) => state.copy_with_hints(thread, queue, copy, unreachable, options),
-            Submission::Fill(fill) => state.fill(thread, queue, fill, options),
-            Submission::Prefetch { slice, to } => state.prefetch(thread, queue, slice, *to, options),
-            Submission::Barrier => state.mark(thread, queue, CommandKind::Barrier, options),
-            Submission::Record(event) => state.record(thread, queue, event, options),
-            Submission::WaitEvent => state.mark(thread, queue, CommandKind::WaitEvent, options),
-            Submission::HostTask { buffers, body } => state.host_task(thread, queue, buffers, body, options),
-            Submission::Free(slice) => state.free_in_order(thread, queue, slice.memory(), options),
-        };
+        let commit = |state: &mut State| state.commit_submission(self.thread, queue, submission, unreachable, options);
         let command = self.in_queue(queue, entered, commit).await?;
         if matches!(submission, Submission::Copy(copy) if copy.blocks_the_host()) {
             self.observing();
@@ -146,6 +134,29 @@ fn check_not_accessor(slice: &Slice, line: Line) -> Result<()> {
 }
 
 impl State {
+    /// `unreachable` is, for a copy, an end's owner whose memory the queue's device cannot reach.
+    pub(super) fn commit_submission(
+        &mut self,
+        thread: ThreadId,
+        queue: &Queue,
+        submission: &Submission<'_>,
+        unreachable: Option<DeviceId>,
+        options: &Options,
+    ) -> Result<Command> {
+        match submission {
+            Submission::Launch(launch) => self.launch(thread, queue, *launch, options),
+            Submission::GuestLaunch(launch) => self.launch_guest(thread, queue, launch, options),
+            Submission::Copy(copy) => self.copy_with_hints(thread, queue, copy, unreachable, options),
+            Submission::Fill(fill) => self.fill(thread, queue, fill, options),
+            Submission::Prefetch { slice, to } => self.prefetch(thread, queue, slice, *to, options),
+            Submission::Barrier => self.mark(thread, queue, CommandKind::Barrier, options),
+            Submission::Record(event) => self.record(thread, queue, event, options),
+            Submission::WaitEvent => self.mark(thread, queue, CommandKind::WaitEvent, options),
+            Submission::HostTask { buffers, body } => self.host_task(thread, queue, buffers, body, options),
+            Submission::Free(slice) => self.free_in_order(thread, queue, slice.memory(), options),
+        }
+    }
+
     /// Whether a kernel or fill on `device` can be given the slice.
     pub(super) fn check_reach(&self, device: DeviceId, slice: &Slice, line: Line) -> Result<()> {
         check_not_accessor(slice, line)?;

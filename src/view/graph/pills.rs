@@ -96,6 +96,7 @@ impl<'a> Extras<'a> {
         let awaited = match wait.kind {
             WaitKind::Event(command) | WaitKind::HostAccessor(command) => Some(command),
             WaitKind::PageableCopy(command) | WaitKind::Migration(command) => Some(command),
+            WaitKind::BlockingCall(command) | WaitKind::Staging(command) => Some(command),
             _ => None,
         };
         let targets: Vec<_> =
