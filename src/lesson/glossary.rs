@@ -48,20 +48,23 @@ glossary! {
         device.",
     "cleanup" => "Deleting the nodes of commands that no later command can need. It frees the runtime's own memory, \
         never a buffer's.",
-    "context" | "context lock" => "The runtime's state for one device, with a lock of its own.",
+    "context" | "context lock" => "The runtime's state for one device, with a lock of its own. In SYCL one context \
+        may hold several devices; here each has its own.",
     "copy engine" => "Hardware that moves data while the compute units run kernels.",
     "critical path" => "The chain of waits that sets the run's length. Speeding up anything else gains nothing.",
     "deadlock" => "A ring of threads, commands or locks, each waiting for the next, so that none can ever go on.",
-    "default stream" => "The stream that every device starts with. It takes turns with all of that device's ordinary \
-        streams.",
+    "default stream" => "The stream that every device starts with. It takes turns with all of that device's streams \
+        but the non-blocking ones.",
     "edge" | "dependency" | "dependencies" => "An arrow from a command to one that may not start until it has finished.",
     "estimate" => "Free memory as a runtime works it out when the device will not say: capacity less what was asked \
         for. It misses whatever the runtime takes for itself.",
     "event" => "A handle that stands for a command's completion. The host or another command can wait for it.",
     "explicit memory" => "Memory behind a plain pointer. You allocate, copy, order and free it yourself.",
-    "fragmentation" => "Free memory lying in holes that are each too small for the request, though their sum is not.",
+    "fragmentation" => "A pool's free memory lying in holes that are each too small for the request, though their sum \
+        is not. A driver can avoid it by mapping scattered pages.",
     "halo" => "A copy of a neighbour's border cells, refreshed at each step so that a device can update its own.",
-    "heap" => "A fixed part of a device's memory that serves malloc inside kernels.",
+    "heap" => "The part of a device's memory that serves malloc inside kernels. Its size is fixed here and in CUDA; \
+        ROCm's grows.",
     "horizon" => "A marker node that stands in for all older work, so that the older nodes can be deleted in bulk.",
     "host" => "The CPU and its memory: where the program runs, and where it submits commands from.",
     "host task" => "A function that the runtime runs on a host thread, in its turn in the graph.",
@@ -72,11 +75,13 @@ glossary! {
         since. Cleanup keeps it.",
     "leaf limit" => "The most leaves that one of a buffer's lists may hold. A newcomer to a full list waits for the \
         oldest and takes its place.",
-    "migration" | "migrate" | "migrating" => "Shared memory moving to whichever side touches it.",
+    "migration" | "migrate" | "migrating" => "Shared memory moving to whichever side touches it. A real driver moves it \
+        in pages.",
     "node" => "The runtime's record of one command. It can outlive the command's run, or go before its end.",
     "out-of-order queue" => "A queue that runs each command as soon as its edges allow, whatever the order of \
         submission.",
-    "pageable" | "pageable memory" => "Ordinary host memory. The operating system may move it, so a copy must go through staging buffers.",
+    "pageable" | "pageable memory" => "Ordinary host memory. The operating system may move it, so a \
+        driver stages a copy through pinned buffers, or pins it for the while.",
     "peer" | "peer access" => "A one-way permission for one device to reach another's memory.",
     "pinned" | "pinned memory" => "Host memory that is locked in place, so that a device can reach it directly.",
     "prefetch" => "Moving shared memory to a device ahead of time, so that its first use there need not wait.",
@@ -87,10 +92,11 @@ glossary! {
     "replica" => "One of several equally valid copies of the same data.",
     "residual" => "How far an approximate solution is from satisfying its equations.",
     "schedule" => "One of the orders in which the commands and threads may legally run.",
-    "shared memory" => "Explicit memory that host and device can both touch, as it migrates on demand.",
+    "shared memory" => "Explicit memory that host and device can both touch, as it migrates on demand. CUDA calls it \
+        managed memory, and by \"shared memory\" means a workgroup's scratch space.",
     "simulated" => "Worked out from the devices' cost model, not measured. The data is real; the clock is not.",
-    "staging" | "staged" | "staging buffer" => "Passing a copy through two small pinned buffers on the host, a chunk \
-        at a time.",
+    "staging" | "staged" | "staging buffer" => "Passing a copy through small pinned buffers on the host, a chunk at a \
+        time. There are two here.",
     "stale" => "Holding bytes that a newer write elsewhere has made out of date.",
     "stream" => "HIP's and CUDA's in-order queue.",
     "stream lock" => "The runtime's lock on one stream, which lets one host thread use it at a time.",
@@ -98,7 +104,7 @@ glossary! {
     "WAR" | "write after read" => "Write after read: a writer waits until the readers of the old data are done.",
     "WAW" | "write after write" => "Write after write: a writer waits for the one before, so that its own data lands \
         last.",
-    "workgroup" => "Invocations that run together, and can share local memory and barriers.",
+    "workgroup" => "Invocations that run together, and can share local memory and barriers. CUDA and HIP call it a block.",
     "workspace" => "Scratch memory that a library routine borrows for the length of a call.",
     "write-back" => "The copy that returns a dying buffer's data to the host array that it borrowed.",
 }
