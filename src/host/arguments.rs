@@ -133,15 +133,15 @@ impl<'a> Argument<'a> {
         }
     }
 
-    pub fn text(self) -> Result<&'a str> {
+    pub fn text(self) -> Result<std::cell::Ref<'a, str>> {
         match self.value {
-            Value::Text(text) => Ok(text),
+            Value::Text(text) => Ok(text.as_str()),
             _ => Err(self.mismatch("a string")),
         }
     }
 
     pub fn label(self) -> Result<Name> {
-        match self.text()? {
+        match &*self.text()? {
             text if text.len() <= Self::LABEL_BYTES => Ok(text.into()),
             _ => fail(Code::InvalidValue, format!("{self} is longer than {} bytes", Self::LABEL_BYTES)),
         }

@@ -83,28 +83,65 @@ impl Drop for Charge {
     }
 }
 
+/// The start of a store that longer strings may share, so that adding to the end of one does not copy it.
 pub struct Text {
-    text: Box<str>,
+    store: Rc<TextStore>,
+    bytes: usize,
+    letters: usize,
+    /// For a string that is not the first in its store.
+    _overhead: Option<Charge>,
+}
+
+struct TextStore {
+    text: RefCell<String>,
     /// None for the program's own literals.
-    _charge: Option<Charge>,
+    charge: Option<Charge>,
 }
 
 impl Text {
+    fn value(text: String, charge: Option<Charge>) -> Value {
+        let (bytes, letters) = (text.len(), text.chars().count());
+        let store = Rc::new(TextStore { text: text.into(), charge });
+        Value::Text(Rc::new(Text { store, bytes, letters, _overhead: None }))
+    }
+
     pub fn literal(text: &str) -> Value {
-        Value::Text(Rc::new(Text { text: text.into(), _charge: None }))
+        Text::value(text.into(), None)
     }
 
     pub fn joined(meter: &Rc<Meter>, parts: &[&str]) -> Result<Value> {
         let charge = Charge::new(meter, OVERHEAD + parts.iter().map(|part| part.len() as u64).sum::<u64>())?;
-        Ok(Value::Text(Rc::new(Text { text: parts.concat().into(), _charge: Some(charge) })))
+        Ok(Text::value(parts.concat(), Some(charge)))
     }
-}
 
-impl std::ops::Deref for Text {
-    type Target = str;
+    pub fn followed_by(&self, more: &Text, meter: &Rc<Meter>) -> Result<Value> {
+        let added = more.as_str();
+        if let (Some(charge), Ok(mut stored)) = (&self.store.charge, self.store.text.try_borrow_mut())
+            && stored.len() == self.bytes
+        {
+            let _overhead = Some(Charge::new(meter, OVERHEAD)?);
+            charge.grow(added.len() as u64)?;
+            stored.push_str(&added);
+            let (bytes, letters) = (stored.len(), self.letters + more.letters);
+            return Ok(Value::Text(Rc::new(Text { store: self.store.clone(), bytes, letters, _overhead })));
+        }
+        Text::joined(meter, &[&self.as_str(), &added])
+    }
 
-    fn deref(&self) -> &str {
-        &self.text
+    pub fn as_str(&self) -> Ref<'_, str> {
+        Ref::map(self.store.text.borrow(), |stored| &stored[..self.bytes])
+    }
+
+    pub fn letters(&self) -> u64 {
+        self.letters as u64
+    }
+
+    /// The byte at which a letter starts, or the end.
+    pub fn offset_of(&self, letter: u64) -> usize {
+        if self.letters == self.bytes {
+            return letter as usize;
+        }
+        self.as_str().char_indices().nth(letter as usize).map_or(self.bytes, |(offset, _)| offset)
     }
 }
 

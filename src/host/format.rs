@@ -34,7 +34,10 @@ impl Context {
                     }
                     Some(Value::List(_)) => text += "[...]",
                     Some(Value::Memory(view)) => self.write_elements(&mut text, &view).await?,
-                    Some(Value::Text(part)) => self.check_room(text.len() + part.len()).map(|()| text += &part)?,
+                    Some(Value::Text(part)) => {
+                        self.check_room(text.len() + part.as_str().len())?;
+                        text += &part.as_str();
+                    }
                     Some(other) => self.write_brief(&mut text, &other),
                     None => {}
                 }
@@ -95,6 +98,7 @@ impl Context {
             Value::Kernel(kernel) => text.write_str(&code.kernels[*kernel as usize].signature.name),
             Value::Builtin(builtin) => text.write_str(builtin.entry().name()),
             Value::Text(whole) => {
+                let whole = whole.as_str();
                 let shown = &whole[..whole.floor_char_boundary(TRACED_BYTES)];
                 write!(text, "\"{shown}{}\"", if shown.len() < whole.len() { "..." } else { "" })
             }

@@ -21,7 +21,7 @@ pub fn part_of(whole: &Value, index: &Value, meter: &Rc<Meter>) -> Result<Option
             items[position(index, items.len() as u64, || "the list")? as usize].clone()
         }
         (Value::Text(text), _) => {
-            let letter = position(index, text.chars().count() as u64, || "the string")? as i64;
+            let letter = position(index, text.letters(), || "the string")? as i64;
             slice_of(whole, &(letter..letter + 1), meter)?
         }
         (Value::Range(range), _) => {
@@ -47,10 +47,8 @@ pub fn slice_of(whole: &Value, range: &Range<i64>, meter: &Rc<Meter>) -> Result<
             List::value(meter, items[range.start as usize..range.end as usize].to_vec())
         }
         Value::Text(text) => {
-            let range = part(range, text.chars().count() as u64, || "the string")?;
-            let offset =
-                |letter: u64| text.char_indices().nth(letter as usize).map_or(text.len(), |(offset, _)| offset);
-            Text::joined(meter, &[&text[offset(range.start)..offset(range.end)]])
+            let range = part(range, text.letters(), || "the string")?;
+            Text::joined(meter, &[&text.as_str()[text.offset_of(range.start)..text.offset_of(range.end)]])
         }
         _ => fail(Code::Type, format!("{} cannot be sliced", whole.kind())),
     }

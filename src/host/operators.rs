@@ -1,6 +1,6 @@
 //! C's operators on the language's values.
 
-use super::data::{List, Meter, Text};
+use super::data::{List, Meter};
 use super::error::{Error, Result, fail};
 use super::value::Value;
 use crate::lang::syntax::{Binary, Unary};
@@ -39,8 +39,10 @@ pub fn binary(operator: Binary, left: &Value, right: &Value, meter: &Rc<Meter>) 
         (Binary::BitAnd, Value::Bool(left), Value::Bool(right)) => Some(Value::Bool(left & right)),
         (Binary::BitOr, Value::Bool(left), Value::Bool(right)) => Some(Value::Bool(left | right)),
         (Binary::BitXor, Value::Bool(left), Value::Bool(right)) => Some(Value::Bool(left ^ right)),
-        (Binary::Add, Value::Text(left), Value::Text(right)) => Some(Text::joined(meter, &[left, right])?),
-        (_, Value::Text(left), Value::Text(right)) => operator.compare::<str>(left, right).map(Value::Bool),
+        (Binary::Add, Value::Text(left), Value::Text(right)) => Some(left.followed_by(right, meter)?),
+        (_, Value::Text(left), Value::Text(right)) => {
+            operator.compare::<str>(&left.as_str(), &right.as_str()).map(Value::Bool)
+        }
         (Binary::Add, Value::List(left), Value::List(right)) => {
             let (left, right) = (left.items(), right.items());
             meter.check((left.len() + right.len()) as u64 * List::ITEM_BYTES)?;
@@ -73,7 +75,7 @@ pub fn overflow() -> Error {
 fn integers(operator: Binary, left: i64, right: i64) -> Result<Value> {
     let result = operator.on_integers(left, right).map(Value::Int);
     result.or_else(|| operator.compare(&left, &right).map(Value::Bool)).ok_or_else(|| match operator {
-        Binary::ShiftLeft | Binary::ShiftRight => {
+        Binary::ShiftLeft | Binary::ShiftRight if !(0..64).contains(&right) => {
             Error::new(Code::InvalidValue, format!("a shift must be by 0 to 63 bits, not {right}"))
         }
         _ => overflow(),
@@ -142,7 +144,7 @@ fn equal_items(left: &Value, right: &Value) -> Option<bool> {
         _ if let (Some(left), Some(right)) = (left.number(), right.number()) => left == right,
         (Value::Nothing, Value::Nothing) => true,
         (Value::Bool(left), Value::Bool(right)) => left == right,
-        (Value::Text(left), Value::Text(right)) => ***left == ***right,
+        (Value::Text(left), Value::Text(right)) => *left.as_str() == *right.as_str(),
         (Value::Range(left), Value::Range(right)) => left == right,
         (Value::Element(left), Value::Element(right)) => left == right,
         (Value::Mode(left), Value::Mode(right)) => left == right,

@@ -177,7 +177,7 @@ impl Binary {
             Binary::BitAnd => Some(left & right),
             Binary::BitOr => Some(left | right),
             Binary::BitXor => Some(left ^ right),
-            Binary::ShiftLeft => left.checked_shl(right.try_into().ok()?),
+            Binary::ShiftLeft => left.checked_shl(right.try_into().ok()?).filter(|shifted| shifted >> right == left),
             Binary::ShiftRight => left.checked_shr(right.try_into().ok()?),
             _ => None,
         }

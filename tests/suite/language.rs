@@ -225,3 +225,25 @@ fn a_command_has_the_line_of_its_own_call() {
     let commands = Runner::cpu().report(&text, &[]).commands.unwrap();
     assert_eq!(commands.iter().find(|command| &*command.label == "bump").unwrap().line, 5);
 }
+
+#[test]
+fn a_shift_that_loses_bits_is_an_overflow() {
+    prints(&[
+        ("print(try { 3 << 62 }, try { 1 << 63 }, try { -3 << 62 })", "invalid_value invalid_value invalid_value"),
+        ("print(1 << 62, -1 << 63, 0 << 63)", "4611686018427387904 -9223372036854775808 0"),
+    ]);
+}
+
+#[test]
+fn adding_to_a_string_changes_no_other() {
+    prints(&[
+        (
+            "let a = str(1); let b = a + \"é\"; let c = a + \"x\"; a += a; print(a, b, c, b + b, len(b))",
+            "11 1é 1x 1é1é 2",
+        ),
+        (
+            "let s = \"\"; let all = []; for n in 0..3 { s += str(n); all.push(s) }; print(all, s[1..3])",
+            "[0, 01, 012] 12",
+        ),
+    ]);
+}

@@ -60,7 +60,7 @@ impl Context {
                 if let Resource::Workspace(workspace) = owner.resource() =>
             {
                 let (name, element) = (arguments.required(0).text()?, arguments.required(1).element()?);
-                let slice = self.host.work_item(workspace, name, element, routine)?;
+                let slice = self.host.work_item(workspace, &name, element, routine)?;
                 View { slice, is_accessor: false, owner: None }.into()
             }
             _ => {

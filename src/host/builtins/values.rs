@@ -13,7 +13,7 @@ pub fn len(argument: Argument) -> Result<Value> {
     Ok(Value::quantity(match argument.value {
         Value::List(list) => list.items().len() as u64,
         Value::Range(range) => range_len(range),
-        Value::Text(text) => text.chars().count() as u64,
+        Value::Text(text) => text.letters(),
         Value::Memory(view) => view.slice.len(),
         _ => return Err(argument.mismatch("a list, range, string or memory")),
     }))
@@ -40,7 +40,9 @@ pub fn int(argument: Argument) -> Result<Value> {
     match argument.value {
         Value::Int(_) | Value::Unknown => Ok(argument.value.clone()),
         Value::Bool(value) => Ok(Value::Int((*value).into())),
-        Value::Text(text) => text.trim().parse().map(Value::Int).map_err(|_| not_a_number(text, "an integer")),
+        Value::Text(text) => {
+            text.as_str().trim().parse().map(Value::Int).map_err(|_| not_a_number(&text.as_str(), "an integer"))
+        }
         value => match value.number() {
             Some(number) if (i64::MIN as f64..i64::MAX as f64).contains(&number) => Ok(Value::Int(number as i64)),
             Some(number) => fail(Code::InvalidValue, format!("{number:?} does not fit in a 64-bit integer")),
@@ -53,7 +55,9 @@ pub fn float(argument: Argument) -> Result<Value> {
     match argument.value {
         Value::Single(_) | Value::Unknown => Ok(argument.value.clone()),
         Value::Bool(value) => Ok(Value::Float((*value).into())),
-        Value::Text(text) => text.trim().parse().map(Value::Float).map_err(|_| not_a_number(text, "a number")),
+        Value::Text(text) => {
+            text.as_str().trim().parse().map(Value::Float).map_err(|_| not_a_number(&text.as_str(), "a number"))
+        }
         value => value.number().map(Value::Float).ok_or_else(|| argument.mismatch("a number, boolean or string")),
     }
 }
