@@ -2,6 +2,7 @@
 
 use super::declaration::Declaration;
 use super::errors::{Explainer, diagnostic};
+use super::front::{parse_folding_lets, parse_wgsl};
 use super::generate::{self, Generated};
 use super::resources::Resources;
 use super::shared::Shared;
@@ -15,6 +16,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// Kernels are core WGSL, which every adapter runs.
 pub const CAPABILITIES: Capabilities = Capabilities::empty();
 
+type Parser = fn(&str) -> Result<naga::Module, naga::front::wgsl::ParseError>;
+
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 impl Shared {
@@ -23,14 +26,23 @@ impl Shared {
         let Some(first) = self.all().first().map(|item| item[0].span()) else { return Ok(()) };
         let generated = generate::library(self, target)?;
         let explainer = Explainer { generated: &generated, fallback: first };
-        validate(&parse(&explainer)?, &explainer).map(drop)
+        validate(&parse(&explainer, parse_wgsl)?, &explainer).map(drop)
     }
 }
 
 pub fn compile(shared: &Shared, kernel: &Declaration, target: &Target) -> Result<Module, Diagnostic> {
-    let generated = generate::kernel(shared, kernel, target)?;
+    let compile = |parser| compile_with(parser, generate::kernel(shared, kernel, target)?, kernel, target);
+    compile(parse_folding_lets).or_else(|_| compile(parse_wgsl))
+}
+
+fn compile_with(
+    parser: Parser,
+    generated: Generated,
+    kernel: &Declaration,
+    target: &Target,
+) -> Result<Module, Diagnostic> {
     let explainer = Explainer { generated: &generated, fallback: kernel.name_span.clone() };
-    let ir = parse(&explainer)?;
+    let ir = parse(&explainer, parser)?;
     let entry = &ir.entry_points[0];
 
     let resources = Resources { ir: &ir, map: &generated.map, target, fallback: kernel.name_span.clone() };
@@ -62,11 +74,12 @@ pub fn compile(shared: &Shared, kernel: &Declaration, target: &Target) -> Result
         ir,
         info,
         interface,
+        steering: Default::default(),
     })
 }
 
-fn parse(explainer: &Explainer) -> Result<naga::Module, Diagnostic> {
-    super::parse_wgsl(&explainer.generated.wgsl).map_err(|error| explainer.parse_error(&error))
+fn parse(explainer: &Explainer, parser: Parser) -> Result<naga::Module, Diagnostic> {
+    parser(&explainer.generated.wgsl).map_err(|error| explainer.parse_error(&error))
 }
 
 fn validate(ir: &naga::Module, explainer: &Explainer) -> Result<ModuleInfo, Diagnostic> {

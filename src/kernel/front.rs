@@ -4,7 +4,14 @@ use super::walk::children;
 use naga::front::wgsl::ParseError;
 use naga::{Block, Expression, Handle, Statement};
 
+/// No `let` in the result can be taken for a constant.
 pub fn parse_wgsl(wgsl: &str) -> Result<naga::Module, ParseError> {
+    let ir = parse_folding_lets(wgsl)?;
+    super::lets::as_variables(wgsl, &ir).map_or(Ok(ir), |text| parse_folding_lets(&text))
+}
+
+/// A `let` of a constant value is that value, which runs faster, but can make a valid kernel fail validation.
+pub fn parse_folding_lets(wgsl: &str) -> Result<naga::Module, ParseError> {
     let mut ir = naga::front::wgsl::parse_str(wgsl)?;
     for (_, function) in ir.functions.iter_mut() {
         if let Some(result) = &function.result {

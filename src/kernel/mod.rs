@@ -1,18 +1,22 @@
 //! Kernels: from a user's text to a validated naga module for each target. It knows nothing of the runtime.
 
 mod compile;
+mod constants;
+mod continuing;
 mod declaration;
 mod errors;
 mod front;
 mod generate;
 pub mod heap;
 mod interface;
+mod lets;
 mod names;
 mod nesting;
 mod resources;
 mod shared;
 mod signature;
 mod source_map;
+mod steering;
 mod tokens;
 mod usage;
 pub mod walk;
@@ -28,7 +32,7 @@ pub use tokens::{block_end, hidden_line_break};
 use crate::model::{Diagnostic, Name, Target, TargetKey};
 use declaration::Declaration;
 use source_map::SourceMap;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use strum::EnumCount;
@@ -56,6 +60,8 @@ impl Kernel {
         let tokens = tokens::tokenize(&shared.text, declaration.clone())?;
         let declaration = Declaration::parse(&shared.text, &tokens, declaration.end)?;
         nesting::check(&shared.text, &tokens)?;
+        continuing::check(&shared.text, &tokens)?;
+        shared.constants.clone().add(&shared.text, &tokens, |name| shared.declares(name))?;
         let (name, parameters) = (declaration.name.clone(), declaration.parameters.clone());
         Ok(Kernel {
             name,
@@ -114,6 +120,7 @@ pub struct Module {
     pub info: naga::valid::ModuleInfo,
     pub interface: Interface,
     map: SourceMap,
+    steering: OnceCell<Vec<bool>>,
 }
 
 impl Module {
@@ -126,6 +133,15 @@ impl Module {
     /// The line of the user's text behind a span in `ir`.
     pub fn line_of(&self, span: naga::Span) -> Option<u32> {
         self.locate(span.to_range()?.start).map(|(line, _)| line)
+    }
+
+    /// Whether the values of the array parameter at `position` decide if a barrier is reached.
+    pub fn steers_a_barrier(&self, position: usize) -> bool {
+        self.steering.get_or_init(|| {
+            let has_barriers = walk::all_statements(&self.ir).any(walk::is_barrier);
+            let steers = |array| has_barriers && steering::steers_a_barrier(&self.ir, array);
+            self.interface.arrays.iter().map(|array| array.is_some_and(steers)).collect()
+        })[position]
     }
 
     /// What the user calls a variable of `ir`, which may have been renamed to suit WGSL.

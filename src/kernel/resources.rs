@@ -3,9 +3,9 @@
 use super::errors::diagnostic;
 use super::nesting::MAX_NESTING;
 use super::source_map::SourceMap;
-use super::walk::{children, statements};
+use super::walk::{children, functions, statements};
 use crate::model::{Bytes, Code, Diagnostic, KIB, MIB, Target, TargetKey};
-use naga::{AddressSpace, Block, Function, Span, Statement, TypeInner};
+use naga::{AddressSpace, Block, Span, Statement, TypeInner};
 use std::ops::Range;
 
 /// The size that every WebGPU adapter allows.
@@ -66,11 +66,6 @@ impl Resources<'_> {
         self.ir.types[ty].inner.try_size(self.ir.to_ctx()).map_or(u64::from(u32::MAX), u64::from)
     }
 
-    fn functions(&self) -> impl Iterator<Item = &Function> {
-        let entries = self.ir.entry_points.iter().map(|entry| &entry.function);
-        self.ir.functions.iter().map(|(_, function)| function).chain(entries)
-    }
-
     /// Inference can nest types without the text nesting at all.
     fn check_types(&self) -> Result<(), Diagnostic> {
         let mut depths: Vec<usize> = Vec::new();
@@ -102,7 +97,7 @@ impl Resources<'_> {
     }
 
     fn check_variables(&self) -> Result<(), Diagnostic> {
-        let locals = self.functions().flat_map(|function| {
+        let locals = functions(self.ir).flat_map(|function| {
             let variables = &function.local_variables;
             variables.iter().map(|(handle, local)| (self.size(local.ty), variables.get_span(handle)))
         });
@@ -125,10 +120,9 @@ impl Resources<'_> {
         Err(self.limit(span, message).with_help("make it smaller, or derive its size from `target.local_mem_size`"))
     }
 
-    /// naga puts each function after those that it calls.
     fn check_calls(&self) -> Result<(), Diagnostic> {
         let (mut sizes, mut depths) = (Vec::<u64>::new(), Vec::new());
-        for caller in self.functions() {
+        for caller in functions(self.ir) {
             depths.push(expanded_nesting(&caller.body, &depths));
             if depths[depths.len() - 1] > MAX_EXPANDED_NESTING {
                 let message =

@@ -1,5 +1,7 @@
 //! The declarations in a program's `wgsl { ... }` blocks, and which of them a kernel needs.
 
+use super::constants::Constants;
+use super::continuing;
 use super::errors::diagnostic;
 use super::nesting::{self, MAX_NESTING};
 use super::tokens::{Kind, Token, tokenize, words};
@@ -17,15 +19,18 @@ pub struct Shared {
     /// Each declaration's tokens, with an edge to each other that it names.
     items: DiGraph<Vec<Token>, ()>,
     names: FxHashMap<String, NodeIndex>,
+    pub(super) constants: Constants,
 }
 
 impl Shared {
     /// `blocks` are the insides of the `wgsl { ... }` blocks in `text`.
     pub fn parse(text: &Rc<str>, blocks: &[Range<usize>]) -> Result<Rc<Shared>, Diagnostic> {
-        let mut shared = Shared { text: text.clone(), items: DiGraph::new(), names: FxHashMap::default() };
+        let (items, names, constants) = Default::default();
+        let mut shared = Shared { text: text.clone(), items, names, constants };
         for block in blocks {
             let tokens = tokenize(text, block.clone())?;
             nesting::check(text, &tokens)?;
+            continuing::check(text, &tokens)?;
             let mut depth = 0;
             let items = tokens.split_inclusive(|token| {
                 depth += i32::from(token.is(b'{')) - i32::from(token.is(b'}'));
@@ -35,6 +40,7 @@ impl Shared {
         }
         shared.link();
         shared.check_chains()?;
+        shared.constants = shared.measure_constants()?;
         Ok(Rc::new(shared))
     }
 
@@ -82,6 +88,18 @@ impl Shared {
             named.dedup();
             self.items.extend_with_edges(named.into_iter().map(|other| (item, other)));
         }
+    }
+
+    /// Takes each declaration after those that it names.
+    fn measure_constants(&self) -> Result<Constants, Diagnostic> {
+        let mut items = kosaraju_scc(&self.items).concat();
+        // A function's variable can close a false cycle with a constant, but no constant can name a function.
+        items.sort_by_key(|&item| &self.text[self.items[item][0].span()] != "const");
+        let mut constants = Constants::default();
+        for item in items {
+            constants.add(&self.text, &self.items[item], |name| self.declares(name))?;
+        }
+        Ok(constants)
     }
 
     /// naga orders declarations by recursion, so a long chain of them would overflow its stack.

@@ -17,11 +17,15 @@ pub fn statements(block: &Block) -> impl Iterator<Item = (&Statement, Span)> {
     })
 }
 
+/// Each comes after those that it calls, so the entry points are last.
+pub fn functions(ir: &Module) -> impl Iterator<Item = &Function> {
+    let entries = ir.entry_points.iter().map(|entry| &entry.function);
+    ir.functions.iter().map(|(_, function)| function).chain(entries)
+}
+
 /// Every statement of every function.
 pub fn all_statements(ir: &Module) -> impl Iterator<Item = &Statement> {
-    let entries = ir.entry_points.iter().map(|entry| &entry.function);
-    let functions = ir.functions.iter().map(|(_, function)| function).chain(entries);
-    functions.flat_map(|function| statements(&function.body)).map(|(statement, _)| statement)
+    functions(ir).flat_map(|function| statements(&function.body)).map(|(statement, _)| statement)
 }
 
 pub fn is_barrier(statement: &Statement) -> bool {
@@ -53,4 +57,31 @@ pub fn root(function: &Function, pointer: Handle<Expression>) -> Option<Handle<G
         Expression::GlobalVariable(global) => Some(global),
         _ => None,
     }
+}
+
+/// The expression, with each operand replaced.
+pub fn with_operands(
+    expression: &Expression,
+    mut replace: impl FnMut(Handle<Expression>) -> Handle<Expression>,
+) -> Expression {
+    let mut expression = expression.clone();
+    let operands: Vec<&mut Handle<Expression>> = match &mut expression {
+        Expression::Compose { components, .. } => components.iter_mut().collect(),
+        Expression::Access { base: left, index: right } | Expression::Binary { left, right, .. } => vec![left, right],
+        Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
+        Expression::Math { arg, arg1, arg2, arg3, .. } => {
+            [Some(arg), arg1.as_mut(), arg2.as_mut(), arg3.as_mut()].into_iter().flatten().collect()
+        }
+        Expression::AccessIndex { base: only, .. }
+        | Expression::Splat { value: only, .. }
+        | Expression::Swizzle { vector: only, .. }
+        | Expression::Load { pointer: only }
+        | Expression::Unary { expr: only, .. }
+        | Expression::Relational { argument: only, .. }
+        | Expression::As { expr: only, .. }
+        | Expression::Bitcast { expr: only, .. } => vec![only],
+        _ => Vec::new(),
+    };
+    operands.into_iter().for_each(|operand| *operand = replace(*operand));
+    expression
 }

@@ -49,3 +49,16 @@ ${SET_UP}
 q.launch(k(y), over: 4).wait()`);
   await expect(finding(app, "16777216 loop iterations")).toHaveCount(1);
 });
+
+test("a let is no constant, and a barrier may depend on an array that shares its buffer @both", async ({ app }) => {
+  await app.open();
+  await app.run(`kernel k(n: read u32, out: no_init u32) workgroup(32) {
+  let zero = 0.0;
+  for (var r = 0u; r < n[0]; r++) { workgroupBarrier(); }
+  out[i] = n[1] + u32(min(1.0 / zero, 3.0));
+}
+let b = buffer(u32, 64, fill: 2)
+queue(gpu0).launch(k(b[0..32], b[32..64]))
+print(host_accessor(b, read)[32])`);
+  await expect(app.output).toHaveText(["5"]);
+});

@@ -4,7 +4,8 @@ use super::layout::{Layout, NOWHERE};
 use super::pipeline::Pipeline;
 use super::shader::guard;
 use super::{Doubt, WebGpu, limits};
-use crate::backend::{Fault, Launch, Span};
+use crate::backend::{Argument, Fault, Launch, Span, StorageId};
+use crate::kernel::ParameterKind;
 use smallvec::SmallVec;
 use std::num::NonZeroU64;
 use std::rc::Rc;
@@ -17,6 +18,8 @@ pub type BindGroupKey = (*const Pipeline, SmallVec<[Span; 4]>);
 
 impl WebGpu {
     pub(super) fn dispatch(&mut self, launch: &Launch, is_timed: bool) -> Result<Rc<Pipeline>, Fault> {
+        let separated = self.separate_steering_arrays(launch)?;
+        let launch = separated.as_ref().unwrap_or(launch);
         let layout = Layout::of(launch);
         let (groups, fold) = limits::dispatch(launch, &self.gpu.limits)?;
         let pipeline = match self.pipelines.find(launch, &layout.pattern) {
@@ -50,6 +53,33 @@ impl WebGpu {
             self.batch.end_pass();
         }
         Ok(pipeline)
+    }
+
+    /// An array that shares its storage with a written one is bound as writable, and WGSL then refuses a barrier that
+    /// depends on its values. So such an array is read from a copy. None if there is no such array.
+    fn separate_steering_arrays(&mut self, launch: &Launch) -> Result<Option<Launch>, Fault> {
+        let arrays = || {
+            launch.module.parameters.iter().enumerate().filter_map(|(position, parameter)| match parameter.kind {
+                ParameterKind::Array(array) => Some((position, array.mode.writes() || array.atomic)),
+                ParameterKind::Scalar(_) => None,
+            })
+        };
+        let mut separated = None;
+        for (position, _) in arrays().filter(|&(at, writable)| !writable && launch.module.steers_a_barrier(at)) {
+            let from = launch.array(position);
+            if !arrays().any(|(other, writable)| writable && launch.array(other).storage == from.storage) {
+                continue;
+            }
+            let to = Span { storage: StorageId(NOWHERE.storage.0 - 1 - position as u64), start: 0, len: from.len };
+            if self.storages.get(&to.storage).is_none_or(|kept| kept.size() < 4 * u64::from(to.len)) {
+                self.storages.remove(&to.storage).into_iter().for_each(|small| self.batch.retire(small));
+                self.bind_groups.clear();
+                self.create(to.storage, to.len.max(1), 0, launch.line)?;
+            }
+            self.copy(to, from);
+            separated.get_or_insert_with(|| launch.clone()).arguments[position] = Argument::Array(to);
+        }
+        Ok(separated)
     }
 
     fn bind_group(&mut self, pipeline: &Rc<Pipeline>, windows: SmallVec<[Span; 4]>) -> BindGroup {

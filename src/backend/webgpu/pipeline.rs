@@ -1,7 +1,7 @@
 //! Compiles each kernel once for each way in which its arrays are bound.
 
 use super::device::{Gpu, Verdict};
-use super::layout::Pattern;
+use super::layout::{Layout, Pattern};
 use super::limits;
 use super::shader::{Checks, Shader, guard};
 use crate::backend::{Fault, Launch};
@@ -40,9 +40,7 @@ impl Pipelines {
     pub fn compile(&mut self, gpu: &Gpu, launch: &Launch, pattern: &Pattern) -> Result<(Rc<Pipeline>, Verdict), Fault> {
         let module = &launch.module;
         limits::check_kernel(launch, pattern, &gpu.limits)?;
-        let has_room = limits::workgroup_bytes(module) + 16 <= gpu.limits.max_compute_workgroup_storage_size;
-        let shader =
-            Shader::build(module, pattern, has_room).map_err(|error| refusal(launch, None, &format!("{error:?}")))?;
+        let shader = build(gpu, launch, pattern)?;
         let input_bytes = guard::input_bytes(module, pattern);
         let (pipeline, verdict) =
             gpu.watch(wgpu::ErrorFilter::Validation, || create(gpu, shader, pattern, input_bytes));
@@ -58,6 +56,14 @@ impl Pipelines {
             self.by_text.clear();
         }
     }
+}
+
+fn build(gpu: &Gpu, launch: &Launch, pattern: &Pattern) -> Result<Shader, Fault> {
+    let has_room = limits::workgroup_bytes(&launch.module) + 16 <= gpu.limits.max_compute_workgroup_storage_size;
+    Shader::build(&launch.module, pattern, has_room).map_err(|error| {
+        let causes = std::iter::successors(Some(&*error), |&error| error.source());
+        refusal(launch, None, &causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    })
 }
 
 fn create(gpu: &Gpu, Shader { wgsl, checks }: Shader, pattern: &Pattern, input_bytes: u64) -> Pipeline {
@@ -96,14 +102,23 @@ fn create(gpu: &Gpu, Shader { wgsl, checks }: Shader, pattern: &Pattern, input_b
 /// Says why the adapter refused a kernel. Its message is about the rewritten shader, so it is asked again about the
 /// module's own WGSL, in which each place leads back to the user's text.
 pub async fn explain_refusal(gpu: &Gpu, launch: &Launch, error: &wgpu::Error) -> Fault {
-    let source = wgpu::ShaderSource::Wgsl(launch.module.wgsl.as_str().into());
+    if let Some(first) = first_error(gpu, &launch.module.wgsl).await {
+        return refusal(launch, first.location.map(|location| location.offset as usize), &first.message);
+    }
+    // A native error holds no cause, so the rewritten shader is compiled again for that.
+    let rewritten = match build(gpu, launch, &Layout::of(launch).pattern) {
+        Ok(shader) => first_error(gpu, &shader.wgsl).await,
+        Err(fault) => return fault,
+    };
+    refusal(launch, None, &rewritten.map_or_else(|| error.to_string(), |first| first.message))
+}
+
+async fn first_error(gpu: &Gpu, wgsl: &str) -> Option<wgpu::CompilationMessage> {
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let compile = || gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let (module, _expected) = gpu.watch(wgpu::ErrorFilter::Validation, compile);
     let messages = module.get_compilation_info().await.messages;
-    match messages.iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error) {
-        Some(first) => refusal(launch, first.location.map(|location| location.offset as usize), &first.message),
-        None => refusal(launch, None, &error.to_string()),
-    }
+    messages.into_iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error)
 }
 
 fn refusal(launch: &Launch, offset: Option<usize>, cause: &str) -> Fault {

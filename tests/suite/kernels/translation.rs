@@ -61,6 +61,96 @@ fn unusual_but_valid_wgsl_runs() {
     assert_eq!(error("wgsl { fn f() -> u32 { loop { break; } } }").code, Code::Wgsl);
 }
 
+#[test]
+fn a_let_is_never_taken_for_a_constant() {
+    let shared =
+        "const ZERO = 0u; const NONE = 0; const PAIR = array(0.0, 1.0); fn f() -> u32 { let d = 0u; return 6u / d; }";
+    let bodies = [
+        "let d = 0u; if d != 0u { y[i] = i / d; } else { y[i] = 6u; }",
+        "let d = ZERO; y[i] = 6u % d + 6u / d;",
+        "let d = NONE; y[i] = u32(6 / d);",
+        "const c = 0u; let d = c; let e = d; y[i] = 6u / e;",
+        "let d = vec2(i + 1u, 0u); y[i] = (vec2(6u) / d).x;",
+        "let bits = 33u; y[i] = 3u << bits;",
+        "let most = 4294967295u; y[i] = most + 7u;",
+        "let zero = 0.0; y[i] = u32(min(1.0 / zero, 6.0));",
+        "let pair = PAIR; let zero = PAIR[0]; y[i] = u32(min(1.0 / pair[0], 3.0) + min(1.0 / zero, 3.0));",
+        "let bits = 0x7f800000u; y[i] = u32(min(bitcast<f32>(bits), 6.0));",
+        "var a = array(6u, 1u); let k = 2; let low = -1; if k < 2 { a[0] = a[k] + a[low]; } y[i] = a[0];",
+        "for (let d = 0u; y[i] == 0u;) { let p = &y[i]; *p = 6u / d; }",
+        "y[i] = f();",
+    ];
+    let mut backends = both();
+    for body in bodies {
+        let trial = Trial::new(&format!("wgsl {{ {shared} }}\n{}", kernel(body.into())), [1, 1, 1]).array(vec![0]);
+        backends.iter_mut().for_each(|backend| assert_eq!(trial.results(backend)[0], [6], "{body}"));
+    }
+    for invalid in ["const d = 0u; y[i] = i / d;", "let d = 0u; y[i] = i / d; d = 1u;"] {
+        assert_eq!(error(&kernel(invalid.into())).code, Code::Wgsl, "{invalid}");
+    }
+}
+
+#[test]
+fn a_continue_may_not_skip_a_let_that_continuing_uses() {
+    let looped = |body: &str, continuing: &str| {
+        kernel(format!("var n = 0u; let by = 1u; loop {{ {body} continuing {{ {continuing} break if n > 3u; }} }}"))
+    };
+    let text = looped("if n == 1u { continue; } let by = n + 1u;", "n += by;");
+    assert_eq!(&text[error(&text).span], "continue");
+    for (body, continuing) in [
+        ("let by = n + 1u; if n == 1u { continue; }", "n += by;"),
+        ("for (var k = 0; k < 2; k++) { continue; } let by = n + 1u;", "n += by;"),
+        ("if n == 1u { continue; } { let by = n + 1u; }", "n += by;"),
+        ("if n == 1u { continue; } let x = n + 1u;", "let x = 2u; n += x + gid.x;"),
+    ] {
+        modules(&looped(body, continuing));
+    }
+}
+
+#[test]
+fn an_array_that_decides_a_barrier_is_known_and_read_whole_beside_its_alias() {
+    let cases = [
+        ("for (var r = 0u; r < n[0]; r++) { workgroupBarrier(); }", true),
+        ("if n[0] == 0u { return; } workgroupBarrier();", true),
+        ("var more = false; if n[0] > 0u { more = true; } if more { workgroupBarrier(); }", true),
+        ("for (var r = 0u; r < 3u; r++) { workgroupBarrier(); if n[0] == 0u { break; } }", true),
+        ("rounds(n[0]);", true),
+        ("if n[i] > 9u { y[i] = 0u; } workgroupBarrier();", false),
+        ("if arrayLength(&n) > 0u { workgroupBarrier(); } if n[0] == 0u { return; }", false),
+    ];
+    let mut backends = both();
+    for (body, steers) in cases {
+        let text = format!(
+            "wgsl {{ fn rounds(count: u32) {{ for (var r = 0u; r < count; r++) {{ workgroupBarrier(); }} }} }}
+            kernel k(n: read u32, y: write u32) workgroup(2) {{ {body} y[i] = 10u * n[i]; }}"
+        );
+        let trial = Trial::new(&text, [2, 1, 1]).storage(vec![0, 1, 2, 0, 0]).slice(0, 1, 2).slice(0, 3, 2);
+        assert_eq!(trial.launch.module.steers_a_barrier(0), steers, "{body}");
+        backends.iter_mut().for_each(|backend| assert_eq!(trial.results(backend)[0], [0, 1, 2, 10, 20], "{body}"));
+    }
+}
+
+/// Constants from `c0` to `cN`, each made from the one before as `form` says.
+fn constants(count: usize, first: &str, form: &str) -> Vec<String> {
+    let next = |at: usize| format!("const c{} = {};\n", at + 1, form.replace('#', &format!("c{at}")));
+    [format!("const c0 = {first};")].into_iter().chain((0..count).map(next)).collect()
+}
+
+#[test]
+fn constants_that_grow_by_nesting_are_refused_and_long_chains_are_not() {
+    let doubling = constants(40, "1.0", "array(#, #,)");
+    let backwards: String = doubling.iter().rev().cloned().collect();
+    let wide = constants(4, "1.0", &format!("array({})", "#, ".repeat(1000)));
+    let indexed = constants(40, "array(1.0)", "array((array(#[0], #[0])))");
+    for text in [&doubling.concat(), &backwards, &wide.concat(), &indexed.concat()] {
+        assert_eq!(error(&format!("wgsl {{ {text} }}")).code, Code::Limit, "{text:.200}");
+    }
+    assert_eq!(error(&kernel(doubling.concat())).code, Code::Limit);
+    for (first, form) in [("array(1.0, 1.0)", "array(#[1], #[0] + #[1])"), ("vec2(1.0)", "vec2<f32>(length(#), 0.0)")] {
+        modules(&kernel(constants(60, first, form).concat()));
+    }
+}
+
 fn kernel(body: String) -> String {
     format!("kernel k(y: read_write u32) {{ {body} }}")
 }

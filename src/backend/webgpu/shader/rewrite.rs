@@ -3,6 +3,7 @@
 use super::emitter::{Emitter, Value};
 use super::{Check, Joined};
 use crate::backend::site::Site;
+use crate::kernel::walk::with_operands;
 use naga::valid::FunctionInfo;
 use naga::{
     Arena, AtomicFunction, Block, Expression, Function, Literal, LocalVariable, Scalar, Span, Statement, SwitchCase,
@@ -185,28 +186,4 @@ impl<'a> Rewriter<'a> {
         self.out.push(Statement::Store { pointer, value: count });
         self.out.call(self.joined.helper("repeat_together"), vec![is_done, site, count])
     }
-}
-
-/// The expression, with each operand replaced.
-fn with_operands(expression: &Expression, mut replace: impl FnMut(Value) -> Value) -> Expression {
-    let mut expression = expression.clone();
-    let operands: Vec<&mut Value> = match &mut expression {
-        Expression::Compose { components, .. } => components.iter_mut().collect(),
-        Expression::Access { base: left, index: right } | Expression::Binary { left, right, .. } => vec![left, right],
-        Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
-        Expression::Math { arg, arg1, arg2, arg3, .. } => {
-            [Some(arg), arg1.as_mut(), arg2.as_mut(), arg3.as_mut()].into_iter().flatten().collect()
-        }
-        Expression::AccessIndex { base: only, .. }
-        | Expression::Splat { value: only, .. }
-        | Expression::Swizzle { vector: only, .. }
-        | Expression::Load { pointer: only }
-        | Expression::Unary { expr: only, .. }
-        | Expression::Relational { argument: only, .. }
-        | Expression::As { expr: only, .. }
-        | Expression::Bitcast { expr: only, .. } => vec![only],
-        _ => Vec::new(),
-    };
-    operands.into_iter().for_each(|operand| *operand = replace(*operand));
-    expression
 }
