@@ -51,6 +51,7 @@ pub enum Code {
     BankConflict,
     ContendedAtomic,
     TooFewThreads,
+    StandInDevice,
     RepeatedTransfer,
 }
 
@@ -71,7 +72,7 @@ impl Code {
             CompilerWarning | FailedCall | HostRace | UnportableCopy => Severity::Warning,
             NeedlessCopy | NeedlessWait | FalseDependency | PageableCopy | StagedPeerCopy => Severity::Hint,
             IgnoredPragma | EmptyWait | RepeatedTransfer => Severity::Hint,
-            UncoalescedAccess | BankConflict | ContendedAtomic | TooFewThreads => Severity::Hint,
+            UncoalescedAccess | BankConflict | ContendedAtomic | TooFewThreads | StandInDevice => Severity::Hint,
             _ => Severity::Error,
         }
     }

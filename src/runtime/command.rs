@@ -20,6 +20,7 @@ struct Record {
     /// Its slot in the graph, until it is deleted.
     node: Cell<Option<u32>>,
     progress: Cell<Progress>,
+    start_ns: Cell<Option<u64>>,
     /// Whether its stamp can ever hold anything. Programs that use only buffers skip the race checker by this.
     carries_order: Cell<bool>,
     /// Whether waiting for it can do anything for the program that buffers would not do anyway.
@@ -57,6 +58,7 @@ impl Command {
             id,
             node: Cell::new(None),
             progress,
+            start_ns: Cell::new(None),
             carries_order: Cell::new(false),
             needs_waiting: Cell::new(false),
             stamp: RefCell::default(),
@@ -88,7 +90,15 @@ impl Command {
         if let Progress::Unfinished(slot) = self.0.progress.get() { Some(slot) } else { None }
     }
 
-    pub(super) fn end_ns(&self) -> Option<u64> {
+    pub fn start_ns(&self) -> Option<u64> {
+        self.0.start_ns.get()
+    }
+
+    pub(super) fn set_start(&self, time_ns: u64) {
+        self.0.start_ns.set(Some(time_ns));
+    }
+
+    pub(crate) fn end_ns(&self) -> Option<u64> {
         if let Progress::Finished { time_ns } = self.0.progress.get() { Some(time_ns) } else { None }
     }
 

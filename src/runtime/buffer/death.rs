@@ -12,6 +12,11 @@ use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Memory, Result, Slice};
 use std::ops::Range;
 
+/// A buffer that the program has dropped, and the releases that it waits for.
+pub struct Dying {
+    releases: Vec<Command>,
+}
+
 impl Host {
     /// Destroys a buffer, which waits for the commands that use it. A deferred failure is left to the next wait.
     pub async fn destroy(&self, buffer: &Memory) -> Result<()> {
@@ -19,7 +24,8 @@ impl Host {
             return Ok(());
         }
         let destination = self.state().write_back(self.thread, buffer)?;
-        let releases = self.state().submit_releases(self.thread, buffer);
+        let dying = buffer.record().dying.take();
+        let releases = dying.map_or_else(|| self.state().submit_releases(self.thread, buffer), |dying| dying.releases);
         let kind = WaitKind::BufferDeath(buffer.id());
         if !releases.is_empty() {
             self.state().begin_wait(self.thread, kind);
@@ -29,13 +35,25 @@ impl Host {
             last = self.block_on(release).await.then(|| release.id()).or(last);
         }
         let mut state = self.observing();
-        state.bury(self.thread, buffer, &releases);
+        state.bury(Some(self.thread), buffer, &releases);
         if let Some(array) = destination {
             state.check_host_access(self.thread, &Touch::new(&array, TouchKind::Write));
         }
         if !releases.is_empty() {
             state.end_wait(self.thread, kind, last);
         }
+        Ok(())
+    }
+
+    /// Destroys a buffer that has no host data, without waiting: it goes when the commands that use it have finished.
+    pub async fn destroy_when_idle(&self, buffer: &Memory) -> Result<()> {
+        if buffer.record().allocations.is_empty() {
+            return self.destroy(buffer).await;
+        }
+        let releases = self.state().submit_releases(self.thread, buffer);
+        buffer.record().writes_back = false;
+        buffer.record().dying = Some(Dying { releases });
+        self.spend(0).await;
         Ok(())
     }
 
@@ -54,6 +72,14 @@ impl Host {
 }
 
 impl State {
+    /// One of a buffer's releases has run. If nobody waits for them, the last takes the buffer with it.
+    pub(in crate::runtime) fn note_release(&mut self, buffer: &Memory) {
+        let dying = buffer.record().dying.take_if(|dying| dying.releases.iter().all(Command::is_finished));
+        if let Some(Dying { releases }) = dying {
+            self.bury(None, buffer, &releases);
+        }
+    }
+
     /// Gives the array that is written to, if any is.
     fn write_back(&mut self, thread: ThreadId, buffer: &Memory) -> Result<Option<Slice>> {
         let record = buffer.record();
@@ -109,19 +135,27 @@ impl State {
                 ..own.clone()
             }));
             draft.dependencies.push(own);
+            draft.effect = Effect::Free(buffer.clone());
             self.submit(thread, draft)
         };
         record.allocations.iter().map(release).collect()
     }
 
-    fn bury(&mut self, thread: ThreadId, buffer: &Memory, releases: &[Command]) {
+    /// `waiter` is the thread that waited for the releases.
+    fn bury(&mut self, waiter: Option<ThreadId>, buffer: &Memory, releases: &[Command]) {
         self.remove_leaves(buffer, self.next_command, LeafExit::BufferDied);
-        self.walk(WaitKind::BufferDeath(buffer.id()), releases, 0);
+        if waiter.is_some() {
+            self.walk(WaitKind::BufferDeath(buffer.id()), releases, 0);
+        }
         self.conclude_audit(buffer);
         self.probe_before_change();
         let mut record = std::mem::take(&mut *buffer.record());
         self.buffers.remove(&buffer.id());
-        self.threads[thread].order.acquire(&record.order.all());
+        if let Some(thread) = waiter {
+            let awaited = record.order.all();
+            self.threads[thread].order.acquire(&awaited);
+            self.release_kernel_output(&awaited);
+        }
         if let Some(array) = &record.borrowed {
             array.memory().plain().loans.retain(|loan| loan.buffer != buffer.id());
         }

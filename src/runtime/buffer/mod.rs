@@ -2,6 +2,7 @@
 
 mod accessor;
 mod audit;
+mod borrowing;
 mod coherence;
 mod death;
 mod leaves;
@@ -19,7 +20,7 @@ use super::race::TouchKind;
 use super::state::State;
 use super::{Command, Host, Memory, Result, Slice};
 use crate::log::{MemoryInfo, MemoryKind};
-use crate::model::{Code, ElementType, Place};
+use crate::model::{Code, Dialect, ElementType, Place};
 use accessor::AccessorLock;
 use coherence::Places;
 use leaves::Leaves;
@@ -52,6 +53,10 @@ pub struct Record {
     borrowed: Option<Slice>,
     final_data: Option<Slice>,
     writes_back: bool,
+    /// Whether a writer has been submitted since the borrowed array was last brought up to date.
+    array_is_behind: bool,
+    /// Set from a death that does not block until the releases have run.
+    dying: Option<death::Dying>,
 }
 
 impl Record {
@@ -111,6 +116,7 @@ impl Host {
     fn check_is_host_data(&self, array: &Slice) -> Result<()> {
         match array.memory().kind() {
             MemoryKind::Array | MemoryKind::Pinned => Ok(()),
+            MemoryKind::Shared(_) if self.state().dialect == Dialect::Sycl => Ok(()),
             _ => self.fail(
                 Code::Type,
                 format!("a buffer needs a host array here, and {} is not one", array.memory().label()),

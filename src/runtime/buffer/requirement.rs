@@ -116,6 +116,9 @@ impl State {
                 self.hint_needless_move(buffer, site.line);
             }
             let Requirement { reads, writes, stores, .. } = requirement;
+            if !writes.is_empty() {
+                buffer.record().array_is_behind = true;
+            }
             let role = Role::User { overstated: !writes.is_empty() && !stores };
             claims.push(Claim { buffer: buffer.clone(), allocation, place, reads, writes, role });
         }

@@ -3,6 +3,7 @@
 use super::GuestEffect;
 use crate::backend::{self, Heap, Launch, Span, StorageId, Work};
 use crate::kernel::{Module, heap};
+use crate::log::MemoryKind;
 use crate::model::{CommandId, Line};
 use crate::runtime::exchange::Awaited;
 use crate::runtime::memory::{KernelHeap, View, WordView};
@@ -93,6 +94,7 @@ impl State {
 
     pub(super) fn keep_books(&mut self, command: &Command, effect: Effect) {
         match effect {
+            Effect::Free(memory) if memory.kind() == MemoryKind::Buffer => self.note_release(&memory),
             Effect::Free(memory) => {
                 self.end_plain_memory(&memory);
                 let nodes: Vec<Command> = memory.plain().allocation.iter().chain([command]).cloned().collect();

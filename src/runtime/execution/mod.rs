@@ -260,6 +260,7 @@ impl State {
         let (command, line, duration) = (job.command.clone(), job.site.line, job.cost.nanoseconds);
         let (follows, touches) = (std::mem::take(&mut job.follows), std::mem::take(&mut job.touches));
         let (failure, chunks) = (job.failure.clone(), job.effect.chunks());
+        command.set_start(self.now);
         self.recorder.note(|| Event::Started { command: command.id(), engine, reason, time_ns: self.now });
         if command.carries_order() || !touches.is_empty() {
             let mut stamp = Stamp::after(&command.stamp(), follows.iter().rev().map(|earlier| earlier.stamp().clone()));

@@ -123,17 +123,15 @@ impl State {
     pub(crate) fn touch_from_host(&mut self, thread: ThreadId, slice: &Slice, kind: TouchKind) {
         if slice.memory().kind() != MemoryKind::Buffer {
             self.threads[thread].suspect_wait = None;
-            self.check_not_borrowed(slice, self.threads[thread].site.line);
+            self.check_not_borrowed(slice, kind, self.threads[thread].site.line);
         }
         self.check_host_access(thread, &Touch::new(slice, kind));
     }
 
-    pub(crate) fn check_not_borrowed(&mut self, slice: &Slice, line: Line) {
+    pub(crate) fn check_not_borrowed(&mut self, slice: &Slice, kind: TouchKind, line: Line) {
         let (plain, range) = (slice.memory().plain(), slice.byte_range());
-        let Some(loan) = plain.loans.iter().find(|loan| loan.range.start < range.end && range.start < loan.range.end)
-        else {
-            return;
-        };
+        let mut loans = plain.loans.iter().filter(|loan| loan.range.start < range.end && range.start < loan.range.end);
+        let Some(loan) = loans.find(|loan| !self.may_touch_borrowed(loan.buffer, kind)) else { return };
         let buffer = self.buffers.get(&loan.buffer);
         self.recorder.find(Code::StaleHostAccess, line, Some(loan.line), || {
             format!(

@@ -123,10 +123,11 @@ impl State {
             self.touch_from_host(thread, from, TouchKind::Read);
         }
         self.declare(&mut draft, &uses[1], rows.ranges(rows.to_pitch), TouchKind::Write, line);
-        for slice in [to, from] {
+        let updates_lender = self.note_copy_to_lender(to, from);
+        for (slice, kind) in [(to, TouchKind::Write), (from, TouchKind::Read)] {
             match slice.memory().kind() {
                 MemoryKind::Shared(_) => draft.dependencies.extend(last_migration(slice.memory())),
-                MemoryKind::Array | MemoryKind::Pinned => self.check_not_borrowed(slice, line),
+                MemoryKind::Array | MemoryKind::Pinned if !updates_lender => self.check_not_borrowed(slice, kind, line),
                 _ => {}
             }
         }

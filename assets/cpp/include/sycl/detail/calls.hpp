@@ -94,7 +94,7 @@ struct command_group {
   region from;
 };
 
-enum class buffer_source : uint32_t { nothing, own_copy, host_data, host_pointer };
+enum class buffer_source : uint32_t { nothing, own_copy, const_data, host_data, host_pointer };
 
 #define DAGSCOPE_SYCL_CALL(name) __attribute__((import_module("dagscope"), import_name("sycl_" #name))) dagscope_sycl_##name
 
@@ -105,7 +105,7 @@ void DAGSCOPE_SYCL_CALL(describe_device)(uint32_t device, device_facts *facts) n
 void DAGSCOPE_SYCL_CALL(note_stand_in)(const char *wanted) noexcept;
 void DAGSCOPE_SYCL_CALL(note_exception)(int code, const char *message) noexcept;
 
-void DAGSCOPE_SYCL_CALL(queue_create)(void *queue, uint32_t device, uint32_t in_order, const void *variable) noexcept;
+void DAGSCOPE_SYCL_CALL(queue_create)(void *queue, uint32_t device, uint32_t in_order, uint32_t profiles, const void *variable) noexcept;
 void DAGSCOPE_SYCL_CALL(queue_release)(void *queue) noexcept;
 void DAGSCOPE_SYCL_CALL(queue_wait)(void *queue, failure *fault) noexcept;
 uint32_t DAGSCOPE_SYCL_CALL(queue_is_idle)(void *queue) noexcept;

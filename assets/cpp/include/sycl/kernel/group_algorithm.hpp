@@ -3,6 +3,7 @@
 
 #include <cassert>
 #include <iterator>
+#include <new>
 #include <sycl/kernel/group.hpp>
 #include <sycl/numeric/functional.hpp>
 
@@ -62,16 +63,16 @@ template <class Group> struct share {
 // A value that may be missing, for an operation with no identity.
 template <class T> struct partial {
   partial() {}
-  partial(const T &given) : value(given), present(true) {}
+  partial(const T &given) : present(true) { new (bytes) T(given); }
+
+  const T &value() const { return *reinterpret_cast<const T *>(bytes); }
 
   template <class Operation> partial then(const partial &next, const Operation &combine) const {
     if (!present || !next.present) return present ? *this : next;
-    return static_cast<T>(combine(value, next.value));
+    return static_cast<T>(combine(value(), next.value()));
   }
 
-  union {
-    T value;
-  };
+  alignas(T) char bytes[sizeof(T)];
   bool present = false;
 };
 
@@ -199,7 +200,7 @@ Out joint_scan(const Group &members, In first, In last, Out out, partial<T> init
   partial<T> sum = exclusive_scan_over_group(members, fold<T>(mine, first, combine), initial, on_partials(combine));
   for (size_t i = mine.first; i < mine.last; ++i) {
     const partial<T> next = sum.then(static_cast<T>(first[i]), combine);
-    out[i] = Inclusive ? next.value : sum.value;
+    out[i] = Inclusive ? next.value() : sum.value();
     sum = next;
   }
   group_barrier(members);
@@ -210,7 +211,7 @@ Out joint_scan(const Group &members, In first, In last, Out out, partial<T> init
 
 template <class Group, class Pointer, class T, class Operation>
 T joint_reduce(const Group &members, Pointer first, Pointer last, T initial, Operation combine) {
-  return detail::partial<T>(initial).then(detail::joint_fold<T>(members, first, last, combine), combine).value;
+  return detail::partial<T>(initial).then(detail::joint_fold<T>(members, first, last, combine), combine).value();
 }
 template <class Group, class Pointer, class Operation>
 auto joint_reduce(const Group &members, Pointer first, Pointer last, Operation combine) {

@@ -31,7 +31,7 @@ template <class T, class Operation> struct combiner {
   }
 
   void write(T &variable, const partial<T> &result) const {
-    variable = (starts_afresh ? identity : partial<T>(variable)).then(result, combine).value;
+    variable = (starts_afresh ? identity : partial<T>(variable)).then(result, combine).value();
   }
 };
 
@@ -110,7 +110,7 @@ public:
     sum_ = sum_.then(value, how_.combine);
     return *this;
   }
-  T identity() const { return how_.identity.value; }
+  T identity() const { return how_.identity.value(); }
 
 #define DAGSCOPE_SYCL_OPERATOR(op, Family)                                                                             \
   reducer &operator op(const T &value) {                                                                               \
@@ -143,7 +143,7 @@ public:
   reducer &operator=(const reducer &) = delete;
 
   reducer<T, Operation> operator[](size_t index) const { return {sums_[index], how_}; }
-  T identity() const { return how_.identity.value; }
+  T identity() const { return how_.identity.value(); }
 
 private:
   detail::partial<T> *sums_;

@@ -69,7 +69,7 @@ public:
 
   template <std::same_as<plain> Same>
   buffer(const Same *data, const sizes &shape, const property_list &properties = {})
-      : buffer(source::host_data, data, shape, properties) {}
+      : buffer(source::const_data, data, shape, properties) {}
 
   template <detail::container_of<T> Container>
     requires(Dimensions == 1)
@@ -79,7 +79,7 @@ public:
   template <class Shared>
     requires std::is_convertible_v<std::remove_extent_t<Shared> *, const T *>
   buffer(const std::shared_ptr<Shared> &data, const sizes &shape, const property_list &properties = {})
-      : buffer(source::host_data, data.get(), shape, properties) {
+      : buffer(std::is_const_v<Shared> ? source::const_data : source::host_data, data.get(), shape, properties) {
     state_.whole->set_final(nullptr, new detail::shared_host_data<Shared>(data));
   }
 

@@ -88,7 +88,7 @@ struct buffer_window {
 [[gnu::noinline]] inline buffer_window make_buffer(element type, size_t count, size_t size, buffer_source source,
                                                    const void *data, const property_list &properties,
                                                    const void *variable) {
-  if (source == buffer_source::host_data && !data) source = buffer_source::nothing;
+  if (!data) source = buffer_source::nothing;
   if (properties.has_property<property::buffer::use_host_ptr>() && source == buffer_source::host_data)
     source = buffer_source::host_pointer;
   auto *const state = new buffer_state{properties};

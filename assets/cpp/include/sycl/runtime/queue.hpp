@@ -47,7 +47,7 @@ public:
     const uint32_t index = detail::inside::state(on);
     if (index != detail::inside::state(owner)->device) detail::fail(errc::invalid, "this device is not in that context");
     state_ = detail::shared(new detail::queue_state{owner, properties, handler});
-    detail::dagscope_sycl_queue_create(state_.get(), index, is_in_order(), this);
+    detail::dagscope_sycl_queue_create(state_.get(), index, is_in_order(), has_property<property::queue::enable_profiling>(), this);
   }
 
   template <detail::selector Selector>
