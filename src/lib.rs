@@ -50,6 +50,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
+pub mod runnable;
+#[doc(hidden)]
 pub mod runtime;
 #[doc(hidden)]
 pub mod share;

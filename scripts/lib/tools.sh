@@ -4,6 +4,7 @@
 cache=${DAGSCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dagscope}
 wasm_target=wasm32-unknown-unknown
 conda_rust=1.96.0
+clang_major=22
 bindgen_version=$(awk -F'"' '$0 == "name = \"wasm-bindgen\"" { getline; print $2 }' Cargo.lock)
 
 export PATH=$cache/toolchain/bin:$cache/trunk/bin:$cache/wasm-bindgen-$bindgen_version/bin:$PATH:$HOME/.cargo/bin
@@ -105,11 +106,26 @@ need_build_tools() {
   claim_build_cache
 }
 
+# An older clang-tidy cannot read the compiler's standard library, and each clang-format has a style of its own.
+need_clang_tools() {
+  local folder=clang-tools-$clang_major
+  PATH=$cache/$folder/bin:$PATH
+  clang-tidy --version 2>/dev/null | grep -q "version $clang_major" &&
+    clang-format --version 2>/dev/null | grep -q "version $clang_major" && return
+  say "Installing clang-format and clang-tidy $clang_major"
+  from_conda $folder clang-tools=$clang_major clang-format=$clang_major && return
+  python3 -m venv "$cache/$folder" &&
+    retry "$cache/$folder/bin/pip" install --quiet "clang-format==$clang_major.*" "clang-tidy==$clang_major.*" ||
+    fail "install clang-format and clang-tidy $clang_major, or micromamba."
+  hash -r
+}
+
 has_chromium() { node scripts/lib/chromium.js >/dev/null 2>&1; }
 
 need_test_tools() {
   local packages=()
   has dot || packages+=(graphviz)
+  has python3 || packages+=(python3)
   if [ "$(uname)" = Linux ] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
     packages+=(mesa-vulkan-drivers libvulkan1)
   fi

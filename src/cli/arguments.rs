@@ -2,10 +2,11 @@
 
 use crate::analysis::trace::TraceColor;
 use crate::backend::BackendKind;
+use crate::cpp;
 use crate::host::RunOptions;
 use crate::lang::{apply_override, parse_quantity};
 use crate::log::Step;
-use crate::model::{Limits, Settings};
+use crate::model::{DEVICE_LIMIT, Limits, Settings};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use strum::VariantNames;
 
 /// A GPU runtime that you can step through.
 ///
-/// The exit status is 0; or 1 with any finding of severity `error`; or 2 when nothing could be run.
+/// The exit status is 0; or 1 with any finding of severity `error`, or if a C++ program's own is not 0; or 2 when nothing could be run.
 #[derive(Parser)]
 #[command(name = "dagscope", version)]
 pub struct Cli {
@@ -27,13 +28,7 @@ pub enum Command {
     /// Run a program
     Run(RunArguments),
     /// Compile a program without running it
-    Check {
-        /// A .dag program, or - for standard input
-        file: PathBuf,
-        /// Print the findings as a report
-        #[arg(long)]
-        json: bool,
-    },
+    Check(CheckArguments),
     /// Run a program and check a lesson's goals; the exit status is 1 unless all are met
     Grade(GradeArguments),
     /// List the bundled lessons, or print one
@@ -54,12 +49,15 @@ pub enum Command {
     },
     /// Write a run in another format
     Export(ExportArguments),
+    /// Fetch the compiler that CUDA, HIP and SYCL programs need, with npm
+    InstallCompiler,
 }
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// A .dag program, or - for standard input
-    pub file: PathBuf,
+    /// A .dag program, the files of a C++ program, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
     /// Print the report as JSON, in place of the program's output
     #[arg(long)]
     pub json: bool,
@@ -74,12 +72,27 @@ pub struct RunArguments {
     pub trace_color: Option<TraceColor>,
     #[command(flatten)]
     pub setup: Setup,
+    #[command(flatten)]
+    pub program: ProgramFlags,
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// A .dag program, the files of a C++ program, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print the findings as a report
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub program: ProgramFlags,
 }
 
 #[derive(Args)]
 pub struct GradeArguments {
     /// The learner's program, or - for standard input
-    pub file: PathBuf,
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
     /// The file or bundled lesson that sets the goals [default: the bundled lesson of the same title, or else FILE]
     #[arg(long, value_name = "FILE|NAME")]
     pub lesson: Option<PathBuf>,
@@ -88,12 +101,15 @@ pub struct GradeArguments {
     pub json: bool,
     #[command(flatten)]
     pub setup: Setup,
+    #[command(flatten)]
+    pub program: ProgramFlags,
 }
 
 #[derive(Args)]
 pub struct ExportArguments {
-    /// A .dag program (- for standard input), a saved run, or DPC++ dumps
-    pub file: PathBuf,
+    /// A program (- for standard input), a saved run, or DPC++ dumps
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
     /// What to write
     #[arg(long, value_name = "FORMAT")]
     pub to: Format,
@@ -105,6 +121,8 @@ pub struct ExportArguments {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub setup: Setup,
+    #[command(flatten)]
+    pub program: ProgramFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -117,6 +135,31 @@ pub enum Format {
     Trace,
     /// A saved run, which the app reopens
     Run,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "CUDA, HIP and SYCL")]
+pub struct ProgramFlags {
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    defines: Vec<String>,
+    /// Let #include reach into this folder, as well as those of the files
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_folders: Vec<PathBuf>,
+    /// Simulate this many devices; any beyond those that the program declares are like its last
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=DEVICE_LIMIT as u64))]
+    devices: Option<u64>,
+    /// What the program's `main` receives
+    #[arg(last = true)]
+    arguments: Option<Vec<String>>,
+}
+
+impl ProgramFlags {
+    /// Without the folders, whose names within the program depend on its files.
+    pub fn for_cpp(&self) -> cpp::Flags {
+        let (defines, arguments) = (self.defines.clone(), self.arguments.clone());
+        cpp::Flags { defines, arguments, devices: self.devices.map(|count| count as usize), ..cpp::Flags::default() }
+    }
 }
 
 /// How a program is run.
@@ -188,6 +231,10 @@ where
 /// A shader counts its iterations in 32 bits.
 fn iterations(text: &str) -> Result<u32, String> {
     u32::try_from(parse_quantity(text)?).map_err(|_| format!("give at most {}", u32::MAX))
+}
+
+fn define(define: &str) -> Result<String, &'static str> {
+    cpp::Setup::is_define(define).then(|| define.into()).ok_or("write it as NAME or NAME=VALUE")
 }
 
 fn setting(assignment: &str) -> Result<String, String> {

@@ -3,18 +3,17 @@
 use super::arguments::{ExportArguments, Format};
 use super::findings::Printer;
 use super::import::read_dumps;
-use super::input::{Source, read, unreadable};
-use super::run::{conclude_compilation, drive, open_backend};
+use super::input::{read, unreadable};
+use super::program::Input;
+use super::run::{drive, is_failure};
 use super::{Failure, Result, Status, warn};
 use crate::export::{self, SavedRun, omissions};
-use crate::host;
 use crate::import::{IMPORT_BACKEND, is_graph_name};
 use crate::log::history::HISTORY_BUDGET;
 use crate::log::{History, Step};
-use crate::model::Severity;
 use crate::view::graph::Options;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub async fn export(arguments: &ExportArguments) -> Result<Status> {
     if arguments.to == Format::Trace && arguments.step.is_some() {
@@ -39,15 +38,17 @@ pub async fn export(arguments: &ExportArguments) -> Result<Status> {
     };
     left_out.iter().try_for_each(|omission| warn(format_args!("the export is not complete: {omission}")))?;
     match arguments.output.as_deref().filter(|path| *path != "-") {
-        Some(path) => write(path, &bytes, &arguments.file)?,
+        Some(path) => write(path, &bytes, &arguments.files)?,
         None => io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush())?,
     }
-    Ok(Status::faulty_if(history.findings().iter().any(|(_, finding)| finding.code.severity() == Severity::Error)))
+    Ok(Status::faulty_if(
+        history.events(history.first_step()..history.last_step()).any(|(_, event)| is_failure(&event)),
+    ))
 }
 
 /// None if the file is a program that does not compile.
 async fn load(arguments: &ExportArguments) -> Result<Option<(SavedRun, History)>> {
-    let path = &arguments.file;
+    let path = &arguments.files[0];
     if path.is_dir() || is_graph_name(&path.to_string_lossy()) {
         let history = read_dumps(path)?.events().into_iter().collect();
         return Ok(Some((SavedRun { backend: IMPORT_BACKEND.into(), ..SavedRun::default() }, history)));
@@ -55,12 +56,12 @@ async fn load(arguments: &ExportArguments) -> Result<Option<(SavedRun, History)>
     if path.is_file() && SavedRun::has_signature(&read(path, 64)?) {
         return SavedRun::open(&read(path, HISTORY_BUDGET)?).map(Some).map_err(|error| unreadable(path, error));
     }
-    let source = Source::read(path)?;
-    let printer = Printer::new(&source);
-    let mut backend = open_backend(&arguments.setup).await?;
-    let program = match host::compile(&source.text, &backend) {
+    let input = Input::read(&arguments.files, &arguments.program)?;
+    let printer = Printer::new(&input);
+    let mut backend = input.open_backend(arguments.setup.backend).await?;
+    let program = match input.compile(&backend).await? {
         Ok(program) => program,
-        Err(faults) => return conclude_compilation(&printer, &faults, None).map(|_| None),
+        Err(faults) => return faults.print(&printer).map(|()| None),
     };
     let (options, mut history) = (arguments.setup.options(), History::default());
     drive(&program, &options, &mut backend, |events| {
@@ -69,8 +70,9 @@ async fn load(arguments: &ExportArguments) -> Result<Option<(SavedRun, History)>
     })
     .await?;
     history.findings().iter().try_for_each(|(_, finding)| printer.finding(finding))?;
-    let backend = backend.kind().to_string();
-    Ok(Some((SavedRun { source: source.text, overrides: options.overrides, backend, step: 0 }, history)))
+    let (source, backend) = (input.main().text.clone(), backend.kind().to_string());
+    let run = SavedRun { source, cpp: input.cpp.clone(), overrides: options.overrides, backend, step: 0 };
+    Ok(Some((run, history)))
 }
 
 fn checked_step(history: &History, step: Step) -> Result<Step> {
@@ -79,8 +81,11 @@ fn checked_step(history: &History, step: Step) -> Result<Step> {
     (first..=last).contains(&step).then_some(step).ok_or_else(outside)
 }
 
-fn write(path: &Path, bytes: &[u8], input: &Path) -> Result<()> {
-    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+fn write(path: &Path, bytes: &[u8], inputs: &[PathBuf]) -> Result<()> {
+    if path
+        .canonicalize()
+        .is_ok_and(|path| inputs.iter().flat_map(|input| input.canonicalize()).any(|input| input == path))
+    {
         return Err(Failure::of(format!("{} is the input; choose another file for the output", path.display())));
     }
     std::fs::write(path, bytes).map_err(|error| Failure::of(format!("cannot write {}: {error}", path.display())))

@@ -2,8 +2,9 @@
 
 use super::Result;
 use super::input::Source;
+use super::program::Input;
 use crate::lang::Lines;
-use crate::model::{Diagnostic, Finding, Severity};
+use crate::model::{Diagnostic, Finding, Line, Severity};
 use codespan_reporting::diagnostic::{self, Label};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term;
@@ -14,26 +15,29 @@ use std::ops::Range;
 const LONGEST_LINE: usize = 400;
 const MOST_RELATED_LINES: usize = 16;
 
-type Message = diagnostic::Diagnostic<()>;
+/// A file is known by its position in the input.
+type Message = diagnostic::Diagnostic<usize>;
 
 pub struct Printer<'a> {
-    source: &'a Source,
-    pub lines: Lines<'a>,
+    input: &'a Input,
+    files: Vec<(&'a Source, Lines<'a>)>,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        Printer { source, lines: Lines::new(&source.text) }
+    pub fn new(input: &'a Input) -> Self {
+        Printer { input, files: input.sources.iter().map(|source| (source, Lines::new(&source.text))).collect() }
     }
 
+    /// The fault is in the main file.
     pub fn diagnostic(&self, fault: &Diagnostic) -> Result<()> {
-        let line = self.lines.line(fault.span.start);
+        let (_, lines) = &self.files[0];
+        let line = lines.line(fault.span.start).into();
         let span = self.shown(line).map(|shown| {
             let start = fault.span.start.clamp(shown.start, shown.end);
             start..fault.span.end.clamp(start, shown.end)
         });
         let message = Message::error().with_code(fault.code).with_message(&fault.message);
-        let message = self.place(message, span, line, Some(self.lines.column(fault.span.start)));
+        let message = self.place(message, span, line, Some(lines.column(fault.span.start)));
         self.emit(&message.with_notes_iter(fault.help.iter().map(|help| format!("help: {help}"))))
     }
 
@@ -44,31 +48,43 @@ impl<'a> Printer<'a> {
             Severity::Hint => Message::help(),
         };
         let message = message.with_code(finding.code).with_message(&finding.message);
-        let line = finding.line.number;
-        let message = self.place(message, self.span(line, finding.column), line, finding.column);
+        let message = self.place(message, self.span(finding.line, finding.column), finding.line, finding.column);
         let related = finding.related_lines.iter().filter(|&&line| line != finding.line).take(MOST_RELATED_LINES);
-        let related = related.filter_map(|line| self.span(line.number, None));
-        self.emit(&message.with_labels_iter(related.map(|span| Label::secondary((), span))))
+        let label = |&line: &Line| Some(Label::secondary(self.file_of(line), self.span(line, None)?));
+        self.emit(&message.with_labels_iter(related.filter_map(label)))
     }
 
-    fn shown(&self, line: u32) -> Option<Range<usize>> {
-        self.lines.range(line).filter(|range| range.len() <= LONGEST_LINE)
+    fn file_of(&self, line: Line) -> usize {
+        let named = line.file.map(|name| name.text()).zip(self.input.cpp.as_ref());
+        named.and_then(|(name, program)| program.files.iter().position(|file| *file.name == *name)).unwrap_or(0)
+    }
+
+    fn shown(&self, line: Line) -> Option<Range<usize>> {
+        let (_, lines) = &self.files[self.file_of(line)];
+        lines.range(line.number).filter(|range| range.len() <= LONGEST_LINE)
     }
 
     /// From the column, or else the end of the indentation, to the end of the line.
-    fn span(&self, line: u32, column: Option<u32>) -> Option<Range<usize>> {
-        let range = self.shown(line)?;
-        let text = self.source.text[range.clone()].trim_end();
+    fn span(&self, line: Line, column: Option<u32>) -> Option<Range<usize>> {
+        let (range, (source, _)) = (self.shown(line)?, &self.files[self.file_of(line)]);
+        let text = source.text[range.clone()].trim_end();
         let at_column = column.and_then(|column| text.char_indices().nth(column.saturating_sub(1) as usize));
-        let start = at_column.map_or(text.len() - text.trim_start().len(), |(offset, _)| offset);
+        let start = match at_column {
+            Some((offset, _)) => offset,
+            None if column.is_some() => text.len(),
+            None => text.len() - text.trim_start().len(),
+        };
         Some(range.start + start..range.start + text.len())
     }
 
-    fn place(&self, message: Message, span: Option<Range<usize>>, line: u32, column: Option<u32>) -> Message {
+    fn place(&self, message: Message, span: Option<Range<usize>>, line: Line, column: Option<u32>) -> Message {
+        let file = self.file_of(line);
         match span {
-            Some(span) => message.with_label(Label::primary((), span)),
-            None if line == 0 => message,
-            None => message.with_note(format!("at {}:{line}:{}", self.source.name, column.unwrap_or(1))),
+            Some(span) => message.with_label(Label::primary(file, span)),
+            None if !line.is_known() => message,
+            None => {
+                message.with_note(format!("at {}:{}:{}", self.files[file].0.name, line.number, column.unwrap_or(1)))
+            }
         }
     }
 
@@ -84,23 +100,23 @@ impl<'a> Printer<'a> {
 
 /// Lines as the compiler counts them, whatever their endings.
 impl<'a> Files<'a> for Printer<'_> {
-    type FileId = ();
+    type FileId = usize;
     type Name = &'a str;
     type Source = &'a str;
 
-    fn name(&'a self, (): ()) -> std::result::Result<&'a str, files::Error> {
-        Ok(&self.source.name)
+    fn name(&'a self, file: usize) -> std::result::Result<&'a str, files::Error> {
+        Ok(&self.files[file].0.name)
     }
 
-    fn source(&'a self, (): ()) -> std::result::Result<&'a str, files::Error> {
-        Ok(&self.source.text)
+    fn source(&'a self, file: usize) -> std::result::Result<&'a str, files::Error> {
+        Ok(&self.files[file].0.text)
     }
 
-    fn line_index(&'a self, (): (), offset: usize) -> std::result::Result<usize, files::Error> {
-        Ok(self.lines.line(offset) as usize - 1)
+    fn line_index(&'a self, file: usize, offset: usize) -> std::result::Result<usize, files::Error> {
+        Ok(self.files[file].1.line(offset) as usize - 1)
     }
 
-    fn line_range(&'a self, (): (), index: usize) -> std::result::Result<Range<usize>, files::Error> {
-        self.lines.range(index as u32 + 1).ok_or(files::Error::LineTooLarge { given: index, max: index })
+    fn line_range(&'a self, file: usize, index: usize) -> std::result::Result<Range<usize>, files::Error> {
+        self.files[file].1.range(index as u32 + 1).ok_or(files::Error::LineTooLarge { given: index, max: index })
     }
 }

@@ -1,27 +1,25 @@
 //! `dagscope grade` and `dagscope lessons`.
 
-use super::arguments::GradeArguments;
+use super::arguments::{GradeArguments, Setup};
 use super::findings::Printer;
 use super::input::Source;
-use super::run::{conclude_compilation, drive, open_backend};
+use super::program::{Faults, Input};
+use super::run::drive;
 use super::{Failure, Result, Status, print_json};
-use crate::backend::AnyBackend;
-use crate::host::{self, RunOptions};
+use crate::host::RunOptions;
 use crate::lesson::{self, Goal, Lesson, Notes, Outcome};
 use crate::log::Event;
 use serde_json::json;
 use std::io::{self, Write};
 
 pub async fn grade(arguments: &GradeArguments) -> Result<Status> {
-    let answer = Source::read(&arguments.file)?;
+    let answer = Input::read(&arguments.files, &arguments.program)?;
     let lesson = find_lesson(arguments, &answer)?;
     let goals = goals_of(lesson.as_ref().unwrap_or(&answer))?;
-    let mut backend = open_backend(&arguments.setup).await?;
-    let options = RunOptions { steps: false, ..arguments.setup.options() };
-    let run = outcome(&answer, &options, &mut backend, true).await?;
+    let run = outcome(&answer, &arguments.setup, true).await?;
     let original = match lesson {
         Some(lesson) if goals.iter().any(Goal::needs_original) => {
-            Some(outcome(&lesson, &options, &mut backend, false).await?)
+            Some(outcome(&lesson, &arguments.setup, false).await?)
         }
         _ => None,
     };
@@ -41,19 +39,25 @@ pub async fn grade(arguments: &GradeArguments) -> Result<Status> {
 }
 
 /// The unedited lesson, whose goals hold whatever the learner has done to the comments.
-fn find_lesson(arguments: &GradeArguments, answer: &Source) -> Result<Option<Source>> {
-    let bundled = |lesson: &Lesson| Source { name: lesson.name.into(), text: lesson.text.into() };
-    Ok(match &arguments.lesson {
-        Some(path) if path.exists() || path.extension().is_some() => Some(Source::read(path)?),
+fn find_lesson(arguments: &GradeArguments, answer: &Input) -> Result<Option<Input>> {
+    let bundled = |lesson: &Lesson| {
+        Input::of_text(Source { name: lesson.name.into(), text: lesson.text.into() }, &arguments.program)
+    };
+    let lesson = match &arguments.lesson {
+        Some(path) if path.exists() || path.extension().is_some() => {
+            Some(Input::read(std::slice::from_ref(path), &arguments.program))
+        }
         Some(name) => Some(bundled(Lesson::named(&name.to_string_lossy()).map_err(Failure::of)?)),
-        None => Notes::parse(&answer.text).title.and_then(|title| Lesson::titled(&title)).map(bundled),
-    })
+        None => Notes::parse(&answer.main().text).title.and_then(|title| Lesson::titled(&title)).map(bundled),
+    };
+    lesson.transpose()
 }
 
-fn goals_of(lesson: &Source) -> Result<Vec<Goal>> {
+fn goals_of(input: &Input) -> Result<Vec<Goal>> {
+    let lesson = input.main();
     let notes = Notes::parse(&lesson.text);
-    conclude_compilation(&Printer::new(lesson), &notes.errors, None)?;
     if !notes.errors.is_empty() {
+        Faults::Spans(notes.errors).print(&Printer::new(input))?;
         return Err(Failure::of(format!("the lesson {} has mistakes, so nothing was graded", lesson.name)));
     }
     if notes.goals.is_empty() {
@@ -62,10 +66,11 @@ fn goals_of(lesson: &Source) -> Result<Vec<Goal>> {
     Ok(notes.goals)
 }
 
-async fn outcome(source: &Source, options: &RunOptions, backend: &mut AnyBackend, tell: bool) -> Result<Outcome> {
-    let (printer, mut outcome) = (Printer::new(source), Outcome::default());
-    match host::compile(&source.text, backend) {
-        Err(faults) => drop(conclude_compilation(&printer, &faults, None)?),
+async fn outcome(input: &Input, setup: &Setup, tell: bool) -> Result<Outcome> {
+    let (printer, mut outcome) = (Printer::new(input), Outcome::default());
+    let mut backend = input.open_backend(setup.backend).await?;
+    match input.compile(&backend).await? {
+        Err(faults) => faults.print(&printer)?,
         Ok(program) => {
             let observe = |events: &mut Vec<Event>| {
                 events.iter().inspect(|event| outcome.observe(event)).try_for_each(|event| match event {
@@ -73,7 +78,7 @@ async fn outcome(source: &Source, options: &RunOptions, backend: &mut AnyBackend
                     _ => Ok(()),
                 })
             };
-            drive(&program, options, backend, observe).await?;
+            drive(&program, &RunOptions { steps: false, ..setup.options() }, &mut backend, observe).await?;
         }
     }
     Ok(outcome)

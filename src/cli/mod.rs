@@ -3,9 +3,11 @@
 mod arguments;
 mod export;
 mod findings;
+mod gather;
 mod grade;
 mod import;
 mod input;
+mod program;
 mod run;
 
 use arguments::{Cli, Command};
@@ -20,7 +22,7 @@ const STACK_BYTES: usize = 64 << 20;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     Clean,
-    /// There is a finding of severity `error`, or a goal is not met.
+    /// There is a finding of severity `error`, the program's own status is not 0, or a goal is not met.
     Faulty,
 }
 
@@ -69,11 +71,16 @@ pub fn main() -> ExitCode {
 async fn dispatch(command: Command) -> Result<Status> {
     match command {
         Command::Run(arguments) => run::run(&arguments).await,
-        Command::Check { file, json } => run::check(&file, json),
+        Command::Check(arguments) => run::check(&arguments).await,
         Command::Grade(arguments) => grade::grade(&arguments).await,
         Command::Lessons { name } => grade::lessons(name.as_deref()),
         Command::Import { path, json, summary } => import::import(&path, json, summary),
         Command::Export(arguments) => export::export(&arguments).await,
+        Command::InstallCompiler => {
+            let folder = crate::cpp::node::install().map_err(Failure::of)?;
+            writeln!(io::stdout(), "The C++ compiler is in {}", folder.display())?;
+            Ok(Status::Clean)
+        }
     }
 }
 

@@ -15,7 +15,7 @@ pub enum Language {
 
 /// What a file is for, by its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
+pub enum FileRole {
     /// It is compiled.
     Source,
     Header,
@@ -23,12 +23,12 @@ pub enum FileKind {
     Other,
 }
 
-impl FileKind {
-    pub fn of(name: &str) -> FileKind {
+impl FileRole {
+    pub fn of(name: &str) -> FileRole {
         match extension(name).as_str() {
-            "cu" | "hip" | "cpp" | "cc" | "cxx" | "c++" | "c" => FileKind::Source,
-            "h" | "hpp" | "hh" | "hxx" | "cuh" | "inl" | "inc" | "tpp" => FileKind::Header,
-            _ => FileKind::Other,
+            "cu" | "hip" | "cpp" | "cc" | "cxx" | "c++" | "c" => FileRole::Source,
+            "h" | "hpp" | "hh" | "hxx" | "cuh" | "inl" | "inc" | "tpp" => FileRole::Header,
+            _ => FileRole::Other,
         }
     }
 }
@@ -55,12 +55,13 @@ impl Language {
             _ => None,
         });
         let by_header = || {
-            let mut named = files.clone().flat_map(|file| includes(&file.text));
-            named.find_map(|include| Language::of_header(&include.path))
+            let named = files.clone().flat_map(|file| includes(&file.text));
+            // A portable program includes CUDA's header only where it is not compiled as HIP.
+            named.filter_map(|include| Language::of_header(&include.path)).min_by_key(|&found| found == Language::Cuda)
         };
-        let by_keyword = || files.clone().any(|file| has_device_code(&file.text)).then_some(Language::Cuda);
-        // HIP's own tools keep the extension `.cu` when they convert a file.
-        let is_converted = |language| language == Language::Cuda && by_header() == Some(Language::Hip);
+        let by_keyword = || files.clone().find_map(|file| Language::of_words(&file.text));
+        // The tools that convert CUDA may keep the extension `.cu`.
+        let is_converted = |language| language == Language::Cuda && by_header().is_some();
         by_extension.filter(|&language| !is_converted(language)).or_else(by_header).or_else(by_keyword)
     }
 
@@ -73,6 +74,17 @@ impl Language {
             _ if path.starts_with("sycl/") => Some(Language::Sycl),
             _ => path.starts_with("hip/").then_some(Language::Hip),
         }
+    }
+
+    fn of_words(text: &str) -> Option<Language> {
+        let by_call = words(&code(text)).find_map(|(_, word)| match word {
+            "cudaMalloc" | "cudaMallocManaged" | "cudaGetDeviceCount" | "cudaGetDeviceProperties" => {
+                Some(Language::Cuda)
+            }
+            "hipMalloc" | "hipMallocManaged" | "hipGetDeviceCount" | "hipGetDeviceProperties" => Some(Language::Hip),
+            _ => None,
+        });
+        by_call.or_else(|| has_device_code(text).then_some(Language::Cuda))
     }
 
     /// The usual extension of its sources.

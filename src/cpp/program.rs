@@ -1,7 +1,7 @@
 //! A program's files, and the flags that go with them.
 
 use super::scan::{code, words};
-use super::{FileKind, Include, Language, includes};
+use super::{FileRole, Include, Language, includes};
 use crate::lang::SOURCE_LIMIT;
 use crate::model::{Bytes, Code, Finding};
 use serde::{Deserialize, Serialize};
@@ -53,7 +53,7 @@ impl SourceFile {
         let code = code(&self.text);
         let is_main =
             |(at, word): (usize, &str)| word == "main" && code[at + word.len()..].trim_start().starts_with('(');
-        FileKind::of(&self.name) == FileKind::Source && words(&code).any(is_main)
+        FileRole::of(&self.name) == FileRole::Source && words(&code).any(is_main)
     }
 
     pub(super) fn folder(&self) -> &str {
@@ -64,7 +64,7 @@ impl SourceFile {
 impl Program {
     /// Moves the file that has `main` to the front, or else the first source. There must be a file.
     pub fn new(mut files: Vec<SourceFile>, flags: Flags) -> Program {
-        let first_source = || files.iter().position(|file| FileKind::of(&file.name) == FileKind::Source);
+        let first_source = || files.iter().position(|file| FileRole::of(&file.name) == FileRole::Source);
         let main = files.iter().position(SourceFile::has_main).or_else(first_source).unwrap_or(0);
         files[..=main].rotate_right(1);
         Program { files, flags }
@@ -79,7 +79,7 @@ impl Program {
         Language::of(self.files.iter()).unwrap_or(Language::Cuda)
     }
 
-    pub fn check_limits(&self) -> Result<(), Finding> {
+    pub(super) fn check_limits(&self) -> Result<(), Finding> {
         let over = |limit| Err(Finding::new(Code::Limit, 0, format!("the program is over the limit of {limit}")));
         match self
             .files
@@ -90,7 +90,7 @@ impl Program {
             _ if self.files.iter().map(|file| file.text.len()).sum::<usize>() > SOURCE_LIMIT => {
                 over(format!("{} of text", Bytes(SOURCE_LIMIT as u64)))
             }
-            Some(file) => Err(Finding::new(Code::Name, 0, format!("`{}` cannot be a file's name", file.name))),
+            Some(file) => Err(Finding::new(Code::Compile, 0, format!("`{}` cannot be a file's name", file.name))),
             None => Ok(()),
         }
     }
@@ -119,13 +119,13 @@ impl Program {
         let included_by = |file: &SourceFile| -> Vec<usize> {
             includes(&file.text).iter().filter_map(|include| self.resolve(file, include, &folders)).collect()
         };
-        let edges: Vec<_> = self.files.iter().map(included_by).collect();
+        let edges: Vec<Vec<usize>> = self.files.iter().map(included_by).collect();
         let is_included = |index| (0..edges.len()).any(|other| other != index && edges[other].contains(&index));
         let is_unit = |&index: &usize| {
-            index == 0 || FileKind::of(&self.files[index].name) == FileKind::Source && !is_included(index)
+            index == 0 || FileRole::of(&self.files[index].name) == FileRole::Source && !is_included(index)
         };
         let reach = |unit| {
-            let (mut reached, mut done) = (vec![unit], 0);
+            let (mut reached, mut done): (Vec<usize>, _) = (vec![unit], 0);
             while let Some(&file) = reached.get(done) {
                 for &next in &edges[file] {
                     if !reached.contains(&next) {

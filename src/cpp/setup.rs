@@ -1,7 +1,7 @@
 //! What a program's `//@ device`, `//@ set`, `//@ args` and `//@ define` comments ask for.
 
 use super::scan::is_in_word;
-use super::{FileKind, Program, SourceFile};
+use super::{FileRole, Program, SourceFile};
 use crate::lang;
 use crate::model::{Code, DeviceSpec, Diagnostic, Settings};
 use std::ops::Range;
@@ -39,7 +39,7 @@ impl Setup {
         let written = operands(&main.text, "args", |_| true)?;
         let arguments = [vec![format!("./{name}")], flags.arguments.clone().unwrap_or(written)].concat();
         let defines = [operands(&main.text, "define", Setup::is_define)?, flags.defines.clone()].concat();
-        let files = program.files.iter().filter(|file| FileKind::of(&file.name) == FileKind::Other).cloned().collect();
+        let files = program.files.iter().filter(|file| FileRole::of(&file.name) == FileRole::Other).cloned().collect();
         Ok(Setup { devices, settings: declared.settings, arguments, defines, files })
     }
 

@@ -35,6 +35,12 @@ pub fn compile(text: &str, backend: &AnyBackend) -> Result<Program, Vec<Diagnost
 /// A run in progress. To pause it, stop advancing it; to stop it, drop it.
 pub struct Run(Runtime);
 
+impl From<Runtime> for Run {
+    fn from(runtime: Runtime) -> Run {
+        Run(runtime)
+    }
+}
+
 impl Run {
     /// Resets the back end, which the run then needs to itself. The error says what is wrong with an override.
     pub fn start(program: &Program, options: &RunOptions, backend: &mut AnyBackend) -> Result<Run, String> {

@@ -1,6 +1,7 @@
 //! Reads a lesson out of a program's comments: `//!` introduces, `///` narrates and `//@` directs.
 
 use super::{Goal, PredictionKind, nearest};
+use crate::cpp;
 use crate::model::{Code, Diagnostic};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -53,7 +54,7 @@ impl Mistake {
 
 impl Notes {
     pub fn parse(text: &str) -> Notes {
-        let mut reader = Reader::default();
+        let mut reader = Reader { is_cpp: text.contains("//@") && cpp::is_cpp(text), ..Reader::default() };
         let mut offset = 0;
         for (line, number) in text.split_inclusive('\n').zip(1..) {
             let content = line.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
@@ -69,6 +70,7 @@ impl Notes {
 #[derive(Default)]
 struct Reader {
     notes: Notes,
+    is_cpp: bool,
     in_block_comment: bool,
     in_paragraph: bool,
     /// These three wait for the next line of code.
@@ -120,7 +122,12 @@ impl Reader {
             }
             ("start", "") => self.start = Some(span.clone()),
             ("start", _) => return Err(Mistake::new("`start` takes nothing", "put it just above the statement")),
-            (word, _) => return Err(Mistake::unknown("directive", word, &["goal", "predict", "start"])),
+            // The braces are Doxygen's, around a group of members.
+            (word, _) if self.is_cpp && (cpp::DIRECTIVES.contains(&word) || word.starts_with(['{', '}'])) => {}
+            (word, _) => {
+                let for_cpp = if self.is_cpp { &cpp::DIRECTIVES[..] } else { &[] };
+                return Err(Mistake::unknown("directive", word, &[&["goal", "predict", "start"], for_cpp].concat()));
+            }
         }
         Ok(())
     }
@@ -189,6 +196,7 @@ fn has_code(line: &str, in_block_comment: &mut bool) -> bool {
             [b'*', b'/', ..] if *in_block_comment => (*in_block_comment, length) = (false, 2),
             _ if *in_block_comment => {}
             [b'\\', _, ..] if quoted => length = 2,
+            [b'\'', b'"', b'\'', ..] if !quoted => (found, length) = (true, 3),
             [b'/', b'/', ..] if !quoted => break,
             [b'/', b'*', ..] if !quoted => (*in_block_comment, length) = (true, 2),
             _ => {

@@ -1,6 +1,7 @@
 //! The native integration tests. They are one binary, since each binary takes long to link.
 
 mod command_line;
+mod cpp;
 mod exports;
 mod files;
 mod fuzzing;

@@ -28,6 +28,9 @@ const LONGEST_LINE: u64 = 256 * MIB;
 pub struct SavedRun {
     /// The program's text; empty for an import.
     pub source: String,
+    /// All of a C++ program. `source` is the text of its main file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpp: Option<crate::cpp::Program>,
     /// Each as `NAME=VALUE`.
     pub overrides: Vec<String>,
     /// The back end that really ran.

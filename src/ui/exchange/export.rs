@@ -64,7 +64,8 @@ fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
         Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
         _ => BackendKind::Cpu.to_string(),
     };
-    SavedRun { overrides: job.assignments(), source: job.text, backend, step: state.step() }.save(state.history())
+    SavedRun { overrides: job.assignments(), source: job.text, cpp: None, backend, step: state.step() }
+        .save(state.history())
 }
 
 #[component]

@@ -1,0 +1,77 @@
+//! Dagscope's own headers, and the C++ that is linked into every program. They are the files of `assets/cpp`.
+
+use super::includes;
+use super::program::normal_path;
+use include_dir::{Dir, DirEntry, include_dir};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/cpp");
+
+/// By their paths within `assets/cpp`.
+static FILES: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
+    let (mut files, mut unread) = (BTreeMap::new(), vec![&ASSETS]);
+    #[cfg(not(target_arch = "wasm32"))]
+    if let Ok(folders) = std::env::var("DAGSCOPE_INCLUDE") {
+        for folder in folders.split(':').rev() {
+            let root = std::path::Path::new(folder).parent().unwrap();
+            let mut unread = vec![root.to_path_buf()];
+            while let Some(path) = unread.pop() {
+                match path.read_dir() {
+                    Ok(entries) => unread.extend(entries.map(|entry| entry.unwrap().path())),
+                    Err(_) => {
+                        let text: &str = std::fs::read_to_string(&path).unwrap().leak();
+                        files.insert(path.strip_prefix(root).unwrap().display().to_string(), text);
+                    }
+                }
+            }
+        }
+        return files;
+    }
+    while let Some(folder) = unread.pop() {
+        for entry in folder.entries() {
+            match entry {
+                DirEntry::Dir(folder) => unread.push(folder),
+                DirEntry::File(file) => {
+                    let path = file.path().to_string_lossy().replace('\\', "/");
+                    files.insert(path, file.contents_utf8().expect("the assets are UTF-8"));
+                }
+            }
+        }
+    }
+    files
+});
+
+/// A file's path from the compiler's root, and its contents.
+pub(super) type File = (String, &'static [u8]);
+
+fn file(path: &str) -> File {
+    (format!("dagscope/{path}"), FILES[path].as_bytes())
+}
+
+pub(super) fn headers() -> impl Iterator<Item = File> {
+    FILES.keys().filter(|path| path.starts_with("include/")).map(|path| file(path))
+}
+
+/// Each source of the library, followed by only the files that it includes, so that other headers' changes keep its object.
+pub(super) fn sources() -> impl Iterator<Item = Vec<File>> {
+    FILES.keys().filter(|path| path.ends_with(".cpp")).map(|source| {
+        let (mut reached, mut done) = (vec![source.clone()], 0);
+        while let Some(path) = reached.get(done).cloned() {
+            for include in includes(FILES[&path]) {
+                let candidates = [folder_of(&path), "include"].map(|folder| format!("{folder}/{}", include.path));
+                for found in candidates.iter().filter_map(|path| normal_path(path)) {
+                    if FILES.contains_key(&found) && !reached.contains(&found) {
+                        reached.push(found);
+                    }
+                }
+            }
+            done += 1;
+        }
+        reached.iter().map(|path| file(path)).collect()
+    })
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}

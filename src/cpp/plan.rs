@@ -1,0 +1,242 @@
+//! The steps from a program's files to its two modules.
+
+use super::compiled::PROGRAM_FOLDER;
+use super::flags::{self, Pass};
+use super::language::{extension, has_device_code};
+use super::scan::directives;
+use super::step::{Answer, Driver, DriverError, Ending, Kept, Step};
+use super::symbols::Side;
+use super::{Compiled, Language, Program, Setup, SourceFile, includes, library, messages, symbols};
+use crate::lang::Lines;
+use crate::model::{Code, Finding, Severity};
+
+/// Why a program cannot run.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rejection {
+    /// At least one is an error.
+    Faulty(Vec<Finding>),
+    /// The compiler itself could not be had, for this reason.
+    Unavailable(String),
+}
+
+type Result<T> = std::result::Result<T, Rejection>;
+
+pub async fn compile(program: &Program, driver: &mut impl Driver) -> Result<Compiled> {
+    program.check_limits().map_err(|finding| Rejection::Faulty(vec![finding]))?;
+    let setup = Setup::of(program).map_err(|faults| {
+        let lines = Lines::new(&program.main().text);
+        Rejection::Faulty(faults.iter().map(|fault| lines.finding(fault)).collect())
+    })?;
+    let findings = messages::ignored_pragmas(&program.files).into_iter().collect();
+    Build { program, language: program.language(), defines: latest(setup.defines), driver, findings }.finish().await
+}
+
+/// Drops each definition that a later one replaces, which Clang would warn of.
+fn latest(defines: Vec<String>) -> Vec<String> {
+    let name = |define: &String| define.split(['=', '(']).next().map(String::from);
+    let is_last =
+        |(index, define): &(usize, &String)| defines[index + 1..].iter().all(|later| name(later) != name(define));
+    defines.iter().enumerate().filter(is_last).map(|(_, define)| format!("-D{define}")).collect()
+}
+
+struct Build<'a, D> {
+    program: &'a Program,
+    language: Language,
+    /// As flags.
+    defines: Vec<String>,
+    driver: &'a mut D,
+    findings: Vec<Finding>,
+}
+
+/// A source, and what it needs.
+struct Unit<'a> {
+    source: &'a SourceFile,
+    number: usize,
+    /// Whether it uses the program's language, and is not plain C or C++.
+    is_in_language: bool,
+    has_device_code: bool,
+    uses_standard_library: bool,
+    /// It defines a macro that must come before the language's header, so that header cannot be precompiled.
+    configures_header: bool,
+}
+
+impl<'a> Unit<'a> {
+    /// `files` are the source and what it includes.
+    fn new(files: &[&'a SourceFile], number: usize, language: Language) -> Self {
+        let is_in_language = Language::of(files.iter().copied()).is_some();
+        // The headers of the C library take no time.
+        let is_heavy = |path: &str| !path.contains('.') && !C_HEADERS.split_whitespace().any(|name| name == path);
+        let configures = |file: &&SourceFile| {
+            directives(&file.text, "define").into_iter().any(|rest| flags::is_read_by_headers(&file.text[rest]))
+        };
+        Unit {
+            source: files[0],
+            number,
+            is_in_language,
+            has_device_code: files.iter().any(|file| has_device_code(&file.text)),
+            uses_standard_library: is_in_language && language == Language::Sycl
+                || files.iter().flat_map(|file| includes(&file.text)).any(|include| is_heavy(&include.path)),
+            configures_header: extension(&files[0].name) != "cu" && files.iter().any(configures),
+        }
+    }
+
+    fn host_pass(&self, language: Language) -> Pass {
+        match language {
+            Language::Cuda | Language::Hip if self.is_in_language => Pass::GpuHost,
+            _ if extension(&self.source.name) == "c" => Pass::C,
+            _ => Pass::Cpp,
+        }
+    }
+}
+
+const C_HEADERS: &str = "cassert cctype cerrno cfloat cinttypes climits cmath cstdarg cstddef cstdint cstdio cstdlib \
+    cstring ctime";
+
+impl<'a, D: Driver> Build<'a, D> {
+    async fn finish(mut self) -> Result<Compiled> {
+        let (program, language) = (self.program, self.language);
+        let units: Vec<_> = program.units().iter().zip(1..).map(|(files, at)| Unit::new(files, at, language)).collect();
+        let host_objects = self.objects(units.iter().map(|unit| (unit, unit.host_pass(language)))).await?;
+        let on_device = units.iter().filter(|unit| unit.has_device_code && unit.host_pass(language) == Pass::GpuHost);
+        let device_objects = self.objects(on_device.map(|unit| (unit, Pass::GpuDevice))).await?;
+        let host = self.link_host(&host_objects).await?;
+        let device = match device_objects.is_empty() {
+            true => None,
+            false => Some(self.link_device(&device_objects, symbols::end_of(&host)).await?),
+        };
+        Ok(Compiled { language, sources: program.files.clone(), host, device, warnings: self.findings })
+    }
+
+    async fn objects<'b>(&mut self, units: impl Iterator<Item = (&'b Unit<'b>, Pass)>) -> Result<Vec<Vec<u8>>> {
+        let mut objects = Vec::new();
+        for (unit, pass) in units {
+            let mut answer = self.object(unit, pass, unit.uses_standard_library && pass != Pass::C).await?;
+            // The precompiled headers declare more than the program asked for, which may clash with its own names.
+            if unit.uses_standard_library && self.language != Language::Sycl && messages::is_clash(&answer.messages) {
+                answer = self.object(unit, pass, false).await?;
+            }
+            self.tell(messages::findings(&answer, &self.program.files, self.language));
+            objects.push(answer.output);
+        }
+        self.unless_faulty(objects)
+    }
+
+    async fn object(&mut self, unit: &Unit<'_>, pass: Pass, with_standard_library: bool) -> Result<Answer> {
+        let program = self.program;
+        let mut step = self.with_precompiled(unit, pass, with_standard_library).await?;
+        if matches!(pass, Pass::GpuHost | Pass::GpuDevice) {
+            // It makes the names of static kernels and variables differ between files, and agree between passes.
+            step = step.argument(format!("-cuid={}", unit.number));
+        }
+        if pass == Pass::GpuHost {
+            step = step.flags("-fcuda-include-gpubinary").input("no-binary", b"0");
+        }
+        let path = |name: &str| format!("{PROGRAM_FOLDER}{name}");
+        let first = program.flags.include_folders.iter().flat_map(|folder| ["-I".into(), format!("/{}", path(folder))]);
+        let last = program.folders().into_iter().flat_map(|folder| ["-idirafter".into(), format!("/{}", path(folder))]);
+        let files = program.files.iter().map(|file| (path(&file.name), file.text.as_bytes()));
+        let step =
+            step.flags(flags::LENIENCE).arguments(self.defines.clone()).arguments(first.chain(last)).files(files);
+        self.run(&step.flags("-emit-obj").argument(format!("/{}", path(&unit.source.name)))).await
+    }
+
+    /// A step that begins with two layers of precompiled headers: the standard library's, and the language's.
+    async fn with_precompiled(&mut self, unit: &Unit<'_>, pass: Pass, with_standard_library: bool) -> Result<Step<'a>> {
+        let on_top_of = |step: Step<'a>, layer: &Option<Kept>| match layer {
+            Some(layer) => step.flags("-include-pch").kept_input(layer),
+            None => step,
+        };
+        let (mut step, mut layer) = (Step::new(&pass.command()), None);
+        if with_standard_library {
+            step = step.files([(STANDARD_LAYER.into(), STANDARD_TEXT.as_bytes())]);
+            layer =
+                Some(self.keep(step.clone().flags(flags::PRECOMPILE).argument(format!("/{STANDARD_LAYER}"))).await?);
+        }
+        step = step.flags(flags::OWN_HEADERS).files(library::headers());
+        if unit.is_in_language {
+            step = step.flags(flags::macros(self.language, pass));
+        }
+        if unit.is_in_language && !unit.configures_header {
+            let early = self.defines.iter().filter(|define| flags::is_read_by_headers(&define["-D".len()..])).cloned();
+            step = step.files([(LANGUAGE_LAYER.into(), &b""[..])]);
+            let header = on_top_of(step.clone(), &layer).arguments(early).flags(flags::PRECOMPILE);
+            let header = header.flags("-include").argument(flags::main_header(self.language));
+            step = layer.iter().fold(step, Step::needs);
+            layer = Some(self.keep(header.argument(format!("/{LANGUAGE_LAYER}"))).await?);
+        }
+        Ok(on_top_of(step, &layer))
+    }
+
+    async fn link_host(&mut self, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
+        self.tell(symbols::missing_main(objects).into_iter().collect());
+        let mut step = Step::new(flags::LINKER).flags(flags::HOST_MODULE);
+        for files in library::sources() {
+            let source = format!("/{}", files[0].0);
+            let object = Step::new(&Pass::Cpp.command()).flags(flags::OWN_HEADERS).flags("-emit-obj");
+            step = step.kept_input(&self.keep(object.files(files).argument(source)).await?);
+        }
+        let handles = symbols::registration_handles(objects);
+        if !handles.is_empty() {
+            let object = Step::new(&Pass::C.command()).flags("-emit-obj").input("handles.c", handles.as_bytes());
+            step = step.kept_input(&self.keep(object).await?);
+        }
+        self.link(step, objects, Side::Host).await
+    }
+
+    async fn link_device(&mut self, objects: &[Vec<u8>], start: u32) -> Result<Vec<u8>> {
+        let step = Step::new(flags::LINKER).flags(flags::DEVICE_MODULE).argument(format!("--global-base={start}"));
+        self.link(step, objects, Side::Device).await
+    }
+
+    async fn link(&mut self, step: Step<'_>, objects: &[Vec<u8>], side: Side) -> Result<Vec<u8>> {
+        let step = (0..).zip(objects).fold(step, |step, (index, object)| step.input(&format!("{index}.o"), object));
+        let answer = self.run(&step.flags(flags::SYSTEM_LIBRARIES)).await?;
+        self.tell(symbols::findings(&answer, &self.program.files, side));
+        self.unless_faulty(answer.output)
+    }
+
+    async fn run(&mut self, step: &Step<'_>) -> Result<Answer> {
+        self.driver.run(step).await.map_err(|error| match error {
+            DriverError::Unavailable(why) => Rejection::Unavailable(why),
+            DriverError::TimedOut => {
+                let message = format!("{error}; look for a template, macro or constant expression that never ends");
+                Rejection::Faulty(vec![Finding::new(Code::Limit, 0, message)])
+            }
+        })
+    }
+
+    /// Runs a step on Dagscope's own files, unless the driver has its output already.
+    async fn keep(&mut self, mut step: Step<'_>) -> Result<Kept> {
+        step.is_kept = true;
+        match self.run(&step).await? {
+            Answer { ending: Ending::Done, .. } => Ok(Kept(step.key())),
+            Answer { messages, .. } => {
+                Err(Rejection::Unavailable(format!("Dagscope's own C++ files did not compile:\n{messages}")))
+            }
+        }
+    }
+
+    /// Both passes, and every file that includes a header, give the same messages.
+    fn tell(&mut self, findings: Vec<Finding>) {
+        for finding in findings {
+            if !self.findings.contains(&finding) {
+                self.findings.push(finding);
+            }
+        }
+    }
+
+    fn unless_faulty<T>(&mut self, made: T) -> Result<T> {
+        match self.findings.iter().any(|finding| finding.code.severity() == Severity::Error) {
+            true => Err(Rejection::Faulty(std::mem::take(&mut self.findings))),
+            false => Ok(made),
+        }
+    }
+}
+
+/// The files that the precompiled headers are made from. Clang wants to see them again wherever those are used.
+const STANDARD_LAYER: &str = "standard-layer.h";
+const LANGUAGE_LAYER: &str = "language-layer.h";
+
+static STANDARD_TEXT: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+    flags::STANDARD_HEADERS.split_whitespace().map(|name| format!("#include <{name}>\n")).collect()
+});

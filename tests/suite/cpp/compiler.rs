@@ -1,0 +1,98 @@
+//! What the compiler says of a program, before it runs.
+
+use super::{compile, program};
+use dagscope::cpp::{Flags, Program, SourceFile};
+use dagscope::model::{Code, FileName, Finding, Line};
+
+#[track_caller]
+fn only(findings: Vec<Finding>, code: Code, line: impl Into<Line>, words: &str) -> Finding {
+    let [finding] = &findings[..] else { panic!("not one finding: {findings:#?}") };
+    assert!((finding.code, finding.line) == (code, line.into()) && finding.message.contains(words), "{finding:?}");
+    finding.clone()
+}
+
+#[track_caller]
+fn faults(name: &str, text: &str) -> Vec<Finding> {
+    compile(&program(name, text)).map(|_| ()).expect_err(text)
+}
+
+fn several(files: &[(&str, &str)]) -> Program {
+    Program::new(files.iter().map(|(name, text)| SourceFile::new(*name, text)).collect(), Flags::default())
+}
+
+#[test]
+fn an_error_has_its_file_its_line_and_a_column_in_characters() {
+    let files = [("main é.cu", "#include \"lib/a b.h\"\nint main() {}"), ("lib/a b.h", "\r\n/* é */ int x = y;")];
+    let line = Line::of(FileName::new("lib/a b.h"), 2);
+    let finding = only(compile(&several(&files)).unwrap_err(), Code::Compile, line, "undeclared identifier 'y'");
+    assert_eq!(finding.column, Some(17));
+}
+
+#[test]
+fn a_warning_comes_once_though_there_are_two_passes() {
+    let text = "__global__ void k() {}\nint main() { size_t cut = 5000000000; return cut; }";
+    let compiled = compile(&program("a.cu", text)).unwrap();
+    assert!(compiled.device.is_some());
+    only(compiled.warnings, Code::CompilerWarning, 2, "changes value from 5000000000");
+}
+
+#[test]
+fn a_kernel_cannot_call_a_host_function() {
+    let text = "int f() { return 1; }\n__global__ void k(int *p) { *p = f(); }\nint main() {}";
+    only(faults("a.cu", text), Code::Compile, 2, "call to __host__ function from __global__ function");
+}
+
+#[test]
+fn a_mistake_inside_a_template_is_one_sentence_at_the_users_line() {
+    let text = "#include <algorithm>\nstruct P { int x; } ps[2];\nint main() {\n  std::sort(ps, ps + 2);\n}";
+    only(faults("a.cpp", text), Code::Compile, 4, "this use of `std::sort` does not compile: invalid operands");
+}
+
+#[test]
+fn what_dagscope_lacks_is_named() {
+    for (text, words) in [
+        ("\n#include <cublas_v2.h>", "does not have cuBLAS"),
+        ("\n#include <thrust/sort.h>", "does not have Thrust"),
+        ("\n#include \"mpi.h\"", "does not have MPI"),
+        ("\n#include <png.h>", "no header `png.h`"),
+        ("\ntexture<float, 2> image;\nint main() { return image.x; }", "textures"),
+        ("\nint main() { cudaSomethingNew(); }", "does not have `cudaSomethingNew`"),
+        ("__global__ void k(int *p) {\n asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*p)); }\nint main() {}", "inline PTX"),
+        ("__global__ void k(float *p) {\n asm(\"ex2.f32 %0, %0;\" : \"+f\"(*p)); }\nint main() {}", "inline PTX"),
+        ("#include <stdlib.h>\nint main() { return system(\"ls\"); }", "do not have `system`"),
+    ] {
+        only(faults("a.cu", text), Code::Unsupported, 2, words);
+    }
+    only(faults("a.cu", "int main() { cudaDeviceSynchronise(); }"), Code::Compile, 1, "'cudaDeviceSynchronize'");
+}
+
+#[test]
+fn the_linker_never_speaks_for_itself() {
+    only(faults("a.cpp", "int f(int);\nint main() { return f(1); }"), Code::Compile, 2, "`f(int)` is declared, but");
+    only(faults("a.cpp", "extern int n;\nint main() { return n; }"), Code::Compile, 2, "`n` is declared, but");
+    only(faults("a.cpp", "int f() { return 1; }"), Code::Compile, 0, "no function `main`");
+    let twice = several(&[("a.cpp", "int main() {}"), ("b.cpp", "int main() {}")]);
+    only(compile(&twice).unwrap_err(), Code::Compile, 1, "these are separate programs");
+}
+
+#[test]
+fn a_template_or_macro_that_never_ends_is_refused() {
+    let text = "template <int N> struct T { static const int v = T<N + 1>::v; };\nint main() { return T<0>::v; }";
+    only(faults("a.cpp", text), Code::Compile, 1, "maximum depth");
+    assert!(faults("a.cpp", "#include \"a.cpp\"\n")[0].message.contains("nested too deeply"));
+    let nested = format!("int main() {{ return {}1; }}", "!".repeat(200_000));
+    only(faults("a.cpp", &nested), Code::Limit, 0, "nests very deeply");
+}
+
+#[test]
+fn a_name_may_be_that_of_a_header_which_the_program_did_not_include() {
+    let text = "#include <utility>\nusing namespace std;\nint thread;\nint main() { return thread; }";
+    assert_eq!(compile(&program("a.cpp", text)).unwrap().warnings, []);
+}
+
+#[test]
+fn openmp_is_ignored_with_one_hint() {
+    let text =
+        "#include <omp.h>\nint main() {\n#pragma omp parallel\n{}\n#pragma omp barrier\nreturn omp_get_thread_num(); }";
+    only(compile(&program("a.cpp", text)).unwrap().warnings, Code::IgnoredPragma, 3, "one host thread");
+}
