@@ -47,7 +47,7 @@ const DEVICE: &str = "-O2 -fvisibility=default -fcuda-is-device -fignore-excepti
 
 /// What nvcc, hipcc and icpx let pass without a word.
 pub(super) const LENIENCE: &str = "-Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal \
-    -Wno-vla-extension -Wno-deprecated-volatile -Wno-unknown-attributes -Wno-unknown-pragmas -Wno-ignored-pragmas \
+    -Wno-vla-extension -Wno-deprecated-volatile -Wno-unknown-pragmas -Wno-ignored-pragmas \
     -Wno-pass-failed -Wno-deprecated-enum-enum-conversion -Wno-deprecated-enum-float-conversion \
     -Wno-deprecated-this-capture -Wno-ambiguous-reversed-operator -Wno-missing-template-arg-list-after-template-kw \
     -Wno-c99-designator -Wno-pragma-once-outside-header -Wno-non-pod-varargs";
