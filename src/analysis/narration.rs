@@ -166,6 +166,10 @@ fn event_sentence(state: State, event: Event) -> Sentence {
         Event::WaitEnded { thread, kind, time_ns, .. } => wait_end(state, thread, kind, time_ns),
         Event::Deadlocked { cycle } => deadlock(words, &cycle),
         Event::Submitted(info) => submission(words, &info).then(why_held(history, &info)),
+        Event::Launched(record) => {
+            let longest = record.figures.terms.longest().to_string().to_lowercase();
+            say!("{} runs. What most sets its simulated time: {}.", words.command(record.command), strong(&longest))
+        }
         Event::Enqueued { command } => say!("{} is no longer held back, and is enqueued.", words.command(command)),
         Event::Ready { command, .. } => {
             say!(

@@ -4,7 +4,7 @@ use super::constant::{boolean, integer_within};
 use super::source::{Parsed, Span};
 use super::suggest::choose_from;
 use super::syntax::{Expression, Identifier};
-use crate::model::{Code, DeviceSpec, Name, TargetKey};
+use crate::model::{Code, DeviceSpec, KernelKey, Name, TargetKey};
 use strum::VariantNames;
 
 /// The most kernels or copies that a device can be said to run at once.
@@ -24,7 +24,7 @@ const MODEL_KEYS: [&str; 9] = [
 
 /// Every key of a `device` block.
 pub fn device_keys() -> Vec<&'static str> {
-    [&MODEL_KEYS, TargetKey::VARIANTS].concat()
+    [&MODEL_KEYS, KernelKey::VARIANTS, TargetKey::VARIANTS].concat()
 }
 
 /// Where a device is declared, for tools that edit it.
@@ -85,6 +85,10 @@ fn set_key(device: &mut DeviceSpec, key: &Identifier, value: &Expression) -> Par
         "launch_latency" => at_least(0).map(|time| device.launch_latency = time),
         "concurrent_kernels" => engines().map(|count| device.concurrent_kernels = count),
         "copy_engines" => engines().map(|count| device.copy_engines = count),
+        "warp_size" => (at_least(1).ok().filter(|&lanes| lanes.is_power_of_two() && lanes <= 64))
+            .map(|lanes| device.kernel.warp_size = lanes)
+            .ok_or_else(|| "a power of two, up to 64".into()),
+        other if let Ok(key) = other.parse() => at_least(1).map(|value| device.kernel.set(key, value)),
         other => {
             let help = || Some(choose_from(other, &device_keys()));
             let unknown = |_| key.span.fault(Code::Name, format!("a device has no key `{other}`"), help());

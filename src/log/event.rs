@@ -140,6 +140,8 @@ pub enum Event {
     },
 
     Submitted(Box<CommandInfo>),
+    /// A compiled kernel has run. It comes at the command's start.
+    Launched(Box<super::launch::LaunchRecord>),
     /// A command that was held back no longer is.
     Enqueued {
         command: CommandId,
@@ -229,6 +231,7 @@ impl Event {
     pub fn command(&self) -> Option<CommandId> {
         match *self {
             Event::Submitted(ref info) => Some(info.id),
+            Event::Launched(ref record) => Some(record.command),
             Event::Enqueued { command }
             | Event::Ready { command, .. }
             | Event::Started { command, .. }

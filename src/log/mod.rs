@@ -5,6 +5,7 @@ mod dump;
 mod event;
 mod graph;
 pub mod history;
+pub mod launch;
 mod memory;
 mod network;
 mod source;

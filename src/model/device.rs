@@ -1,6 +1,6 @@
 //! A simulated device: its capacity, cost model and target description.
 
-use super::{GIB, MIB, Name};
+use super::{GIB, KernelKeys, MIB, Name};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, VariantNames};
 
@@ -32,6 +32,9 @@ pub struct DeviceSpec {
     pub copy_engines: u32,
     /// What kernels are specialised for.
     pub target: Target,
+    /// What sets the time of a compiled kernel.
+    #[serde(default)]
+    pub kernel: KernelKeys,
 }
 
 impl DeviceSpec {
@@ -49,6 +52,7 @@ impl DeviceSpec {
             concurrent_kernels: 4,
             copy_engines: 2,
             target: Target::default(),
+            kernel: KernelKeys::default(),
         }
     }
 }

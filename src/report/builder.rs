@@ -103,6 +103,9 @@ impl Builder {
                 self.name_of(*object).replace(name.clone());
             }
             Event::Submitted(info) => self.add_command(info),
+            Event::Launched(record) => {
+                self.update(record.command, |entry| entry.launch = Some(Box::new(record.figures)));
+            }
             Event::Started { command, time_ns, .. } => self.update(*command, |entry| entry.start_ns = Some(*time_ns)),
             Event::Finished { command, time_ns, .. } => self.update(*command, |entry| entry.end_ns = Some(*time_ns)),
             Event::Visited { command, verdict: Verdict::Deleted, .. } => {
@@ -231,6 +234,7 @@ impl Builder {
             memory: None,
             bytes,
             transfer,
+            launch: None,
         };
         self.live.insert(command.id);
         self.history_bytes += command_bytes(&command);

@@ -80,6 +80,9 @@ pub struct Command {
     pub bytes: Option<u64>,
     #[serde(flatten)]
     pub transfer: Option<Box<Transfer>>,
+    /// What a compiled kernel did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub launch: Option<Box<crate::log::launch::LaunchFigures>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

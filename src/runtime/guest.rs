@@ -65,6 +65,8 @@ pub struct KernelStart {
 pub struct KernelOutcome {
     /// Its time on the device, without the launch latency and without page faults, which the runtime adds.
     pub nanoseconds: u64,
+    /// The part of that time for which it needs the whole device.
+    pub throughput_ns: u64,
     pub touched: Vec<Touched>,
     /// What it printed. [`super::Host::take_kernel_output`] gives it after the next wait that covers the launch.
     pub printed: String,

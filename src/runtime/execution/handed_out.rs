@@ -54,7 +54,7 @@ impl State {
     /// Judges the kernel of the last [`State::next_kernel_run`] by what it did, and sets the time of its end.
     pub(in crate::runtime) fn take_kernel_back(&mut self, outcome: KernelOutcome) {
         let Some(HandedOut { job: slot, effect }) = self.execution.handed_out.pop_front() else { return };
-        let KernelOutcome { nanoseconds, touched, printed, findings, failed, fatal, events } = outcome;
+        let KernelOutcome { nanoseconds, touched, printed, findings, failed, fatal, events, .. } = outcome;
         let job = self.execution.job(slot);
         let (command, line, latency) = (job.command.clone(), job.site.line, job.cost.nanoseconds);
         events.into_iter().for_each(|event| self.recorder.note(|| event));

@@ -65,7 +65,7 @@ impl Memory {
     }
 
     /// Gives up on finding reads of what was never written.
-    pub(super) fn assume_initialised(&self) {
+    pub(crate) fn assume_initialised(&self) {
         self.watch().written = None;
     }
 }

@@ -14,8 +14,8 @@ template <typename T> DAGSCOPE_DEVICE T begin_atomic(const T *address) {
   return from_bits<T>(dagscope_atomic_begin(address, sizeof(T)));
 }
 
-template <typename T> DAGSCOPE_DEVICE void commit_atomic(T *address, T value, bool is_sum) {
-  if (is_sum && __is_integral(T)) {
+template <typename T> DAGSCOPE_DEVICE void commit_atomic(T *address, T value, bool combines) {
+  if (combines && __is_integral(T)) {
     dagscope_atomic_commit_sum(address, sizeof(T), bits_of(value));
   } else {
     dagscope_atomic_commit(address, sizeof(T), bits_of(value));
@@ -29,27 +29,27 @@ template <typename T> struct same {
 } // namespace dagscope
 
 // They are templates so that a program may still define an overload of its own, as older ones do for `double`.
-#define DAGSCOPE_ATOMIC_NAMED(name, is_sum, result)                                                                    \
+#define DAGSCOPE_ATOMIC_NAMED(name, combines, result)                                                                    \
   template <typename T> DAGSCOPE_DEVICE T name(T *address, typename dagscope::same<T>::type value) {                   \
     T old = dagscope::begin_atomic(address);                                                                           \
-    dagscope::commit_atomic<T>(address, result, is_sum);                                                               \
+    dagscope::commit_atomic<T>(address, result, combines);                                                               \
     return old;                                                                                                        \
   }
-#define DAGSCOPE_ATOMIC(name, is_sum, result)                                                                          \
-  DAGSCOPE_ATOMIC_NAMED(name, is_sum, result)                                                                          \
-  DAGSCOPE_ATOMIC_NAMED(name##_block, is_sum, result)                                                                  \
-  DAGSCOPE_ATOMIC_NAMED(name##_system, is_sum, result)
+#define DAGSCOPE_ATOMIC(name, combines, result)                                                                          \
+  DAGSCOPE_ATOMIC_NAMED(name, combines, result)                                                                          \
+  DAGSCOPE_ATOMIC_NAMED(name##_block, combines, result)                                                                  \
+  DAGSCOPE_ATOMIC_NAMED(name##_system, combines, result)
 
 DAGSCOPE_ATOMIC(atomicAdd, true, old + value)
 DAGSCOPE_ATOMIC(atomicSub, true, old - value)
 DAGSCOPE_ATOMIC(atomicExch, false, value)
-DAGSCOPE_ATOMIC(atomicMin, false, value < old ? value : old)
-DAGSCOPE_ATOMIC(atomicMax, false, old < value ? value : old)
-DAGSCOPE_ATOMIC(atomicInc, false, old >= value ? 0 : old + 1)
-DAGSCOPE_ATOMIC(atomicDec, false, old == 0 || old > value ? value : old - 1)
-DAGSCOPE_ATOMIC(atomicAnd, false, (old & value))
-DAGSCOPE_ATOMIC(atomicOr, false, old | value)
-DAGSCOPE_ATOMIC(atomicXor, false, old ^ value)
+DAGSCOPE_ATOMIC(atomicMin, true, value < old ? value : old)
+DAGSCOPE_ATOMIC(atomicMax, true, old < value ? value : old)
+DAGSCOPE_ATOMIC(atomicInc, true, old >= value ? 0 : old + 1)
+DAGSCOPE_ATOMIC(atomicDec, true, old == 0 || old > value ? value : old - 1)
+DAGSCOPE_ATOMIC(atomicAnd, true, (old & value))
+DAGSCOPE_ATOMIC(atomicOr, true, old | value)
+DAGSCOPE_ATOMIC(atomicXor, true, old ^ value)
 #ifdef __HIP_PLATFORM_AMD__
 DAGSCOPE_ATOMIC_NAMED(safeAtomicAdd, true, old + value)
 DAGSCOPE_ATOMIC_NAMED(unsafeAtomicAdd, true, old + value)

@@ -62,7 +62,7 @@ DAGSCOPE_PRIMITIVE __attribute__((convergent)) unsigned dagscope_reduce(dagscope
 // fence and then the operation, and an acquire needs nothing more.
 DAGSCOPE_PRIMITIVE unsigned long long dagscope_atomic_begin(const volatile void *address, unsigned bytes);
 DAGSCOPE_PRIMITIVE void dagscope_atomic_commit(volatile void *address, unsigned bytes, unsigned long long value);
-// The same for an integer sum, which a GPU adds up within each warp first.
+// The same for an integer sum, minimum, maximum or bitwise operation, which a GPU does faster.
 DAGSCOPE_PRIMITIVE void dagscope_atomic_commit_sum(volatile void *address, unsigned bytes, unsigned long long value);
 DAGSCOPE_PRIMITIVE void dagscope_fence(dagscope_scope scope);
 
