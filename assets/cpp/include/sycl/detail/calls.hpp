@@ -96,7 +96,8 @@ struct command_group {
 
 enum class buffer_source : uint32_t { nothing, own_copy, const_data, host_data, host_pointer };
 
-#define DAGSCOPE_SYCL_CALL(name) __attribute__((import_module("dagscope"), import_name("sycl_" #name))) dagscope_sycl_##name
+#define DAGSCOPE_SYCL_CALL(name)                                                                                       \
+  __attribute__((import_module("dagscope"), import_name("sycl_" #name))) dagscope_sycl_##name
 
 // `variable` is the address of the object being constructed, whose name the log takes.
 extern "C" {
@@ -105,7 +106,8 @@ void DAGSCOPE_SYCL_CALL(describe_device)(uint32_t device, device_facts *facts) n
 void DAGSCOPE_SYCL_CALL(note_stand_in)(const char *wanted) noexcept;
 void DAGSCOPE_SYCL_CALL(note_exception)(int code, const char *message) noexcept;
 
-void DAGSCOPE_SYCL_CALL(queue_create)(void *queue, uint32_t device, uint32_t in_order, uint32_t profiles, const void *variable) noexcept;
+void DAGSCOPE_SYCL_CALL(queue_create)(void *queue, uint32_t device, uint32_t in_order, uint32_t profiles,
+                                      const void *variable) noexcept;
 void DAGSCOPE_SYCL_CALL(queue_release)(void *queue) noexcept;
 void DAGSCOPE_SYCL_CALL(queue_wait)(void *queue, failure *fault) noexcept;
 uint32_t DAGSCOPE_SYCL_CALL(queue_is_idle)(void *queue) noexcept;

@@ -18,9 +18,12 @@ inline constexpr auto group_count = [](unsigned axis) { return dagscope_grid_siz
 
 // SYCL's last dimension varies fastest, so it is the device's first axis.
 template <class Point, class Read> Point in_sycl_order(Read read) {
-  if constexpr (Point::dimensions == 1) return Point(read(0));
-  else if constexpr (Point::dimensions == 2) return Point(read(1), read(0));
-  else return Point(read(2), read(1), read(0));
+  if constexpr (Point::dimensions == 1)
+    return Point(read(0));
+  else if constexpr (Point::dimensions == 2)
+    return Point(read(1), read(0));
+  else
+    return Point(read(2), read(1), read(0));
 }
 
 inline uint32_t place_in_group() { return local_index(whole_space); }

@@ -34,14 +34,17 @@ public:
 
   explicit atomic_ref(T &object) : object_(&object) {}
   template <std::same_as<T> Same> explicit atomic_ref(const Same &) {
-    static_assert(sizeof(Same) == 0, "SYCL: an atomic_ref needs memory that it can write, such as a read_write accessor's");
+    static_assert(sizeof(Same) == 0,
+                  "SYCL: an atomic_ref needs memory that it can write, such as a read_write accessor's");
   }
   atomic_ref(const atomic_ref &) noexcept = default;
   atomic_ref &operator=(const atomic_ref &) = delete;
 
   bool is_lock_free() const noexcept { return true; }
 
-  T load(memory_order = default_read_order, memory_scope = Scope) const noexcept { return begin(memory_order::relaxed, Scope); }
+  T load(memory_order = default_read_order, memory_scope = Scope) const noexcept {
+    return begin(memory_order::relaxed, Scope);
+  }
   operator T() const noexcept { return load(); }
 
   T exchange(T value, memory_order order = Order, memory_scope scope = Scope) const noexcept {
@@ -57,15 +60,19 @@ public:
     return value;
   }
 
-  bool compare_exchange_strong(T &expected, T value, memory_order order = Order, memory_scope scope = Scope) const noexcept {
+  bool compare_exchange_strong(T &expected, T value, memory_order order = Order,
+                               memory_scope scope = Scope) const noexcept {
     const auto wanted = std::bit_cast<bits>(expected);
     const T old = begin(order, scope);
     const bool matches = std::bit_cast<bits>(old) == wanted;
-    if (matches) commit(value);
-    else expected = old;
+    if (matches)
+      commit(value);
+    else
+      expected = old;
     return matches;
   }
-  bool compare_exchange_strong(T &expected, T value, memory_order success, memory_order, memory_scope scope = Scope) const noexcept {
+  bool compare_exchange_strong(T &expected, T value, memory_order success, memory_order,
+                               memory_scope scope = Scope) const noexcept {
     return compare_exchange_strong(expected, value, success, scope);
   }
   template <class... Orders> bool compare_exchange_weak(T &expected, T value, Orders... orders) const noexcept {
@@ -74,8 +81,10 @@ public:
 
   T fetch_add(difference_type operand, memory_order order = Order, memory_scope scope = Scope) const noexcept {
     const T old = begin(order, scope);
-    if constexpr (std::is_integral_v<T>) dagscope_atomic_commit_sum(object_, sizeof(T), bits(old) + bits(operand));
-    else commit(old + operand);
+    if constexpr (std::is_integral_v<T>)
+      dagscope_atomic_commit_sum(object_, sizeof(T), bits(old) + bits(operand));
+    else
+      commit(old + operand);
     return old;
   }
   T fetch_sub(difference_type operand, memory_order order = Order, memory_scope scope = Scope) const noexcept {
@@ -96,7 +105,7 @@ public:
   }
 #define DAGSCOPE_SYCL_BITWISE(name, op)                                                                                \
   DAGSCOPE_SYCL_FETCH(name, integer(old) op integer(operand))                                                          \
-  T operator op##=(T operand) const noexcept { return integer(fetch_##name(operand)) op integer(operand); }
+  T operator op## = (T operand) const noexcept { return integer(fetch_##name(operand)) op integer(operand); }
   DAGSCOPE_SYCL_FETCH(min, operand < old ? operand : old)
   DAGSCOPE_SYCL_FETCH(max, old < operand ? operand : old)
   DAGSCOPE_SYCL_BITWISE(and, &)

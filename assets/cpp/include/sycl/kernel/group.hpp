@@ -53,7 +53,8 @@ public:
   }
 
   // The stride applies to whichever end is in global memory.
-  template <class To, class From> device_event async_work_group_copy(To to, From from, size_t count, size_t stride = 1) const {
+  template <class To, class From>
+  device_event async_work_group_copy(To to, From from, size_t count, size_t stride = 1) const {
     const bool gathers = To::address_space == access::address_space::local_space;
     for (size_t i = get_local_linear_id(); i < count; i += local_.size())
       to[gathers ? i : i * stride] = from[gathers ? i * stride : i];
@@ -116,10 +117,13 @@ template <int Dimensions> struct is_group<group<Dimensions>> : std::true_type {}
 template <class T> inline constexpr bool is_group_v = is_group<T>::value;
 
 template <class Group> void group_barrier(const Group &, memory_scope scope = memory_scope::work_group) {
-  static_assert(is_group_v<Group>, "SYCL: group_barrier takes a group or a sub_group, as in group_barrier(item.get_group())");
+  static_assert(is_group_v<Group>,
+                "SYCL: group_barrier takes a group or a sub_group, as in group_barrier(item.get_group())");
   if (scope > memory_scope::work_group) detail::fence();
-  if constexpr (std::is_same_v<Group, sub_group>) detail::sub_group_barrier();
-  else detail::work_group_barrier();
+  if constexpr (std::is_same_v<Group, sub_group>)
+    detail::sub_group_barrier();
+  else
+    detail::work_group_barrier();
 }
 
 template <int Dimensions = 1> class nd_item {

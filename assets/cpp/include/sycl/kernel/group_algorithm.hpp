@@ -26,7 +26,8 @@ template <class T> struct slots {
 
 // Everyone hands in a value, the leader turns the values into answers, and everyone takes their own.
 template <class Group, class T, class Work> T together(const Group &members, const T &value, Work work) {
-  static_assert(is_group_v<Group>, "SYCL: a group algorithm takes a group or a sub_group first, such as item.get_group()");
+  static_assert(is_group_v<Group>,
+                "SYCL: a group algorithm takes a group or a sub_group first, such as item.get_group()");
   const size_t place = members.get_local_linear_id();
   const size_t pitch = scratch_bytes / items_in_group() / 8 * 8;
   if constexpr (sizeof(T) > 32) assert(sizeof(T) <= pitch && "a work-group's values fit in Dagscope's 32 KiB");
@@ -39,7 +40,8 @@ template <class Group, class T, class Work> T together(const Group &members, con
 }
 
 template <class Operation, class T> constexpr T needed_identity() {
-  static_assert(has_known_identity_v<Operation, T>, "SYCL: this operation has no known identity, so give an initial value");
+  static_assert(has_known_identity_v<Operation, T>,
+                "SYCL: this operation has no known identity, so give an initial value");
   return known_identity_v<Operation, T>;
 }
 
@@ -78,16 +80,14 @@ template <class T> struct partial {
 
 } // namespace detail
 
-template <class Group, class T> T group_broadcast(const Group &members, T value, typename Group::linear_id_type from = 0) {
-  if constexpr (std::is_same_v<Group, sub_group>) return members.shuffle(value, from);
-  else return detail::together(members, value, [=](auto values) { values.fill(values[from % values.count]); });
+template <class Group, class T>
+T group_broadcast(const Group &members, T value, typename Group::linear_id_type from = 0) {
+  if constexpr (std::is_same_v<Group, sub_group>)
+    return members.shuffle(value, from);
+  else
+    return detail::together(members, value, [=](auto values) { values.fill(values[from % values.count]); });
 }
-template <class Group, class T, int Dimensions> T group_broadcast(const Group &members, T value, id<Dimensions> from) {
-  return group_broadcast(members, value, detail::linear(from, members.get_local_range()));
-}
-template <int Dimensions, class T>
-  requires(Dimensions > 1)
-T group_broadcast(const group<Dimensions> &members, T value, typename group<Dimensions>::id_type from) {
+template <class Group, class T> T group_broadcast(const Group &members, T value, typename Group::id_type from) {
   return group_broadcast(members, value, detail::linear(from, members.get_local_range()));
 }
 

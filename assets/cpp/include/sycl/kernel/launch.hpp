@@ -98,8 +98,10 @@ struct parallel_launch<HasGroups, Dimensions, Kernel, std::index_sequence<Places
   }
 
   index index_at(const id<Dimensions> &place) const {
-    if constexpr (HasGroups) return inside::make<index>(offset);
-    else return inside::make<index>(place + offset, global, offset);
+    if constexpr (HasGroups)
+      return inside::make<index>(offset);
+    else
+      return inside::make<index>(place + offset, global, offset);
   }
 };
 

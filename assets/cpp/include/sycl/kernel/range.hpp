@@ -22,7 +22,8 @@ concept coordinates_for = sizeof...(Numbers) == Dimensions && (std::is_convertib
 template <class Number> constexpr size_t saturated(const Number &size) {
   if constexpr (std::is_integral_v<Number> && sizeof(Number) > sizeof(size_t))
     return static_cast<uint64_t>(size) > SIZE_MAX ? SIZE_MAX : static_cast<size_t>(size);
-  else return static_cast<size_t>(size);
+  else
+    return static_cast<size_t>(size);
 }
 
 // The operators live beside this base class, so that only expressions with an `id` or a `range` consider them.
@@ -64,8 +65,10 @@ template <int D, whole N> struct combined<N, range<D>> : std::type_identity<rang
 template <class A, class B> using combined_t = typename combined<A, B>::type;
 
 template <class T> constexpr size_t along(const T &operand, int dimension) {
-  if constexpr (whole<T>) return static_cast<size_t>(operand);
-  else return operand[dimension];
+  if constexpr (whole<T>)
+    return static_cast<size_t>(operand);
+  else
+    return operand[dimension];
 }
 
 template <class A, class B, class Result = combined_t<A, B>> constexpr bool operator==(const A &a, const B &b) {
@@ -86,7 +89,7 @@ template <class A, class B, class Result = combined_t<A, B>> constexpr bool oper
   DAGSCOPE_SYCL_OPERATOR(op, true)                                                                                     \
   template <class A, class B>                                                                                          \
     requires std::is_same_v<A, combined_t<A, B>>                                                                       \
-  constexpr A &operator op##=(A & a, const B & b) {                                                                    \
+  constexpr A &operator op## = (A & a, const B &b) {                                                                   \
     return a = a op b;                                                                                                 \
   }
 
@@ -165,9 +168,12 @@ id(size_t, size_t, size_t) -> id<3>;
 namespace detail {
 
 template <int Dimensions> constexpr size_t linear(const id<Dimensions> &index, const range<Dimensions> &sizes) {
-  if constexpr (Dimensions == 1) return index[0];
-  else if constexpr (Dimensions == 2) return index[0] * sizes[1] + index[1];
-  else return (index[0] * sizes[1] + index[1]) * sizes[2] + index[2];
+  if constexpr (Dimensions == 1)
+    return index[0];
+  else if constexpr (Dimensions == 2)
+    return index[0] * sizes[1] + index[1];
+  else
+    return (index[0] * sizes[1] + index[1]) * sizes[2] + index[2];
 }
 
 template <int Dimensions> constexpr id<Dimensions> from_linear(size_t place, const range<Dimensions> &sizes) {

@@ -26,8 +26,10 @@ template <class T, class Operation> struct combiner {
         starts_afresh(properties.has_property<sycl::property::reduction::initialize_to_identity>()) {
     static_assert(std::is_invocable_r_v<T, const Operation &, T, T>,
                   "SYCL: a reduction's operation must take two values of the variable's type, and give one");
-    if constexpr (sizeof...(Given) == 0 && has_known_identity_v<Operation, T>) identity = known_identity_v<Operation, T>;
-    if (starts_afresh && !identity.present) fail(errc::invalid, "initialize_to_identity needs the reduction's identity");
+    if constexpr (sizeof...(Given) == 0 && has_known_identity_v<Operation, T>)
+      identity = known_identity_v<Operation, T>;
+    if (starts_afresh && !identity.present)
+      fail(errc::invalid, "initialize_to_identity needs the reduction's identity");
   }
 
   void write(T &variable, const partial<T> &result) const {
@@ -66,7 +68,8 @@ template <class T, class Operation, class Target> struct scalar_reduction : redu
 };
 
 template <class T, class Operation, size_t Count> struct array_reduction : reduction_base {
-  static_assert(Count != dynamic_extent, "SYCL: a reduction needs a span whose size is in its type, as in span<int, 8>");
+  static_assert(Count != dynamic_extent,
+                "SYCL: a reduction needs a span whose size is in its type, as in span<int, 8>");
 
   array_reduction(T *target, const combiner<T, Operation> &how) : target(target), how(how) {}
 

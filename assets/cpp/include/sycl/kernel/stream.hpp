@@ -60,11 +60,16 @@ struct stream_format {
 
   void apply(stream_manipulator change) {
     using enum stream_manipulator;
-    if (change == endl) print("\n");
-    else if (change >= dec && change <= oct) base = change == dec ? 'd' : change == hex ? 'x' : 'o';
-    else if (change == noshowbase || change == showbase) shows_base = change == showbase;
-    else if (change == noshowpos || change == showpos) shows_plus = change == showpos;
-    else if (change >= fixed) notation = "feag"[static_cast<int>(change) - static_cast<int>(fixed)];
+    if (change == endl)
+      print("\n");
+    else if (change >= dec && change <= oct)
+      base = change == dec ? 'd' : change == hex ? 'x' : 'o';
+    else if (change == noshowbase || change == showbase)
+      shows_base = change == showbase;
+    else if (change == noshowpos || change == showpos)
+      shows_plus = change == showpos;
+    else if (change >= fixed)
+      notation = "feag"[static_cast<int>(change) - static_cast<int>(fixed)];
   }
 
   template <class T> void write(T value) const {
@@ -113,17 +118,29 @@ private:
   }
 
   template <class T> void write(const T &value) const {
-    if constexpr (std::is_same_v<T, stream_manipulator>) format().apply(value);
-    else if constexpr (std::is_same_v<T, detail::precision>) format().precision = value.digits;
-    else if constexpr (std::is_same_v<T, detail::width>) format().width = value.columns;
-    else if constexpr (std::is_same_v<T, char>) detail::print("%c", value);
-    else if constexpr (std::is_same_v<T, bool>) write(value ? "true" : "false");
-    else if constexpr (std::is_convertible_v<const T &, const char *>) detail::print("%s", static_cast<const char *>(value));
-    else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, half>) format().write(value);
-    else if constexpr (std::is_convertible_v<const T &, const void *>) detail::print("%p", static_cast<const void *>(value));
-    else if constexpr (std::is_enum_v<T> && std::is_convertible_v<T, int>) write(+value);
-    else if constexpr (detail::has_lanes<T>) list(value, T::lane_count);
-    else static_assert(sizeof(T) == 0, "SYCL: a stream prints only text, numbers, pointers, vectors, ids, ranges and items");
+    if constexpr (std::is_same_v<T, stream_manipulator>)
+      format().apply(value);
+    else if constexpr (std::is_same_v<T, detail::precision>)
+      format().precision = value.digits;
+    else if constexpr (std::is_same_v<T, detail::width>)
+      format().width = value.columns;
+    else if constexpr (std::is_same_v<T, char>)
+      detail::print("%c", value);
+    else if constexpr (std::is_same_v<T, bool>)
+      write(value ? "true" : "false");
+    else if constexpr (std::is_convertible_v<const T &, const char *>)
+      detail::print("%s", static_cast<const char *>(value));
+    else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, half>)
+      format().write(value);
+    else if constexpr (std::is_convertible_v<const T &, const void *>)
+      detail::print("%p", static_cast<const void *>(value));
+    else if constexpr (std::is_enum_v<T> && std::is_convertible_v<T, int>)
+      write(+value);
+    else if constexpr (detail::has_lanes<T>)
+      list(value, T::lane_count);
+    else
+      static_assert(sizeof(T) == 0,
+                    "SYCL: a stream prints only text, numbers, pointers, vectors, ids, ranges and items");
   }
 
   template <class T> void list(const T &values, size_t count) const {

@@ -62,8 +62,10 @@ public:
     return this->first() - detail::linear(state_.offset, state_.whole);
   }
   auto get_pointer() const noexcept {
-    if constexpr (Target == target::host_task) return get_multi_ptr<access::decorated::no>().get();
-    else return get_multi_ptr<access::decorated::legacy>();
+    if constexpr (Target == target::host_task)
+      return get_multi_ptr<access::decorated::no>().get();
+    else
+      return get_multi_ptr<access::decorated::legacy>();
   }
 
   template <class Property> bool has_property() const noexcept { return state_.template has_property<Property>(); }
@@ -87,8 +89,9 @@ class accessor<T, Dimensions, access_mode::atomic, target::device, Placeholder>
 public:
   using plain::plain;
 
-  atomic<T> operator[](id<detail::at_least_one(Dimensions)> index) const { return global_ptr<T>(&plain::operator[](index)); }
+  atomic<T> operator[](id<detail::at_least_one(Dimensions)> index) const {
+    return global_ptr<T>(&plain::operator[](index));
+  }
 };
 
 } // namespace sycl
-

@@ -151,12 +151,17 @@ public:
     detail::buffer_state &state = *state_.whole.get();
     // The contents of a sub-buffer go wherever its buffer's do.
     if (is_sub_buffer()) return;
-    if constexpr (std::is_null_pointer_v<Destination>) state.set_final(nullptr, nullptr);
+    if constexpr (std::is_null_pointer_v<Destination>)
+      state.set_final(nullptr, nullptr);
     else if constexpr (requires { std::weak_ptr(destination); })
       state.set_final(nullptr, new detail::weak_host_data(std::weak_ptr(destination)));
-    else if constexpr (requires { requires std::contiguous_iterator<Destination> && std::same_as<std::iter_reference_t<Destination>, plain &>; })
+    else if constexpr (requires {
+                         requires std::contiguous_iterator<Destination> &&
+                                      std::same_as<std::iter_reference_t<Destination>, plain &>;
+                       })
       state.set_final(std::to_address(destination), nullptr);
-    else state.set_final(nullptr, new detail::iterator_host_data<plain, Destination>(destination, size()));
+    else
+      state.set_final(nullptr, new detail::iterator_host_data<plain, Destination>(destination, size()));
   }
 
   void set_write_back(bool wanted = true) {
@@ -173,8 +178,10 @@ public:
   template <class Other, int OtherDimensions = Dimensions> auto reinterpret() const {
     constexpr bool keeps_shape = OtherDimensions == Dimensions && sizeof(Other) == sizeof(T);
     static_assert(keeps_shape || OtherDimensions == 1, "SYCL: this `reinterpret` needs the new range as its argument");
-    if constexpr (keeps_shape) return reinterpret<Other>(range_);
-    else return reinterpret<Other>(range<1>(byte_size() / sizeof(Other)));
+    if constexpr (keeps_shape)
+      return reinterpret<Other>(range_);
+    else
+      return reinterpret<Other>(range<1>(byte_size() / sizeof(Other)));
   }
 
   bool operator==(const buffer &) const = default;
@@ -197,11 +204,14 @@ private:
   sizes range_;
 };
 
-template <class T, int Dimensions> buffer(const T *, const range<Dimensions> &, const property_list & = {}) -> buffer<T, Dimensions>;
-template <class T, int Dimensions> buffer(T *, const range<Dimensions> &, const property_list & = {}) -> buffer<T, Dimensions>;
+template <class T, int Dimensions>
+buffer(const T *, const range<Dimensions> &, const property_list & = {}) -> buffer<T, Dimensions>;
+template <class T, int Dimensions>
+buffer(T *, const range<Dimensions> &, const property_list & = {}) -> buffer<T, Dimensions>;
 template <class T> buffer(T *, size_t, const property_list & = {}) -> buffer<std::remove_const_t<T>>;
 template <class T, int Dimensions>
-buffer(const std::shared_ptr<T> &, const range<Dimensions> &, const property_list & = {}) -> buffer<std::remove_extent_t<T>, Dimensions>;
+buffer(const std::shared_ptr<T> &, const range<Dimensions> &, const property_list & = {})
+    -> buffer<std::remove_extent_t<T>, Dimensions>;
 template <class T, int Dimensions, class Allocator, class = typename Allocator::value_type>
 buffer(const T *, const range<Dimensions> &, Allocator, const property_list & = {}) -> buffer<T, Dimensions, Allocator>;
 template <detail::iterator Iterator>

@@ -24,8 +24,10 @@ template <int Dimensions> struct buffer_box {
     declared_mode declared = declared_mode::read_write;
     if (mode == access_mode::read) declared = declared_mode::read;
     // The elements between a box's rows keep their contents.
-    else if (discards && span == part.size()) declared = declared_mode::no_init;
-    else if (discards || mode == access_mode::write) declared = declared_mode::write;
+    else if (discards && span == part.size())
+      declared = declared_mode::no_init;
+    else if (discards || mode == access_mode::write)
+      declared = declared_mode::write;
     return {owner(), start(), span * element_size, declared};
   }
 
@@ -42,7 +44,9 @@ template <int Dimensions> struct buffer_box {
     return result;
   }
 
-  template <class Property> bool has_property() const { return std::is_same_v<Property, sycl::property::no_init> && is_no_init; }
+  template <class Property> bool has_property() const {
+    return std::is_same_v<Property, sycl::property::no_init> && is_no_init;
+  }
   template <class Property> Property get_property() const {
     return (is_no_init ? property_list(no_init) : property_list()).template get_property<Property>();
   }
@@ -73,8 +77,9 @@ template <access_mode Mode> struct tag_for {
   template <class Tag>
     requires(tag_traits<Tag>::mode >= 0)
   tag_for(Tag) {
-    static_assert(tag_traits<Tag>::mode == static_cast<int>(Mode),
-                  "SYCL: this tag names another access mode than the accessor's type does, so drop the template arguments");
+    static_assert(
+        tag_traits<Tag>::mode == static_cast<int>(Mode),
+        "SYCL: this tag names another access mode than the accessor's type does, so drop the template arguments");
   }
 };
 
@@ -85,11 +90,14 @@ buffer_box<Rank> box_of(const buffer<Element, Rank, Allocator> &from, const rang
   static_assert(Mode == access_mode::read || !(std::is_const_v<T> || std::is_const_v<Element>),
                 "SYCL: const elements can only be read, so this accessor must be read_only");
   const bool is_no_init = properties.has_property<sycl::property::no_init>();
-  if (Mode == access_mode::read && is_no_init) fail(errc::invalid, "no_init discards what a read_only accessor would read");
-  if (!fits(offset, part, from.get_range())) fail(errc::invalid, "this accessor's range and offset run past the end of its buffer");
+  if (Mode == access_mode::read && is_no_init)
+    fail(errc::invalid, "no_init discards what a read_only accessor would read");
+  if (!fits(offset, part, from.get_range()))
+    fail(errc::invalid, "this accessor's range and offset run past the end of its buffer");
   const buffer_window &window = inside::state(from);
   const char *const first = window.whole->host_copy + window.offset + linear(offset, from.get_range()) * sizeof(T);
-  const binding bound{{binding::first_mark, binding::second_mark}, window.whole.get(), reinterpret_cast<uintptr_t>(first)};
+  const binding bound{
+      {binding::first_mark, binding::second_mark}, window.whole.get(), reinterpret_cast<uintptr_t>(first)};
   return {bound, Dimensions == 0 ? range<Rank>() + 1 : part, from.get_range(), offset, is_no_init};
 }
 
@@ -104,7 +112,8 @@ template <class T, access_mode Mode> using accessed_t = std::conditional_t<Mode 
   Class(buffer<Element, rank, Allocator> &from parameters, const property_list &properties = {})                       \
       : Class(from arguments, from.get_range(), id<rank>(), properties) {}                                             \
   template <class Element, class Allocator>                                                                            \
-  Class(buffer<Element, rank, Allocator> &from parameters, detail::tag_for<Mode>, const property_list &properties = {})\
+  Class(buffer<Element, rank, Allocator> &from parameters, detail::tag_for<Mode>,                                      \
+        const property_list &properties = {})                                                                          \
       : Class(from arguments, from.get_range(), id<rank>(), properties) {}                                             \
   template <class Element, class Allocator>                                                                            \
   Class(buffer<Element, rank, Allocator> &from parameters, range<rank> part, const property_list &properties = {})     \

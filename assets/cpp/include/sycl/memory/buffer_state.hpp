@@ -22,8 +22,10 @@ struct host_data {
 template <class T> struct shared_host_data final : host_data {
   explicit shared_host_data(std::shared_ptr<T> data) : data(std::move(data)) {}
   void *destination() override {
-    if constexpr (std::is_const_v<std::remove_extent_t<T>>) return nullptr;
-    else return data.use_count() > 1 ? data.get() : nullptr;
+    if constexpr (std::is_const_v<std::remove_extent_t<T>>)
+      return nullptr;
+    else
+      return data.use_count() > 1 ? data.get() : nullptr;
   }
   std::shared_ptr<T> data;
 };

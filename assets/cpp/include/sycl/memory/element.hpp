@@ -29,15 +29,24 @@ concept copyable_as_bytes = is_device_copyable_v<T> || std::is_trivially_destruc
 template <class T> constexpr element element_of() {
   using plain = std::remove_cv_t<std::remove_all_extents_t<T>>;
   constexpr bool is_signed = std::is_signed_v<plain>;
-  if constexpr (has_lanes<plain>) return element_of<lane_t<plain>>();
-  else if constexpr (std::is_same_v<plain, half>) return element::f16;
-  else if constexpr (std::is_same_v<plain, float>) return element::f32;
-  else if constexpr (std::is_same_v<plain, double>) return element::f64;
-  else if constexpr (!std::is_integral_v<plain>) return element::u8;
-  else if constexpr (sizeof(plain) == 1) return is_signed ? element::i8 : element::u8;
-  else if constexpr (sizeof(plain) == 2) return is_signed ? element::i16 : element::u16;
-  else if constexpr (sizeof(plain) == 4) return is_signed ? element::i32 : element::u32;
-  else return is_signed ? element::i64 : element::u64;
+  if constexpr (has_lanes<plain>)
+    return element_of<lane_t<plain>>();
+  else if constexpr (std::is_same_v<plain, half>)
+    return element::f16;
+  else if constexpr (std::is_same_v<plain, float>)
+    return element::f32;
+  else if constexpr (std::is_same_v<plain, double>)
+    return element::f64;
+  else if constexpr (!std::is_integral_v<plain>)
+    return element::u8;
+  else if constexpr (sizeof(plain) == 1)
+    return is_signed ? element::i8 : element::u8;
+  else if constexpr (sizeof(plain) == 2)
+    return is_signed ? element::i16 : element::u16;
+  else if constexpr (sizeof(plain) == 4)
+    return is_signed ? element::i32 : element::u32;
+  else
+    return is_signed ? element::i64 : element::u64;
 }
 
 } // namespace detail

@@ -29,8 +29,7 @@ struct host_access {
 } // namespace detail
 
 template <class T, int Dimensions, access_mode Mode>
-class host_accessor
-    : public detail::view<host_accessor<T, Dimensions, Mode>, detail::accessed_t<T, Mode>, Dimensions> {
+class host_accessor : public detail::view<host_accessor<T, Dimensions, Mode>, detail::accessed_t<T, Mode>, Dimensions> {
   static constexpr int rank = detail::at_least_one(Dimensions);
   using base = detail::view<host_accessor, detail::accessed_t<T, Mode>, Dimensions>;
 
@@ -47,13 +46,15 @@ public:
 
   template <class Element, class Allocator, class... Rest>
   host_accessor(buffer<Element, rank, Allocator> &, handler &, Rest &&...) {
-    static_assert(sizeof(Element) == 0,
-                  "SYCL: a host_accessor takes no handler, so in a host task use an accessor with read_write_host_task");
+    static_assert(
+        sizeof(Element) == 0,
+        "SYCL: a host_accessor takes no handler, so in a host task use an accessor with read_write_host_task");
   }
 
   template <class Other, access_mode OtherMode>
     requires(Mode == access_mode::read && OtherMode != access_mode::write && std::is_same_v<const T, const Other>)
-  host_accessor(const host_accessor<Other, Dimensions, OtherMode> &other) : state_(other.state_), access_(other.access_) {}
+  host_accessor(const host_accessor<Other, Dimensions, OtherMode> &other)
+      : state_(other.state_), access_(other.access_) {}
 
   using base::operator=;
 

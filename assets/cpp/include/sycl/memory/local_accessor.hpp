@@ -43,7 +43,9 @@ public:
 
   using base::operator=;
 
-  template <access::decorated Decorated> accessor_ptr<Decorated> get_multi_ptr() const noexcept { return this->first(); }
+  template <access::decorated Decorated> accessor_ptr<Decorated> get_multi_ptr() const noexcept {
+    return this->first();
+  }
   local_ptr<T> get_pointer() const noexcept { return this->first(); }
 
 private:

@@ -7,7 +7,8 @@
 
 namespace sycl {
 
-template <class T, access::address_space Space, access::decorated Decorated = access::decorated::legacy> class multi_ptr {
+template <class T, access::address_space Space, access::decorated Decorated = access::decorated::legacy>
+class multi_ptr {
 public:
   static constexpr bool is_decorated = Decorated == access::decorated::yes;
   static constexpr access::address_space address_space = Space;
@@ -43,8 +44,12 @@ public:
   multi_ptr &operator--() { return *this -= 1; }
   multi_ptr operator++(int) { return raw_++; }
   multi_ptr operator--(int) { return raw_--; }
-  template <std::convertible_to<difference_type> Step> multi_ptr operator+(const Step &step) const { return raw_ + step; }
-  template <std::convertible_to<difference_type> Step> multi_ptr operator-(const Step &step) const { return raw_ - step; }
+  template <std::convertible_to<difference_type> Step> multi_ptr operator+(const Step &step) const {
+    return raw_ + step;
+  }
+  template <std::convertible_to<difference_type> Step> multi_ptr operator-(const Step &step) const {
+    return raw_ - step;
+  }
 
 private:
   T *raw_;

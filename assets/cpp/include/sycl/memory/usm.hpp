@@ -40,7 +40,8 @@ template <class T = void>
 T *malloc(detail::amount count, const device &on, const context &owner, usm::alloc kind, const property_list & = {}) {
   return sycl::aligned_alloc<T>(0, count, on, owner, kind);
 }
-template <class T = void> T *malloc(detail::amount count, const queue &on, usm::alloc kind, const property_list & = {}) {
+template <class T = void>
+T *malloc(detail::amount count, const queue &on, usm::alloc kind, const property_list & = {}) {
   return sycl::aligned_alloc<T>(0, count, on, kind);
 }
 

@@ -13,8 +13,10 @@ template <class T, int Left> struct rows {
   size_t width;
 
   decltype(auto) operator[](size_t index) const {
-    if constexpr (Left == 1) return first[index];
-    else return rows<T, 1>{first + index * width, 0};
+    if constexpr (Left == 1)
+      return first[index];
+    else
+      return rows<T, 1>{first + index * width, 0};
   }
 };
 
@@ -88,8 +90,10 @@ public:
     requires(rank > 1)
   {
     const range<rank> &whole = box().whole;
-    if constexpr (rank == 2) return {first() + index * whole[1], 0};
-    else return {first() + index * whole[1] * whole[2], whole[2]};
+    if constexpr (rank == 2)
+      return {first() + index * whole[1], 0};
+    else
+      return {first() + index * whole[1] * whole[2], whole[2]};
   }
   template <int Other>
     requires(Other != rank && Other > 1)
@@ -119,7 +123,9 @@ public:
   const_reverse_iterator crend() const noexcept { return const_reverse_iterator(cbegin()); }
 
   void swap(Self &other) { std::swap(static_cast<Self &>(*this), other); }
-  friend bool operator==(const Self &a, const Self &b) { return a.first() == b.first() && a.box().part == b.box().part; }
+  friend bool operator==(const Self &a, const Self &b) {
+    return a.first() == b.first() && a.box().part == b.box().part;
+  }
 
 protected:
   T *first() const { return static_cast<T *>(box().first()); }
@@ -128,8 +134,10 @@ private:
   const auto &box() const { return inside::state(static_cast<const Self &>(*this)); }
 
   template <class Iterator> Iterator start() const {
-    if constexpr (rank == 1) return first();
-    else return {first(), box().part, box().whole};
+    if constexpr (rank == 1)
+      return first();
+    else
+      return {first(), box().part, box().whole};
   }
 };
 

@@ -12,8 +12,10 @@ using std::bit_and, std::bit_or, std::bit_xor, std::logical_and, std::logical_or
 #define DAGSCOPE_SYCL_EXTREME(name, of_vectors, of_others)                                                             \
   template <class T = void> struct name {                                                                              \
     T operator()(const T &x, const T &y) const {                                                                       \
-      if constexpr (detail::has_lanes<T>) return sycl::of_vectors(x, y);                                               \
-      else return of_others;                                                                                           \
+      if constexpr (detail::has_lanes<T>)                                                                              \
+        return sycl::of_vectors(x, y);                                                                                 \
+      else                                                                                                             \
+        return of_others;                                                                                              \
     }                                                                                                                  \
   };                                                                                                                   \
   template <> struct name<void> {                                                                                      \
@@ -34,13 +36,17 @@ template <class T, template <class> class Family> inline constexpr bool is_one_o
 template <class Operation, class T> constexpr auto identity_of() {
   using number = lane_t<T>;
   using limits = std::numeric_limits<number>;
-  if constexpr (!scalar<number>) return;
+  if constexpr (!scalar<number>)
+    return;
   else if constexpr (is_one_of<Operation, plus> || is_one_of<Operation, bit_or> || is_one_of<Operation, bit_xor> ||
                      is_one_of<Operation, logical_or>)
     return T(number(0));
-  else if constexpr (is_one_of<Operation, multiplies> || is_one_of<Operation, logical_and>) return T(number(1));
-  else if constexpr (is_one_of<Operation, bit_and>) return T(static_cast<number>(-1));
-  else if constexpr (is_one_of<Operation, minimum>) return T(limits::has_infinity ? limits::infinity() : limits::max());
+  else if constexpr (is_one_of<Operation, multiplies> || is_one_of<Operation, logical_and>)
+    return T(number(1));
+  else if constexpr (is_one_of<Operation, bit_and>)
+    return T(static_cast<number>(-1));
+  else if constexpr (is_one_of<Operation, minimum>)
+    return T(limits::has_infinity ? limits::infinity() : limits::max());
   else if constexpr (is_one_of<Operation, maximum>)
     return T(limits::has_infinity ? number(-limits::infinity()) : limits::lowest());
 }
@@ -58,8 +64,9 @@ struct known_identity<Operation, T> {
 };
 template <class Operation, class T> inline constexpr T known_identity_v = known_identity<Operation, T>::value;
 
-template <class Operation, class T>
-struct has_known_identity : std::bool_constant<requires { known_identity<Operation, T>::value; }> {};
+template <class Operation, class T> struct has_known_identity : std::bool_constant < requires {
+  known_identity<Operation, T>::value;
+}>{};
 template <class Operation, class T>
 inline constexpr bool has_known_identity_v = has_known_identity<Operation, T>::value;
 

@@ -30,7 +30,7 @@ public:
   friend constexpr half operator op(A a, B b) {                                                                        \
     return static_cast<float>(a) op static_cast<float>(b);                                                             \
   }                                                                                                                    \
-  constexpr half &operator op##=(float other) { return *this = static_cast<float>(*this) op other; }
+  constexpr half &operator op## = (float other) { return *this = static_cast<float>(*this) op other; }
 
   DAGSCOPE_SYCL_OPERATOR(+)
   DAGSCOPE_SYCL_OPERATOR(-)

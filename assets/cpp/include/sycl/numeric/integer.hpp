@@ -19,7 +19,8 @@ using wide_t = std::conditional_t<sizeof(T) < 8, std::conditional_t<std::is_sign
 template <class T> constexpr T high_half(T x, T y) { return static_cast<T>(wide_t<T>(x) * y >> 8 * sizeof(T)); }
 
 template <class T> constexpr T saturated_product_sum(T x, T y, T z) {
-  const wide_t<T> exact = wide_t<T>(x) * y + z, least = std::numeric_limits<T>::min(), most = std::numeric_limits<T>::max();
+  const wide_t<T> exact = wide_t<T>(x) * y + z, least = std::numeric_limits<T>::min(),
+                  most = std::numeric_limits<T>::max();
   return static_cast<T>(exact < least ? least : exact > most ? most : exact);
 }
 
@@ -30,8 +31,10 @@ template <class T> constexpr T saturated_difference(T x, T y) {
 }
 
 template <class T> constexpr T magnitude(T x) {
-  if constexpr (std::is_floating_point_v<T>) return std::fabs(x);
-  else return x < 0 ? -x : x;
+  if constexpr (std::is_floating_point_v<T>)
+    return std::fabs(x);
+  else
+    return x < 0 ? -x : x;
 }
 
 } // namespace detail

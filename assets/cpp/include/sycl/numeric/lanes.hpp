@@ -28,13 +28,16 @@ template <class T> using lane_t = typename lane_type<T>::type;
 
 // A scalar counts as the same value in every lane.
 template <class T> constexpr lane_t<T> lane(const T &value, size_t index) {
-  if constexpr (has_lanes<T>) return value[index];
-  else return value;
+  if constexpr (has_lanes<T>)
+    return value[index];
+  else
+    return value;
 }
 
 template <size_t Bytes>
-using signed_of_size = std::conditional_t<
-    Bytes == 1, int8_t, std::conditional_t<Bytes == 2, int16_t, std::conditional_t<Bytes == 4, int32_t, int64_t>>>;
+using signed_of_size =
+    std::conditional_t<Bytes == 1, int8_t,
+                       std::conditional_t<Bytes == 2, int16_t, std::conditional_t<Bytes == 4, int32_t, int64_t>>>;
 
 // `Truth` is the type of a comparison, whose lanes are all ones where it holds. `Stored` lanes take up room.
 template <class Self, class Truth, class T, size_t N, size_t Stored> class lanes {
@@ -61,8 +64,8 @@ public:
   }
 #define DAGSCOPE_SYCL_ARITHMETIC(op)                                                                                   \
   DAGSCOPE_SYCL_OPERATOR(op, Self, static_cast<T>)                                                                     \
-  friend constexpr Self &operator op##=(Self & a, const Self & b) { return a = a op b; }                               \
-  template <scalar S> friend constexpr Self &operator op##=(Self & a, const S & b) { return a = a op b; }
+  friend constexpr Self &operator op## = (Self & a, const Self &b) { return a = a op b; }                              \
+  template <scalar S> friend constexpr Self &operator op## = (Self & a, const S &b) { return a = a op b; }
 #define DAGSCOPE_SYCL_COMPARISON(op) DAGSCOPE_SYCL_OPERATOR(op, Truth, -static_cast<int>)
 
   DAGSCOPE_SYCL_ARITHMETIC(+)

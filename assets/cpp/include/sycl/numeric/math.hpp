@@ -77,7 +77,7 @@ DAGSCOPE_SYCL_UNARY(on_reals, exp10, std::pow(10.0, x))
 DAGSCOPE_SYCL_UNARY(on_reals, lgamma, detail::log_gamma(x))
 DAGSCOPE_SYCL_UNARY(on_reals, rsqrt, 1 / std::sqrt(x))
 DAGSCOPE_SYCL_UNARY(on_reals, degrees, x * (180 / detail::pi))
-DAGSCOPE_SYCL_UNARY(on_reals, radians, x * (detail::pi / 180))
+DAGSCOPE_SYCL_UNARY(on_reals, radians, x *(detail::pi / 180))
 DAGSCOPE_SYCL_UNARY(on_reals, sign, std::isnan(x) ? 0 : x == 0 ? x : x < 0 ? -1 : 1)
 
 DAGSCOPE_SYCL_BINARY(on_reals, atan2, std::atan2(x, y))
@@ -95,8 +95,14 @@ DAGSCOPE_SYCL_BINARY(on_reals, ldexp, std::ldexp(x, static_cast<int>(y)))
 DAGSCOPE_SYCL_BINARY(on_reals, pown, std::pow(x, y))
 DAGSCOPE_SYCL_BINARY(on_reals, powr, x < 0 ? NAN : std::pow(x, y))
 DAGSCOPE_SYCL_BINARY(on_reals, rootn, detail::root(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, maxmag, std::fabs(x) > std::fabs(y) ? x : std::fabs(y) > std::fabs(x) ? y : std::fmax(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, minmag, std::fabs(x) < std::fabs(y) ? x : std::fabs(y) < std::fabs(x) ? y : std::fmin(x, y))
+DAGSCOPE_SYCL_BINARY(on_reals, maxmag,
+                     std::fabs(x) > std::fabs(y)   ? x
+                     : std::fabs(y) > std::fabs(x) ? y
+                                                   : std::fmax(x, y))
+DAGSCOPE_SYCL_BINARY(on_reals, minmag,
+                     std::fabs(x) < std::fabs(y)   ? x
+                     : std::fabs(y) < std::fabs(x) ? y
+                                                   : std::fmin(x, y))
 DAGSCOPE_SYCL_BINARY(on_reals, step, y < x ? 0 : 1)
 
 DAGSCOPE_SYCL_TERNARY(on_reals, fma, std::fma(x, y, z))
@@ -129,8 +135,10 @@ auto nan(const T &) {
     const auto both = [&](auto x) {                                                                                    \
       Second second = 0;                                                                                               \
       const auto first = (__VA_ARGS__);                                                                                \
-      if constexpr (detail::has_lanes<T>) (*out)[next++] = second;                                                     \
-      else *out = second;                                                                                              \
+      if constexpr (detail::has_lanes<T>)                                                                              \
+        (*out)[next++] = second;                                                                                       \
+      else                                                                                                             \
+        *out = second;                                                                                                 \
       return first;                                                                                                    \
     };                                                                                                                 \
     return detail::on_reals(both, value);                                                                              \
@@ -139,7 +147,8 @@ DAGSCOPE_SYCL_TWO_RESULTS(frexp, int, std::frexp(x, &second))
 DAGSCOPE_SYCL_TWO_RESULTS(lgamma_r, int, detail::lgamma_r(x, &second))
 DAGSCOPE_SYCL_TWO_RESULTS(modf, decltype(x), std::modf(x, &second))
 DAGSCOPE_SYCL_TWO_RESULTS(sincos, decltype(x), second = std::cos(x), std::sin(x))
-DAGSCOPE_SYCL_TWO_RESULTS(fract, decltype(x), second = std::floor(x), std::fmin(x - second, std::nextafter(decltype(x)(1), decltype(x)(0))))
+DAGSCOPE_SYCL_TWO_RESULTS(fract, decltype(x), second = std::floor(x),
+                          std::fmin(x - second, std::nextafter(decltype(x)(1), decltype(x)(0))))
 #undef DAGSCOPE_SYCL_TWO_RESULTS
 
 template <class T, class Pointer>
@@ -147,8 +156,10 @@ template <class T, class Pointer>
 auto remquo(const T &dividend, const T &divisor, Pointer out) {
   size_t next = 0;
   const auto both = [&](auto x, auto y) {
-    if constexpr (detail::has_lanes<T>) return std::remquo(x, y, &(*out)[next++]);
-    else return std::remquo(x, y, &*out);
+    if constexpr (detail::has_lanes<T>)
+      return std::remquo(x, y, &(*out)[next++]);
+    else
+      return std::remquo(x, y, &*out);
   };
   return detail::on_reals(both, dividend, divisor);
 }

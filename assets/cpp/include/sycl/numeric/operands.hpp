@@ -15,11 +15,14 @@ template <class T> inline constexpr bool is_real = std::is_floating_point_v<T> |
 
 // The first vector among the types, or else the scalar that holds them all.
 template <class A, class... Rest> constexpr auto shape_of() {
-  if constexpr (has_lanes<A>) return typename A::template with_lanes<lane_t<A>>();
-  else if constexpr (sizeof...(Rest) == 0) return A();
+  if constexpr (has_lanes<A>)
+    return typename A::template with_lanes<lane_t<A>>();
+  else if constexpr (sizeof...(Rest) == 0)
+    return A();
   else if constexpr ((has_lanes<Rest> || ...) || std::is_same_v<A, decltype(shape_of<Rest...>())>)
     return shape_of<Rest...>();
-  else return decltype(A() + shape_of<Rest...>())();
+  else
+    return decltype(A() + shape_of<Rest...>())();
 }
 template <class... T> using shape_t = decltype(shape_of<T...>());
 

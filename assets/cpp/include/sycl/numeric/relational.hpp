@@ -26,8 +26,10 @@ namespace detail {
 
 // A lane of integers holds if its highest bit is set.
 template <class T> constexpr bool holds(T value) {
-  if constexpr (std::is_same_v<T, bool>) return value;
-  else return static_cast<std::make_signed_t<T>>(value) < 0;
+  if constexpr (std::is_same_v<T, bool>)
+    return value;
+  else
+    return static_cast<std::make_signed_t<T>>(value) < 0;
 }
 
 template <class T> constexpr size_t lanes_that_hold(const T &truths) {

@@ -35,7 +35,7 @@ public:
   template <scalar S> swizzle &operator=(const S &from) { return *this = values(static_cast<T>(from)); }
 
 #define DAGSCOPE_SYCL_OPERATOR(op)                                                                                     \
-  template <class Other> swizzle &operator op##=(const Other & other) { return *this = *this op other; }
+  template <class Other> swizzle &operator op## = (const Other &other) { return *this = *this op other; }
   DAGSCOPE_SYCL_OPERATOR(+)
   DAGSCOPE_SYCL_OPERATOR(-)
   DAGSCOPE_SYCL_OPERATOR(*)

@@ -145,7 +145,8 @@ template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has
 template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
 
 inline std::ostream &operator<<(std::ostream &out, backend which) {
-  constexpr const char *names[] = {"ext_dagscope", "opencl", "ext_oneapi_level_zero", "ext_oneapi_cuda", "ext_oneapi_hip"};
+  constexpr const char *names[] = {"ext_dagscope", "opencl", "ext_oneapi_level_zero", "ext_oneapi_cuda",
+                                   "ext_oneapi_hip"};
   return out << names[static_cast<int>(which)];
 }
 

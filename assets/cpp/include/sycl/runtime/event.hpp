@@ -66,7 +66,8 @@ public:
 
   template <class Descriptor> auto get_profiling_info() const {
     if (!state_ || !state_->queue->properties.has_property<property::queue::enable_profiling>())
-      detail::fail(errc::invalid, "an event has times only if its queue was made with property::queue::enable_profiling");
+      detail::fail(errc::invalid,
+                   "an event has times only if its queue was made with property::queue::enable_profiling");
     return detail::ask<Descriptor, detail::subject::event_profiling>([this](uint32_t moment) {
       if (moment > 0) wait();
       uint64_t nanoseconds = 0;

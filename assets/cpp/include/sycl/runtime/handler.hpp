@@ -42,8 +42,10 @@ public:
   handler &operator=(const handler &) = delete;
 
   [[gnu::noinline]] ~handler() {
-    if (group_.what != action::host_task) std::free(group_.data);
-    else if (discard_task_) discard_task_(group_.data);
+    if (group_.what != action::host_task)
+      std::free(group_.data);
+    else if (discard_task_)
+      discard_task_(group_.data);
     for (void *state : events_) detail::shared<detail::event_state>::release(static_cast<detail::event_state *>(state));
     for (const detail::requirement &held : requirements_)
       detail::shared<detail::buffer_state>::release(static_cast<detail::buffer_state *>(held.buffer));
@@ -69,7 +71,8 @@ public:
   }
 
   template <class Name = unnamed, class Kernel> void single_task(const Kernel &kernel) {
-    launch<Name, Kernel>(action::single_task, detail::task_launch<std::decay_t<Kernel>>{kernel}, range<1>(1), range<1>(1));
+    launch<Name, Kernel>(action::single_task, detail::task_launch<std::decay_t<Kernel>>{kernel}, range<1>(1),
+                         range<1>(1));
   }
 
   // There is one of each for each number of dimensions, so that a number or a braced list can be the range.
@@ -100,7 +103,8 @@ public:
   template <class Task> void host_task(Task &&task) {
     using closure = detail::host_task_closure<std::decay_t<Task>>;
     constexpr bool is_callable = std::is_invocable_v<std::decay_t<Task> &>;
-    static_assert(is_callable, "SYCL: a host task takes no parameters, since Dagscope has no interop_handle to give it");
+    static_assert(is_callable,
+                  "SYCL: a host task takes no parameters, since Dagscope has no interop_handle to give it");
     if constexpr (is_callable) {
       choose(action::host_task);
       group_.entry = closure::run;
@@ -109,7 +113,9 @@ public:
     }
   }
 
-  void memcpy(void *to, const void *from, size_t bytes) { move(detail::bytes_at(to, bytes), detail::bytes_at(from, bytes)); }
+  void memcpy(void *to, const void *from, size_t bytes) {
+    move(detail::bytes_at(to, bytes), detail::bytes_at(from, bytes));
+  }
   template <class T> void copy(const T *from, T *to, size_t count) {
     move(detail::bytes_at(to, count, sizeof(T)), detail::bytes_at(from, count, sizeof(T)));
   }
@@ -127,7 +133,8 @@ public:
     copy(keep(to, from), to);
   }
   template <detail::buffer_accessor From, detail::buffer_accessor To> void copy(const From &from, const To &to) {
-    if (to.byte_size() < from.byte_size()) detail::fail(errc::invalid, "this copy's destination is smaller than its source");
+    if (to.byte_size() < from.byte_size())
+      detail::fail(errc::invalid, "this copy's destination is smaller than its source");
     move(write_to(to), read_from(from));
   }
 
@@ -182,7 +189,8 @@ private:
 
   [[gnu::noinline]] void choose(action what, const void *data = nullptr, size_t bytes = 0) {
     if (has_action_)
-      detail::fail(errc::invalid, "a command group holds one kernel or memory operation, so submit the second on its own");
+      detail::fail(errc::invalid,
+                   "a command group holds one kernel or memory operation, so submit the second on its own");
     has_action_ = true;
     group_.what = what;
     if (data) group_.data = std::memcpy(std::malloc(bytes), data, bytes);
@@ -213,8 +221,8 @@ private:
   template <class Name, bool HasGroups, int Dimensions, size_t... Places, class... Rest>
   void split(const nd_range<Dimensions> &space, std::index_sequence<Places...> places, const Rest &...rest) {
     using kernel = std::decay_t<__type_pack_element<sizeof...(Places), Rest...>>;
-    using captures =
-        detail::parallel_launch<HasGroups, Dimensions, kernel, decltype(places), __type_pack_element<Places, Rest...>...>;
+    using captures = detail::parallel_launch<HasGroups, Dimensions, kernel, decltype(places),
+                                             __type_pack_element<Places, Rest...>...>;
     const void *const given[] = {reinterpret_cast<const void *>(&rest)...};
     const captures all{{*static_cast<const __type_pack_element<Places, Rest...> *>(given[Places])}...,
                        space.get_global_range(),

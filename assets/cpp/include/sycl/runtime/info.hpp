@@ -75,7 +75,15 @@ namespace info {
 
 enum class device_type : unsigned { cpu, gpu, accelerator, custom, automatic, host, all };
 enum class partition_property { no_partition, partition_equally, partition_by_counts, partition_by_affinity_domain };
-enum class partition_affinity_domain { not_applicable, numa, L4_cache, L3_cache, L2_cache, L1_cache, next_partitionable };
+enum class partition_affinity_domain {
+  not_applicable,
+  numa,
+  L4_cache,
+  L3_cache,
+  L2_cache,
+  L1_cache,
+  next_partitionable
+};
 enum class local_mem_type { none, local, global };
 enum class global_mem_cache_type { none, read_only, read_write };
 enum class execution_capability { exec_kernel, exec_native_kernel };
@@ -116,57 +124,65 @@ template <int Dimensions = 3>
 DAGSCOPE_SYCL_DEVICE(max_work_item_sizes, range<Dimensions>, Answer() + DAGSCOPE_SYCL_FACT(work_group_size))
 
 // The answers from here on are the same for every simulated device.
-DAGSCOPE_SYCL_DEVICE(device_type, info::device_type, info::device_type::gpu)
-DAGSCOPE_SYCL_DEVICE(vendor, std::string, "Dagscope")
-DAGSCOPE_SYCL_DEVICE(vendor_id, uint32_t, 0)
-DAGSCOPE_SYCL_DEVICE(driver_version, std::string, "simulated")
-DAGSCOPE_SYCL_DEVICE(backend_version, std::string, "simulated")
-DAGSCOPE_SYCL_DEVICE(version, std::string, "SYCL 2020")
-DAGSCOPE_SYCL_DEVICE(profile, std::string, "FULL_PROFILE")
-DAGSCOPE_SYCL_DEVICE(extensions, std::vector<std::string>, {})
-DAGSCOPE_SYCL_DEVICE(built_in_kernels, std::vector<std::string>, {})
-DAGSCOPE_SYCL_DEVICE(max_work_item_dimensions, uint32_t, 3)
-DAGSCOPE_SYCL_DEVICE(max_clock_frequency, uint32_t, 1000)
-DAGSCOPE_SYCL_DEVICE(address_bits, uint32_t, 32)
-DAGSCOPE_SYCL_DEVICE(max_parameter_size, size_t, 4096)
-DAGSCOPE_SYCL_DEVICE(mem_base_addr_align, uint32_t, 8)
-DAGSCOPE_SYCL_DEVICE(max_constant_buffer_size, uint64_t, 65536)
-DAGSCOPE_SYCL_DEVICE(max_constant_args, uint32_t, 8)
-DAGSCOPE_SYCL_DEVICE(global_mem_cache_type, info::global_mem_cache_type, info::global_mem_cache_type::none)
-DAGSCOPE_SYCL_DEVICE(global_mem_cache_line_size, uint32_t, 128)
-DAGSCOPE_SYCL_DEVICE(global_mem_cache_size, uint64_t, 0)
-DAGSCOPE_SYCL_DEVICE(local_mem_type, info::local_mem_type, info::local_mem_type::local)
-DAGSCOPE_SYCL_DEVICE(profiling_timer_resolution, size_t, 1)
-DAGSCOPE_SYCL_DEVICE(printf_buffer_size, size_t, 1 << 20)
-DAGSCOPE_SYCL_DEVICE(partition_max_sub_devices, uint32_t, 0)
-DAGSCOPE_SYCL_DEVICE(partition_properties, std::vector<partition_property>, {})
-DAGSCOPE_SYCL_DEVICE(partition_affinity_domains, std::vector<partition_affinity_domain>, {})
-DAGSCOPE_SYCL_DEVICE(partition_type_property, partition_property, partition_property::no_partition)
-DAGSCOPE_SYCL_DEVICE(execution_capabilities, std::vector<execution_capability>, {execution_capability::exec_kernel})
-DAGSCOPE_SYCL_DEVICE(half_fp_config, std::vector<fp_config>, DAGSCOPE_SYCL_IEEE)
-DAGSCOPE_SYCL_DEVICE(single_fp_config, std::vector<fp_config>, DAGSCOPE_SYCL_IEEE)
-DAGSCOPE_SYCL_DEVICE(double_fp_config, std::vector<fp_config>, DAGSCOPE_SYCL_IEEE)
-DAGSCOPE_SYCL_DEVICE(is_available, bool, true)
-DAGSCOPE_SYCL_DEVICE(is_endian_little, bool, true)
-DAGSCOPE_SYCL_DEVICE(is_compiler_available, bool, false)
-DAGSCOPE_SYCL_DEVICE(is_linker_available, bool, false)
-DAGSCOPE_SYCL_DEVICE(image_support, bool, false)
-DAGSCOPE_SYCL_DEVICE(host_unified_memory, bool, false)
-DAGSCOPE_SYCL_DEVICE(error_correction_support, bool, false)
-DAGSCOPE_SYCL_DEVICE(sub_group_independent_forward_progress, bool, false)
-DAGSCOPE_SYCL_DEVICE(queue_profiling, bool, true)
-DAGSCOPE_SYCL_DEVICE(usm_device_allocations, bool, true)
-DAGSCOPE_SYCL_DEVICE(usm_host_allocations, bool, true)
-DAGSCOPE_SYCL_DEVICE(usm_shared_allocations, bool, true)
-DAGSCOPE_SYCL_DEVICE(usm_system_allocations, bool, false)
-DAGSCOPE_SYCL_WIDTH(char, 1)
-DAGSCOPE_SYCL_WIDTH(short, 1)
-DAGSCOPE_SYCL_WIDTH(int, 1)
-DAGSCOPE_SYCL_WIDTH(long, 1)
-DAGSCOPE_SYCL_WIDTH(half, 1)
-DAGSCOPE_SYCL_WIDTH(float, 1)
-DAGSCOPE_SYCL_WIDTH(double, 1)
-DAGSCOPE_SYCL_CAPABILITIES(device)
+DAGSCOPE_SYCL_DEVICE(device_type, info::device_type, info::device_type::gpu) DAGSCOPE_SYCL_DEVICE(
+    vendor, std::string,
+    "Dagscope") DAGSCOPE_SYCL_DEVICE(vendor_id, uint32_t,
+                                     0) DAGSCOPE_SYCL_DEVICE(driver_version, std::string,
+                                                             "simulated") DAGSCOPE_SYCL_DEVICE(backend_version,
+                                                                                               std::string, "simulated")
+    DAGSCOPE_SYCL_DEVICE(version, std::string, "SYCL 2020") DAGSCOPE_SYCL_DEVICE(profile, std::string, "FULL_PROFILE")
+        DAGSCOPE_SYCL_DEVICE(extensions, std::vector<std::string>, {}) DAGSCOPE_SYCL_DEVICE(
+            built_in_kernels, std::vector<std::string>,
+            {}) DAGSCOPE_SYCL_DEVICE(max_work_item_dimensions, uint32_t,
+                                     3) DAGSCOPE_SYCL_DEVICE(max_clock_frequency, uint32_t,
+                                                             1000) DAGSCOPE_SYCL_DEVICE(address_bits, uint32_t, 32)
+            DAGSCOPE_SYCL_DEVICE(max_parameter_size, size_t, 4096) DAGSCOPE_SYCL_DEVICE(
+                mem_base_addr_align, uint32_t, 8) DAGSCOPE_SYCL_DEVICE(max_constant_buffer_size, uint64_t, 65536)
+                DAGSCOPE_SYCL_DEVICE(max_constant_args, uint32_t, 8) DAGSCOPE_SYCL_DEVICE(
+                    global_mem_cache_type, info::global_mem_cache_type,
+                    info::global_mem_cache_type::none) DAGSCOPE_SYCL_DEVICE(global_mem_cache_line_size, uint32_t, 128)
+                    DAGSCOPE_SYCL_DEVICE(global_mem_cache_size, uint64_t, 0) DAGSCOPE_SYCL_DEVICE(
+                        local_mem_type, info::local_mem_type,
+                        info::local_mem_type::local) DAGSCOPE_SYCL_DEVICE(profiling_timer_resolution, size_t, 1)
+                        DAGSCOPE_SYCL_DEVICE(printf_buffer_size, size_t, 1 << 20) DAGSCOPE_SYCL_DEVICE(
+                            partition_max_sub_devices, uint32_t,
+                            0) DAGSCOPE_SYCL_DEVICE(partition_properties, std::vector<partition_property>, {})
+                            DAGSCOPE_SYCL_DEVICE(partition_affinity_domains, std::vector<partition_affinity_domain>,
+                                                 {}) DAGSCOPE_SYCL_DEVICE(partition_type_property, partition_property,
+                                                                          partition_property::no_partition)
+                                DAGSCOPE_SYCL_DEVICE(
+                                    execution_capabilities,
+                                    std::vector<execution_capability>,
+                                    {execution_capability::exec_kernel}) DAGSCOPE_SYCL_DEVICE(half_fp_config,
+                                                                                              std::vector<fp_config>,
+                                                                                              DAGSCOPE_SYCL_IEEE)
+                                    DAGSCOPE_SYCL_DEVICE(single_fp_config, std::vector<fp_config>, DAGSCOPE_SYCL_IEEE)
+                                        DAGSCOPE_SYCL_DEVICE(double_fp_config, std::vector<fp_config>,
+                                                             DAGSCOPE_SYCL_IEEE) DAGSCOPE_SYCL_DEVICE(is_available,
+                                                                                                      bool, true)
+                                            DAGSCOPE_SYCL_DEVICE(is_endian_little, bool, true) DAGSCOPE_SYCL_DEVICE(
+                                                is_compiler_available, bool,
+                                                false) DAGSCOPE_SYCL_DEVICE(is_linker_available, bool, false)
+                                                DAGSCOPE_SYCL_DEVICE(image_support, bool, false) DAGSCOPE_SYCL_DEVICE(
+                                                    host_unified_memory,
+                                                    bool,
+                                                    false) DAGSCOPE_SYCL_DEVICE(error_correction_support, bool, false)
+                                                    DAGSCOPE_SYCL_DEVICE(
+                                                        sub_group_independent_forward_progress, bool,
+                                                        false) DAGSCOPE_SYCL_DEVICE(queue_profiling, bool, true)
+                                                        DAGSCOPE_SYCL_DEVICE(
+                                                            usm_device_allocations,
+                                                            bool,
+                                                            true) DAGSCOPE_SYCL_DEVICE(usm_host_allocations, bool, true)
+                                                            DAGSCOPE_SYCL_DEVICE(usm_shared_allocations, bool, true)
+                                                                DAGSCOPE_SYCL_DEVICE(usm_system_allocations, bool,
+                                                                                     false) DAGSCOPE_SYCL_WIDTH(char, 1)
+                                                                    DAGSCOPE_SYCL_WIDTH(short, 1) DAGSCOPE_SYCL_WIDTH(
+                                                                        int, 1) DAGSCOPE_SYCL_WIDTH(long, 1)
+                                                                        DAGSCOPE_SYCL_WIDTH(half, 1)
+                                                                            DAGSCOPE_SYCL_WIDTH(float, 1)
+                                                                                DAGSCOPE_SYCL_WIDTH(double, 1)
+                                                                                    DAGSCOPE_SYCL_CAPABILITIES(device)
 } // namespace device
 
 namespace context {

@@ -69,10 +69,12 @@ public:
 
   template <class Property> Property get_property() const {
     if (!has_property<Property>()) detail::fail(errc::invalid, "the object was not constructed with this property");
-    if constexpr (std::is_same_v<Property, property::buffer::use_mutex>) return Property(*mutex_);
+    if constexpr (std::is_same_v<Property, property::buffer::use_mutex>)
+      return Property(*mutex_);
     else if constexpr (std::is_same_v<Property, property::buffer::context_bound>)
       return detail::inside::make<Property>(state_);
-    else return Property();
+    else
+      return Property();
   }
 
 private:

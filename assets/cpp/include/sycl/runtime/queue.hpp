@@ -45,13 +45,16 @@ public:
   [[gnu::noinline]] explicit queue(const context &owner, const device &on, const async_handler &handler,
                                    const property_list &properties = {}) {
     const uint32_t index = detail::inside::state(on);
-    if (index != detail::inside::state(owner)->device) detail::fail(errc::invalid, "this device is not in that context");
+    if (index != detail::inside::state(owner)->device)
+      detail::fail(errc::invalid, "this device is not in that context");
     state_ = detail::shared(new detail::queue_state{owner, properties, handler});
-    detail::dagscope_sycl_queue_create(state_.get(), index, is_in_order(), has_property<property::queue::enable_profiling>(), this);
+    detail::dagscope_sycl_queue_create(state_.get(), index, is_in_order(),
+                                       has_property<property::queue::enable_profiling>(), this);
   }
 
   template <detail::selector Selector>
-  explicit queue(const Selector &selector, const property_list &properties = {}) : queue(device(selector), properties) {}
+  explicit queue(const Selector &selector, const property_list &properties = {})
+      : queue(device(selector), properties) {}
   template <detail::selector Selector>
   explicit queue(const Selector &selector, const async_handler &handler, const property_list &properties = {})
       : queue(device(selector), handler, properties) {}

@@ -27,8 +27,10 @@ struct queue_state {
     if (errors.size() == 0) return;
     exception_list reported;
     inside::state(reported).swap(inside::state(errors));
-    if (chosen_handler()) chosen_handler()(std::move(reported));
-    else end_program(*reported.begin());
+    if (chosen_handler())
+      chosen_handler()(std::move(reported));
+    else
+      end_program(*reported.begin());
   }
 
   // The specification's default handler. The error leaves a `noexcept` function, so the crash names it.

@@ -6,7 +6,8 @@ namespace sycl {
 #define DAGSCOPE_SYCL_LACKS(what) __attribute__((unavailable("unsupported: " what)))
 #define DAGSCOPE_SYCL_IMAGES DAGSCOPE_SYCL_LACKS("SYCL's images and samplers are not simulated. Use a buffer.")
 #define DAGSCOPE_SYCL_BUNDLES DAGSCOPE_SYCL_LACKS("SYCL's kernel bundles and kernel objects are not simulated.")
-#define DAGSCOPE_SYCL_CONSTANTS DAGSCOPE_SYCL_LACKS("SYCL's specialization constants are not simulated. Capture the value.")
+#define DAGSCOPE_SYCL_CONSTANTS                                                                                        \
+  DAGSCOPE_SYCL_LACKS("SYCL's specialization constants are not simulated. Capture the value.")
 #define DAGSCOPE_SYCL_INTEROP DAGSCOPE_SYCL_LACKS("A simulated device has no native back end to interoperate with.")
 
 template <int = 1, class = void> class DAGSCOPE_SYCL_IMAGES image {};
