@@ -61,6 +61,9 @@ void measure_submissions(cudaStream_t stream) {
   print_time("launch_latency", latency);
   double wait = each([&] { launch(); cudaStreamSynchronize(stream); }) - std::max(submit, latency);
   print_time("wait_time", wait);
+  cudaEvent_t event;
+  cudaEventCreate(&event);
+  print_time("marker_time", each([&] { cudaEventRecord(event, stream); }));
   print_time("copy_latency", each_on_device(stream, is_held, [&] { cudaMemcpyAsync(device, is_held + 8, 4, cudaMemcpyHostToDevice, stream); }));
 
   auto graph_of = [&](int kernels) {
@@ -109,26 +112,36 @@ double measure_copies(cudaStream_t up, cudaStream_t down) {
 }
 
 void measure_faults(double crossing) {
-  auto per_page = [&](bool is_back) {
+  enum Move { device_faults, host_faults, host_prefetch };
+  auto per_page = [&](Move move) {
     return median([&] {
       float *x;
       cudaMallocManaged(&x, large);
       memset(x, 0, large);
       double there = timed([&] { bump<<<large / 1024, 256>>>(x); cudaDeviceSynchronize(); });
-      double back = timed([&] { for (size_t i = 0; i < large / 4; i += 1024) ((volatile float *)x)[i]; });
+      double back = timed([&] {
+        if (move == host_prefetch) cudaMemPrefetchAsync(x, large, cudaMemLocation{cudaMemLocationTypeHost, 0}, 0);
+        cudaDeviceSynchronize();
+        for (size_t i = 0; i < large / 4; i += 1024) ((volatile float *)x)[i];
+      });
       cudaFree(x);
-      return (is_back ? back : there) / (large / page) - crossing;
+      return (move == device_faults ? there : back) / (large / page) - crossing;
     });
   };
   printf("  page_size: %zu KiB,\n", page >> 10);
-  print_time("fault_time", per_page(false));
-  print_time("host_fault_time", per_page(true));
+  print_time("fault_time", per_page(device_faults));
+  print_time("host_fault_time", per_page(host_faults));
+  print_time("host_prefetch_time", per_page(host_prefetch));
 }
 
 int main() {
   cudaDeviceProp card;
   cudaGetDeviceProperties(&card, 0);
   printf("  // %s\n  memory: %zu MiB,\n  copy_engines: %d,\n", card.name, card.totalGlobalMem >> 20, card.asyncEngineCount);
+  size_t heap;
+  cudaDeviceGetLimit(&heap, cudaLimitMallocHeapSize);
+  // CUDA has no query for this. Its manual gives 128 for every recent card.
+  printf("  heap: %zu MiB,\n  concurrent_kernels: 128,\n", heap >> 20);
   cudaStream_t first, second;
   cudaStreamCreate(&first);
   cudaStreamCreate(&second);

@@ -21,6 +21,9 @@ pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
             let places = Sentence::list(places.iter().map(|&place| words.place(place)));
             say!("Once the commands so far have run, {} is current on {}.", words.memory(memory), places)
         }
+        MemoryEvent::PagesMoved { memory, to, pages, bytes, cause } => {
+            super::timing::paging_sentence(words, memory, to, [pages, bytes], cause)
+        }
         MemoryEvent::Ended { memory } => match words.0.memory_info(memory).map(|info| info.kind) {
             Some(MemoryKind::Buffer) => {
                 say!("The <buffer> {} [dies,] as its last reference has gone.", words.memory(memory))

@@ -6,6 +6,7 @@ mod narration;
 mod phrases;
 mod reasons;
 mod sentence;
+mod timing;
 
 pub use critical_path::CriticalPath;
 pub use managers::{why_cut, why_placed, why_refused};
@@ -14,5 +15,6 @@ pub use phrases::{Words, count};
 pub use reasons::{why_copy, why_edge, why_held, why_leaf, why_relinked, why_route, why_start, why_verdict};
 pub(crate) use sentence::say;
 pub use sentence::{Sentence, Span, Style};
+pub use timing::{terms_of, why_term};
 pub mod spelling;
 pub mod trace;

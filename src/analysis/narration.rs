@@ -40,7 +40,7 @@ fn weight(event: &Event) -> u8 {
         Event::WaitEnded { kind, .. } if kind.is_explicit() => 8,
         Event::Printed { .. }
         | Event::PrintedError { .. }
-        | Event::Memory(MemoryEvent::Ended { .. })
+        | Event::Memory(MemoryEvent::Ended { .. } | MemoryEvent::PagesMoved { .. })
         | Event::Network(_) => 7,
         Event::Workspace(WorkspaceEvent::Borrowed(_) | WorkspaceEvent::Fixed { .. }) => 7,
         Event::Memory(MemoryEvent::BlockTaken(_)) | Event::LockContended { .. } | Event::AccessorEnded { .. } => 6,
@@ -102,6 +102,7 @@ fn event_sentence(state: State, event: Event) -> Sentence {
         Event::PrintedError { thread, text } => {
             say!("{} prints “{}” as an error.", words.thread(thread), strong(&text))
         }
+        Event::Timed { command, terms } => super::timing::duration_sentence(words, command, &terms),
         Event::Exited { status } => say!("The program exits with status {}.", strong(&status.to_string())),
         Event::Printed { thread, text } => say!("{} prints “{}”.", words.thread(thread), strong(&text)),
         Event::Found(finding) => {

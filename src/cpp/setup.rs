@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub const DIRECTIVES: [&str; 4] = ["device", "set", "args", "define"];
 
-const DEFAULT_DEVICE: &str = "device gpu0 { memory: 2 GiB }";
+const DEFAULT_DEVICE: &str = "device gpu0 { like: h100, memory: 2 GiB }";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {

@@ -16,7 +16,7 @@ mod suggest;
 pub mod syntax;
 
 pub use catalog::{Builtin, Entry, Receiver};
-pub use device::{DeviceDeclaration, DeviceField, device_keys};
+pub use device::{DeviceDeclaration, DeviceField, device_keys, preset_origin};
 pub use literal::UNITS;
 pub use parser::RESERVED_WORDS;
 pub use program::{Comment, Program, compile, compile_for};

@@ -71,7 +71,7 @@ pub enum CommandKind {
     },
     /// `s.wait_event(e)`.
     WaitEvent,
-    /// A prefetch that found its memory in place. One that moves it is a copy.
+    /// A prefetch of pages, or one that found its memory in place. One that moves a memory whole is a copy.
     Prefetch {
         memory: MemoryId,
     },

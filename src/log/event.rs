@@ -158,6 +158,11 @@ pub enum Event {
         reason: StartReason,
         time_ns: u64,
     },
+    /// What its duration is made of. Only a device with a preset or with the finer cost keys logs this.
+    Timed {
+        command: CommandId,
+        terms: Vec<super::Term>,
+    },
     /// Chunk `index` of a staged copy enters staging buffer `index % 2`, while the one before leaves the other.
     /// A long copy logs its first chunks and its last.
     Chunk {
@@ -235,6 +240,7 @@ impl Event {
             Event::Enqueued { command }
             | Event::Ready { command, .. }
             | Event::Started { command, .. }
+            | Event::Timed { command, .. }
             | Event::Chunk { command, .. }
             | Event::Finished { command, .. }
             | Event::Measured { command, .. }

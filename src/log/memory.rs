@@ -97,6 +97,14 @@ pub enum MemoryEvent {
         range: Range<u64>,
         places: Vec<Place>,
     },
+    /// Pages of shared memory move, now. `Current` events follow.
+    PagesMoved {
+        memory: MemoryId,
+        to: Place,
+        pages: u64,
+        bytes: u64,
+        cause: super::PageMove,
+    },
     /// A buffer died or other memory was freed.
     Ended {
         memory: MemoryId,

@@ -9,6 +9,7 @@ pub mod launch;
 mod memory;
 mod network;
 mod source;
+mod timing;
 mod workspace;
 
 pub use command::{
@@ -24,4 +25,5 @@ pub use history::{History, State};
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};
 pub use network::{Candidate, Cut, LoadId, NetworkEvent, Part, Partition, Placement};
 pub use source::Source;
+pub use timing::{PageMove, Term, TimeCause};
 pub use workspace::{Borrow, Lender, WorkCall, WorkItem, WorkLayout, WorkOperation, WorkspaceEvent, WorkspaceId};

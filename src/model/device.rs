@@ -1,7 +1,8 @@
 //! A simulated device: its capacity, cost model and target description.
 
-use super::{GIB, KernelKeys, MIB, Name};
+use super::{CostKey, GIB, KernelKeys, MIB, Name};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, VariantNames};
 
 /// Devices in one run.
@@ -35,6 +36,12 @@ pub struct DeviceSpec {
     /// What sets the time of a compiled kernel.
     #[serde(default)]
     pub kernel: KernelKeys,
+    /// The preset that its keys came from.
+    #[serde(default)]
+    pub like: Option<Name>,
+    /// The cost keys that have no field above, where they are given.
+    #[serde(default)]
+    pub costs: BTreeMap<CostKey, u64>,
 }
 
 impl DeviceSpec {
@@ -53,6 +60,8 @@ impl DeviceSpec {
             copy_engines: 2,
             target: Target::default(),
             kernel: KernelKeys::default(),
+            like: None,
+            costs: BTreeMap::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod advice;
+mod cost_keys;
 mod device;
 mod finding;
 mod ids;
@@ -12,6 +13,7 @@ mod units;
 
 pub use access::{Element, ElementType, Mode};
 pub use advice::{Advice, Dialect};
+pub use cost_keys::{CostKey, SUBMISSION_NS};
 pub use device::{DEVICE_LIMIT, DeviceSpec, Provenance, Target, TargetKey, dlti};
 pub use finding::{Code, Diagnostic, Finding, Severity};
 pub use ids::{BlockId, CommandId, DeviceId, EventId, MemoryId, MutexId, Name, Place, QueueId, ThreadId};

@@ -59,11 +59,23 @@ impl State {
             |(upload, _): &mut (std::ops::Range<u64>, Line)| upload.start < range.end && range.start < upload.end;
         let Some((upload, sent_on)) = memory.plain().unread_upload.take_if(touches) else { return };
         if overwrites && range.start <= upload.start && upload.end <= range.end {
-            self.recorder.find(Code::NeedlessCopy, sent_on, Some(line), || {
-                let (bytes, what) = (Bytes(upload.end - upload.start), memory.describe(&upload));
-                format!("line {sent_on} uploads {bytes} to {what}, and line {line} overwrites all of it unread. Remove the copy")
-            });
+            self.hint_unread_upload(memory, &upload, sent_on, line);
         }
+    }
+
+    pub(super) fn hint_unread_upload(
+        &mut self,
+        memory: &Memory,
+        upload: &std::ops::Range<u64>,
+        sent_on: Line,
+        line: Line,
+    ) {
+        self.recorder.find(Code::NeedlessCopy, sent_on, Some(line), || {
+            let (bytes, what) = (Bytes(upload.end - upload.start), memory.describe(upload));
+            format!(
+                "line {sent_on} uploads {bytes} to {what}, and line {line} overwrites all of it unread. Remove the copy"
+            )
+        });
     }
 
     pub(super) fn hint_needless_move(&mut self, buffer: &Memory, line: Line) {

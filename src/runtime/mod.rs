@@ -24,6 +24,7 @@ mod recorder;
 mod state;
 mod submit;
 mod threads;
+mod transfers;
 mod wait;
 mod workspace;
 

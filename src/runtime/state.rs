@@ -6,12 +6,13 @@ use super::device::Device;
 use super::exchange::Exchange;
 use super::execution::Execution;
 use super::graph::Graph;
-use super::memory::{Memory, Store};
+use super::memory::{Memory, Paging, Store};
 use super::network::Networks;
 use super::probe::Probing;
 use super::race::Chains;
 use super::recorder::Recorder;
 use super::threads::{Locks, Threads};
+use super::transfers::Transfers;
 use super::workspace::Workspaces;
 use super::{Config, Result};
 use crate::log::{DeviceSummary, Event, GraphId, RunSummary};
@@ -46,6 +47,8 @@ pub struct State {
     /// Empty between submissions, and kept only to spare each an allocation.
     pub leaf_changes: Vec<LeafChange>,
     pub accessor_audit: AccessorAudit,
+    pub transfers: Transfers,
+    pub paging: Paging,
     pub workspaces: Workspaces,
     pub networks: Networks,
     /// The error that ends the run.
@@ -74,7 +77,7 @@ impl State {
             graph: Graph::new(settings.cleanup),
             horizons: Horizons::default(),
             chains: Chains::default(),
-            devices: devices.into_iter().map(|spec| Device::new(spec, settings.allocator)).collect(),
+            devices: devices.into_iter().map(|spec| Device::new(spec, dialect, settings.allocator)).collect(),
             store: Store::shared(moves_data, &limits),
             exchange: Exchange::default(),
             probing: None,
@@ -82,6 +85,8 @@ impl State {
             unfreed: BTreeMap::new(),
             leaf_changes: Vec::new(),
             accessor_audit: AccessorAudit::default(),
+            transfers: Transfers::default(),
+            paging: Paging::default(),
             workspaces: Workspaces::default(),
             networks: Networks::default(),
             fatal: None,

@@ -3,10 +3,9 @@
 use super::queue::{Cover, Scope};
 use super::race::Stamp;
 use super::state::State;
-use super::submit::SUBMISSION_NS;
 use super::{Command, Host, Queue, Result};
 use crate::log::{Event, Lock, WaitKind};
-use crate::model::{Code, CommandId, DeviceId, Finding, ThreadId};
+use crate::model::{Code, CommandId, CostKey, DeviceId, Finding, SUBMISSION_NS, ThreadId};
 use smallvec::SmallVec;
 
 impl Host {
@@ -166,6 +165,11 @@ impl Host {
     async fn conclude(&self, kind: WaitKind, awaited: &Stamp, last: Option<CommandId>) -> Result<()> {
         if !matches!(kind, WaitKind::HostAccessor(_)) && self.state().add_epoch_if_idle(self.thread) {
             self.spend(0).await;
+        }
+        let waking_ns =
+            self.state().devices.iter().map(|device| device.spec.time(CostKey::WaitTime)).max().unwrap_or(0);
+        if waking_ns > 0 && kind != WaitKind::ProgramEnd {
+            self.spend(waking_ns).await;
         }
         let mut state = self.state();
         // Blocking launches and staging hide a race without curing it, so they order nothing.

@@ -61,8 +61,8 @@ fn every_command_prints_what_the_page_says() {
 }
 
 #[test]
-fn the_language_page_names_every_built_in_key_setting_and_finding() {
-    let page = read(&project_path("docs/language.md"));
+fn the_manual_names_every_built_in_key_setting_and_finding() {
+    let page = read(&project_path("docs/language.md")) + &read(&project_path("docs/time.md"));
     let code: Vec<_> = page
         .split('`')
         .skip(1)

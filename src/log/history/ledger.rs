@@ -121,6 +121,7 @@ impl SubIndex for Ledger {
             }
             MemoryEvent::HeapPages { device, .. } => self.devices.entry(device).or_default().heap.push(step, ()),
             MemoryEvent::Refused { device, .. } => self.devices.entry(device).or_default().refusals.push(step, ()),
+            MemoryEvent::PagesMoved { .. } => {}
             MemoryEvent::Current { memory, .. } => {
                 self.currents.entry(memory).or_default().push(step, ());
                 self.current_count += 1;

@@ -111,6 +111,7 @@ impl Event {
             | Event::KernelLoaded { .. }
             | Event::PeersRead { .. }
             | Event::Measured { .. }
+            | Event::Timed { .. }
             | Event::Memory(MemoryEvent::Current { .. }) => false,
             Event::Locked { lock, .. } | Event::Unlocked { lock, .. } => matches!(lock, Lock::Mutex(_)),
             Event::ThreadStarted { parent, task, .. } => parent.is_some() || task.is_some(),

@@ -3,7 +3,7 @@
 use super::template::Flat;
 use super::{Node, NodeIndex, Step, Template};
 use crate::log::{Event, GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, GraphTemplate, MemoryKind};
-use crate::model::{Name, ThreadId};
+use crate::model::{CostKey, Name, ThreadId};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Options, Queue, Result, Submission};
 use std::cell::RefCell;
@@ -90,7 +90,7 @@ impl Host {
 
     /// Submits every node in one call. Towards the rest of the stream, the launch is like one command.
     pub async fn launch_graph<T>(&self, queue: &Queue, graph: &RefCell<Executable<T>>) -> Result<()> {
-        self.in_queue(queue, None, |state| {
+        self.in_queue(queue, None, CostKey::GraphLaunchTime, |state| {
             let site = state.threads[self.thread].site;
             let launched = state.launch_graph(self.thread, queue, &mut graph.borrow_mut());
             state.threads[self.thread].site = site;

@@ -1,48 +1,71 @@
-//! The cost model: a latency, plus bytes over a bandwidth, in integers.
+//! What a command costs by itself: a latency, plus bytes over a bandwidth, in integers.
 
 use crate::log::{CommandKind, CopyInfo, Route};
-use crate::model::{DeviceId, Place, WORD};
+use crate::model::{CostKey, DeviceId, Place, WORD};
+use crate::runtime::Host;
 use crate::runtime::command::Draft;
-use crate::runtime::execution::{Cost, EngineKind};
+use crate::runtime::execution::{Basis, Cost, EngineKind};
 use crate::runtime::state::State;
-
-fn transfer_ns(bytes: u64, bytes_per_second: u64) -> u64 {
-    let rate = bytes_per_second.max(1);
-    match bytes.checked_mul(1_000_000_000) {
-        Some(scaled) => scaled / rate,
-        None => u64::try_from(u128::from(bytes) * 1_000_000_000 / u128::from(rate)).unwrap_or(u64::MAX),
-    }
-}
 
 impl State {
     /// A kernel or fill is bound by the bytes that it is given, and each invocation counts as a word at least.
     pub(crate) fn compute_cost(&self, device: DeviceId, bytes: u64, invocations: u64) -> Cost {
-        let spec = &self.devices[device.index()].spec;
-        let moving = transfer_ns(bytes.max(invocations.saturating_mul(WORD)), spec.bandwidth);
-        Cost { nanoseconds: spec.launch_latency.saturating_add(moving), engine: Some((device, EngineKind::Compute)) }
+        let (spec, bytes) = (&self.devices[device.index()].spec, bytes.max(invocations.saturating_mul(WORD)));
+        let latency = if self.graph_edges.is_some() { CostKey::GraphLatency } else { CostKey::LaunchLatency };
+        Cost {
+            nanoseconds: spec.time(latency).saturating_add(spec.time_to_move(bytes, CostKey::Bandwidth)),
+            engine: Some((device, EngineKind::Compute)),
+            basis: Some(Basis { latency, rate: CostKey::Bandwidth, bytes }),
+        }
     }
 
     /// A copy in the lane of `place`, whose engine it takes if that is a device.
     pub(crate) fn draft_copy(&self, copy: CopyInfo, place: Place) -> Draft {
-        let spec = |device: DeviceId| &self.devices[device.index()].spec;
-        let over_link = |device| transfer_ns(copy.bytes, spec(device).link_bandwidth);
-        let (from, to) = (copy.from.device(), copy.to.device());
-        let copier = place.device().or(from).or(to);
-        let moving = match (from, to, copy.route) {
-            (Some(from), Some(to), Route::StagedPeer { .. }) => over_link(from).saturating_add(over_link(to)),
-            (Some(from), Some(to), _) if from == to => transfer_ns(copy.bytes, spec(to).bandwidth),
-            (Some(from), Some(to), _) => {
-                transfer_ns(copy.bytes, spec(from).peer_bandwidth.min(spec(to).peer_bandwidth))
-            }
-            // The host's own copy into or out of the staging buffers is taken to cost as much as the link.
-            (_, _, Route::StagedPageable { .. }) => over_link(from.or(to).unwrap_or_default()).saturating_mul(2),
-            _ => over_link(from.or(to).or(copier).unwrap_or_default()),
-        };
-        let latency = copier.map_or(0, |device| spec(device).launch_latency);
-        let cost = Cost {
-            nanoseconds: latency.saturating_add(moving),
-            engine: copier.map(|device| (device, EngineKind::Copy)),
-        };
+        let cost = self.copy_cost(copy.bytes, [copy.from, copy.to], copy.route, place);
         Draft { cost, ..Draft::new(CommandKind::Copy(copy), place) }
+    }
+
+    pub(crate) fn copy_cost(&self, bytes: u64, [from, to]: [Place; 2], route: Route, place: Place) -> Cost {
+        let spec = |device: DeviceId| &self.devices[device.index()].spec;
+        let at = |device, key| (key, spec(device).time_to_move(bytes, key));
+        let twice = |(key, first): (CostKey, u64), (_, second): (CostKey, u64)| (key, first.saturating_add(second));
+        let (from, to) = (from.device(), to.device());
+        let copier = place.device().or(from).or(to);
+        let near = from.or(to).or(copier).unwrap_or_default();
+        let (rate, moving) = match (from, to, route) {
+            (Some(from), Some(to), Route::StagedPeer { .. }) => {
+                twice(at(from, CostKey::LinkBandwidth), at(to, CostKey::LinkBandwidth))
+            }
+            (Some(from), Some(to), _) if from == to => at(to, CostKey::Bandwidth),
+            (Some(from), Some(to), _) => at(from, CostKey::PeerBandwidth).max(at(to, CostKey::PeerBandwidth)),
+            (_, _, Route::StagedPageable { .. }) if spec(near).cost(CostKey::PageableBandwidth).is_some() => {
+                at(near, CostKey::PageableBandwidth)
+            }
+            // The host's own copy into or out of the staging buffers is then taken to cost as much as the link.
+            (_, _, Route::StagedPageable { .. }) => {
+                twice(at(near, CostKey::LinkBandwidth), at(near, CostKey::LinkBandwidth))
+            }
+            _ => at(near, CostKey::LinkBandwidth),
+        };
+        let Some(copier) = copier else { return Cost { nanoseconds: moving, ..Cost::default() } };
+        let latency = if self.graph_edges.is_some() { CostKey::GraphLatency } else { CostKey::CopyLatency };
+        let direction = match (from, to) {
+            (None, Some(_)) => EngineKind::Upload,
+            (Some(_), None) => EngineKind::Download,
+            _ => EngineKind::Copy,
+        };
+        Cost {
+            nanoseconds: spec(copier).time(latency).saturating_add(moving),
+            engine: Some((copier, direction)),
+            basis: Some(Basis { latency, rate, bytes }),
+        }
+    }
+}
+
+impl Host {
+    /// Keeps the thread busy for one of a device's times.
+    pub(crate) async fn spend_on(&self, device: DeviceId, key: CostKey) {
+        let nanoseconds = self.state().devices[device.index()].spec.time(key);
+        self.spend(nanoseconds).await;
     }
 }

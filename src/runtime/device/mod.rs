@@ -3,11 +3,11 @@
 mod cost;
 mod peers;
 
-use super::execution::{EngineKind, Engines};
+use super::execution::{Bottleneck, EngineKind, Engines};
 use super::memory::{KernelHeap, Ledger, Reservation};
 use super::queue::{QueueList, Scope};
 use super::{Command, Host, Queue};
-use crate::model::{AllocatorKind, DeviceId, DeviceSpec, QueueId};
+use crate::model::{AllocatorKind, CostKey, DeviceId, DeviceSpec, Dialect, QueueId};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +17,12 @@ pub struct Device {
     pub heap: Option<(KernelHeap, Option<Reservation>)>,
     compute: Engines,
     copy: Engines,
+    /// An engine for each direction of the link, where both can be in use at once.
+    duplex: Option<[Engines; 2]>,
+    /// Whether running commands share `throughput` and `link`, and the log has the terms of their times.
+    pub has_detailed_costs: bool,
+    pub throughput: Bottleneck,
+    pub link: Bottleneck,
     /// The other devices that may reach this one's memory.
     peers: BTreeSet<DeviceId>,
     /// The modules that have run here.
@@ -32,12 +38,17 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn new(spec: DeviceSpec, allocator: AllocatorKind) -> Device {
+    pub fn new(spec: DeviceSpec, dialect: Dialect, allocator: AllocatorKind) -> Device {
+        let is_duplex = spec.cost(CostKey::DuplexBandwidth).is_some() && spec.copy_engines >= 2;
         Device {
             ledger: Ledger::new(allocator, spec.memory),
             heap: None,
-            compute: Engines::new(spec.concurrent_kernels),
-            copy: Engines::new(spec.copy_engines),
+            compute: Engines::new(0..spec.concurrent_kernels.max(1)),
+            copy: Engines::new(if is_duplex { 2 } else { 0 }..spec.copy_engines.max(1)),
+            duplex: is_duplex.then(|| [Engines::new(0..1), Engines::new(1..2)]),
+            has_detailed_costs: dialect != Dialect::Dag || !spec.costs.is_empty(),
+            throughput: Bottleneck::default(),
+            link: Bottleneck::default(),
             peers: BTreeSet::new(),
             loaded: FxHashSet::default(),
             queues: QueueList::default(),
@@ -50,9 +61,11 @@ impl Device {
     }
 
     pub fn engines(&mut self, kind: EngineKind) -> &mut Engines {
-        match kind {
-            EngineKind::Compute => &mut self.compute,
-            EngineKind::Copy => &mut self.copy,
+        match (kind, &mut self.duplex) {
+            (EngineKind::Compute, _) => &mut self.compute,
+            (EngineKind::Download, Some([_, download])) => download,
+            (_, Some([upload, _])) if kind == EngineKind::Upload || self.spec.copy_engines == 2 => upload,
+            _ => &mut self.copy,
         }
     }
 }

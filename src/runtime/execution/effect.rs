@@ -4,12 +4,12 @@ use super::GuestEffect;
 use crate::backend::{self, Heap, Launch, Span, StorageId, Work};
 use crate::kernel::{Module, heap};
 use crate::log::MemoryKind;
-use crate::model::{CommandId, Line};
+use crate::model::{CommandId, Line, Place};
 use crate::runtime::exchange::Awaited;
 use crate::runtime::memory::{KernelHeap, View, WordView};
 use crate::runtime::state::State;
 use crate::runtime::threads::Start;
-use crate::runtime::{Command, Memory, Result, Rows};
+use crate::runtime::{Command, Memory, Result, Rows, Slice};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -20,6 +20,8 @@ pub enum Effect {
     Guest(Box<GuestEffect>),
     Fill(Box<Filling>),
     Copy(Box<Transfer>),
+    /// Of pages, which move at its start.
+    Prefetch(Box<(Slice, Place)>),
     Task(Start),
     Free(Memory),
     Horizon {
@@ -40,6 +42,7 @@ pub enum Operand {
     Written(WordView),
 }
 
+#[derive(Clone)]
 pub struct Transfer {
     pub to: View,
     pub from: View,

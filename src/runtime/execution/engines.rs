@@ -1,13 +1,17 @@
 //! A device's slots for running commands, handed out by priority, and then first come, first served.
 
 use crate::log::Engine;
-use crate::model::DeviceId;
+use crate::model::{CostKey, DeviceId};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineKind {
     Compute,
+    Upload,
+    Download,
+    /// Within a device, or between two.
     Copy,
 }
 
@@ -15,7 +19,7 @@ impl EngineKind {
     pub fn engine(self, device: DeviceId, number: u32) -> Engine {
         match self {
             EngineKind::Compute => Engine::Compute(device, number),
-            EngineKind::Copy => Engine::Copy(device, number),
+            _ => Engine::Copy(device, number),
         }
     }
 }
@@ -25,19 +29,28 @@ impl EngineKind {
 pub struct Cost {
     pub nanoseconds: u64,
     pub engine: Option<(DeviceId, EngineKind)>,
+    /// None if the program gave the duration itself.
+    pub basis: Option<Basis>,
+}
+
+/// The keys that a duration was worked out from.
+#[derive(Clone, Copy, Debug)]
+pub struct Basis {
+    pub latency: CostKey,
+    pub rate: CostKey,
+    pub bytes: u64,
 }
 
 pub struct Engines {
-    count: u32,
-    ever_used: u32,
+    never_used: Range<u32>,
     idle: BinaryHeap<Reverse<u32>>,
     /// Priorities and jobs.
     line: VecDeque<(i32, u32)>,
 }
 
 impl Engines {
-    pub fn new(count: u32) -> Engines {
-        Engines { count: count.max(1), ever_used: 0, idle: BinaryHeap::new(), line: VecDeque::new() }
+    pub fn new(numbers: Range<u32>) -> Engines {
+        Engines { never_used: numbers, idle: BinaryHeap::new(), line: VecDeque::new() }
     }
 
     /// The lowest idle engine. With none, the job joins the line.
@@ -45,9 +58,8 @@ impl Engines {
         if let Some(Reverse(number)) = self.idle.pop() {
             return Some(number);
         }
-        if self.ever_used < self.count {
-            self.ever_used += 1;
-            return Some(self.ever_used - 1);
+        if let Some(number) = self.never_used.next() {
+            return Some(number);
         }
         self.line.insert(self.line.partition_point(|&(ahead, _)| ahead <= priority), (priority, job));
         None

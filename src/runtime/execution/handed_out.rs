@@ -1,5 +1,6 @@
 //! Compiled kernels, which the driver takes out to run and brings back with what they touched.
 
+use super::timing::KernelTime;
 use super::{Due, Failure};
 use crate::model::{DeviceId, Name};
 use crate::runtime::guest::KernelRun;
@@ -54,9 +55,9 @@ impl State {
     /// Judges the kernel of the last [`State::next_kernel_run`] by what it did, and sets the time of its end.
     pub(in crate::runtime) fn take_kernel_back(&mut self, outcome: KernelOutcome) {
         let Some(HandedOut { job: slot, effect }) = self.execution.handed_out.pop_front() else { return };
-        let KernelOutcome { nanoseconds, touched, printed, findings, failed, fatal, events, .. } = outcome;
+        let KernelOutcome { nanoseconds, throughput_ns, touched, printed, findings, failed, fatal, events } = outcome;
         let job = self.execution.job(slot);
-        let (command, line, latency) = (job.command.clone(), job.site.line, job.cost.nanoseconds);
+        let (command, line) = (job.command.clone(), job.site.line);
         events.into_iter().for_each(|event| self.recorder.note(|| event));
         for mut finding in findings {
             if finding.commands.is_empty() {
@@ -92,7 +93,13 @@ impl State {
             }
         }
         *command.stamp_mut() = stamp;
-        self.execution.set_timer(slot, self.now.saturating_add(latency).saturating_add(nanoseconds), Due::End);
+        if is_whole {
+            self.follow_transfers(line, &touches, None);
+        } else {
+            self.transfers = Default::default();
+        }
+        let duration = self.time_job(slot, &touches, Some(KernelTime { nanoseconds, throughput_ns }));
+        self.execution.set_timer(slot, self.now.saturating_add(duration), Due::End);
     }
 
     /// A wait has covered the commands that `awaited` knows.

@@ -4,17 +4,19 @@ mod effect;
 mod engines;
 mod handed_out;
 mod jitter;
+mod timing;
 
 pub use effect::{Effect, Filling, LaunchEffect, Operand, Transfer};
-pub use engines::{Cost, EngineKind, Engines};
+pub use engines::{Basis, Cost, EngineKind, Engines};
 pub use handed_out::GuestEffect;
+pub use timing::Bottleneck;
 
 use super::Command;
 use super::command::{Draft, Progress};
 use super::race::{Epoch, Stamp, Touch};
 use super::state::State;
 use crate::log::{Engine, Event, Hold, StartReason};
-use crate::model::{CommandId, Line, Name, Site, ThreadId};
+use crate::model::{CommandId, Dialect, Line, Name, Site, ThreadId};
 use handed_out::{HandedOut, KernelOutput};
 use jitter::Jitter;
 use slab::Slab;
@@ -257,7 +259,7 @@ impl State {
     fn start(&mut self, slot: u32, engine: Option<Engine>, reason: StartReason) {
         let job = self.execution.job_mut(slot);
         job.engine = engine;
-        let (command, line, duration) = (job.command.clone(), job.site.line, job.cost.nanoseconds);
+        let (command, line) = (job.command.clone(), job.site.line);
         let (follows, touches) = (std::mem::take(&mut job.follows), std::mem::take(&mut job.touches));
         let (failure, chunks) = (job.failure.clone(), job.effect.chunks());
         command.set_start(self.now);
@@ -274,6 +276,12 @@ impl State {
         if let Some(effect) = self.execution.job_mut(slot).effect.take_guest() {
             return self.execution.handed_out.push_back(HandedOut { job: slot, effect });
         }
+        if self.dialect != Dialect::Dag && self.store.borrow().moves_data {
+            let copy =
+                if let Effect::Copy(copy) = &self.execution.job(slot).effect { Some(copy.clone()) } else { None };
+            self.follow_transfers(line, &touches, copy.as_deref());
+        }
+        let duration = self.time_job(slot, &touches, None);
         if self.recorder.recording {
             for index in (0..chunks.min(8)).chain((chunks > 8).then(|| chunks - 1)) {
                 let offset = u128::from(duration) * u128::from(index) / u128::from(chunks + 1);

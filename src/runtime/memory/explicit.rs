@@ -2,7 +2,9 @@
 
 use super::{Backing, BlockRequest, Client, Memory, Plain, Reservation, Slice, Storage};
 use crate::log::{BlockPurpose, CommandKind, Event, MemoryEvent, MemoryKind, WaitKind};
-use crate::model::{Advice, Bytes, Code, DeviceId, Element, ElementType, Finding, Line, Place, ThreadId, WORD};
+use crate::model::{
+    Advice, Bytes, Code, CostKey, DeviceId, Element, ElementType, Finding, Line, Place, ThreadId, WORD,
+};
 use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::execution::Effect;
 use crate::runtime::graph::Pin;
@@ -43,7 +45,13 @@ impl Host {
         purpose: BlockPurpose,
     ) -> Result<Memory> {
         let memory = self.state().allocate(self.thread, kind, element, bytes, purpose, None)?;
-        self.spend(0).await;
+        let busy_ns = {
+            let spec = &self.state().devices[kind.home().device().unwrap_or_default().index()].spec;
+            let pinning_ns =
+                if kind == MemoryKind::Pinned { spec.time_to_move(bytes, CostKey::PinBandwidth) } else { 0 };
+            spec.time(CostKey::MallocTime).saturating_add(pinning_ns)
+        };
+        self.spend(busy_ns).await;
         Ok(memory)
     }
 
@@ -57,7 +65,7 @@ impl Host {
         if self.is_sizing() {
             return self.allocate(kind, element, bytes).await;
         }
-        self.in_queue(queue, None, |state| {
+        self.in_queue(queue, None, CostKey::PoolTime, |state| {
             state.allocate(self.thread, kind, element, bytes, BlockPurpose::Explicit, Some(queue))
         })
         .await
@@ -69,7 +77,12 @@ impl Host {
         let memory = slice.memory();
         self.state().check_host_access(self.thread, &Touch::new(&memory.all(), TouchKind::Free));
         let nodes = self.observing().free_now(self.thread, memory);
-        self.spend(0).await;
+        // Only what the runtime allocated has nodes.
+        if nodes.is_empty() {
+            self.spend(0).await;
+        } else {
+            self.spend_on(memory.kind().home().device().unwrap_or_default(), CostKey::FreeTime).await;
+        }
         self.state().clean_up_freed(memory.id(), &nodes);
         Ok(())
     }
@@ -152,9 +165,13 @@ impl State {
         };
         let request = BlockRequest { bytes, purpose, memory: Some(info.id), client };
         self.check_command_limit(site.line)?;
-        let device = kind.home().device();
+        // Pages take room only once they are on a device.
+        let device = kind.home().device().filter(|_| self.page_size(kind).is_none());
         if let Some(device) = device {
             queue.inspect(|queue| self.reuse_pending_frees(queue, request));
+            if !self.paging.is_empty() && bytes <= self.devices[device.index()].spec.memory {
+                self.evict_for(device, request);
+            }
             self.ensure_room(device, &[request], site)?;
         }
         let plain = Plain::new(Storage::new(&self.store, bytes, 0, site.line)?);
@@ -262,6 +279,8 @@ impl State {
         let mut plain = memory.plain();
         plain.storage = plain.storage.after_free();
         self.free_block(plain.block.take());
+        self.end_paging(memory);
+        self.transfers.forget(memory.id());
         self.recorder.note(|| Event::Memory(MemoryEvent::Ended { memory: memory.id() }));
         plain.allocation.iter().for_each(|allocation| self.graph.unpin(allocation));
     }

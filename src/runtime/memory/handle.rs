@@ -268,6 +268,7 @@ impl State {
         let memory = Memory(Rc::new(Object { info, name: OnceCell::new(), watch, backing: RefCell::new(backing) }));
         let place = memory.kind().home();
         memory.storage_at(place).inspect(|storage| storage.assign(&memory, place));
+        self.begin_paging(&memory);
         self.offer_to_probe(&memory);
         memory
     }

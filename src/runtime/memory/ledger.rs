@@ -20,6 +20,10 @@ impl Ledger {
         Ledger { allocator: Allocator::new(kind, capacity), capacity, asked_for: 0, peak: 0 }
     }
 
+    pub fn largest_hole(&self) -> u64 {
+        self.allocator.largest_hole()
+    }
+
     /// Includes cached blocks.
     pub fn used(&self) -> u64 {
         self.capacity - self.allocator.free()

@@ -1,12 +1,15 @@
-//! Shared memory, which migrates whole to wherever it is touched.
+//! Shared memory, which migrates whole to wherever it is touched, unless it has pages.
 //!
 //! It has one storage, so a migration takes simulated time and moves no real bytes. Two copies would lose the writes
 //! of a race-free program that uses disjoint parts from two places at once.
 
 use super::{Memory, Slice};
-use crate::log::{Cause, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, MemoryKind, Route, WaitKind};
-use crate::model::{Code, Finding, Place, ThreadId};
+use crate::log::{
+    Cause, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, MemoryKind, PageMove, Route, Term, WaitKind,
+};
+use crate::model::{Code, Finding, Mode, Place, ThreadId};
 use crate::runtime::command::{Dependency, Draft};
+use crate::runtime::execution::Effect;
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Options, Queue, Result, Submission};
 
@@ -19,6 +22,13 @@ impl Host {
 
     pub(super) async fn migrate_to_host(&self, slice: &Slice) -> Result<()> {
         let memory = slice.memory();
+        if self.state().paging.has(memory) {
+            let terms = self.state().move_pages(memory, [slice.byte_range()], Place::Host, PageMove::Fault);
+            if !terms.is_empty() {
+                self.spend(Term::total(&terms)).await;
+            }
+            return Ok(());
+        }
         let draft = self.state().draft_migration(memory, Place::Host, CopyReason::Migration);
         if let Some(draft) = draft {
             let copy = self.state().migrate(self.thread, memory, draft);
@@ -49,6 +59,16 @@ impl State {
             return Err(Box::new(Finding::new(Code::InvalidValue, line, message)));
         }
         self.check_command_limit(line)?;
+        if self.paging.has(memory) {
+            let place = Place::Device(queue.device());
+            let mut draft = Draft::new(CommandKind::Prefetch { memory: memory.id() }, place);
+            draft.cost =
+                self.copy_cost(0, [if to == Place::Host { place } else { Place::Host }, to], Route::Direct, place);
+            draft.accesses.push(slice.access(Mode::Read));
+            draft.effect = Effect::Prefetch(Box::new((slice.clone(), to)));
+            self.order_in_queue(queue, options, &mut draft);
+            return Ok(self.submit(thread, draft));
+        }
         let moving = self.draft_migration(memory, to, CopyReason::Prefetch);
         let moves = moving.is_some();
         let mut draft = moving.unwrap_or_else(|| Draft::new(CommandKind::Prefetch { memory: memory.id() }, to));
@@ -70,7 +90,7 @@ impl State {
     fn draft_migration(&self, memory: &Memory, to: Place, reason: CopyReason) -> Option<Draft> {
         let plain = memory.plain();
         let from = plain.residence.0;
-        if from == to || plain.freed_on_line.is_some() {
+        if from == to || self.paging.has(memory) || plain.freed_on_line.is_some() {
             return None;
         }
         let mut draft = self.draft_copy(

@@ -4,7 +4,7 @@ use super::partition::tensor_bytes;
 use super::{Network, Replica, Stage};
 use crate::kernel::Kernel;
 use crate::log::{BlockPurpose, Event, MemoryKind, NetworkEvent};
-use crate::model::{Code, Element, ElementType, Finding, ThreadId, WORD};
+use crate::model::{Code, CostKey, Element, ElementType, Finding, ThreadId, WORD};
 use crate::runtime::state::State;
 use crate::runtime::{Argument, Command, CopyRequest, Host, Memory, Options, Queue, Result, Slice, WgslLaunch};
 use std::rc::Rc;
@@ -46,7 +46,7 @@ impl Host {
             return Ok(Command::nothing());
         }
         let (last_queue, run) = self.dispatch(network, input, output)?;
-        self.in_queue(&last_queue, None, |_| Ok(run)).await
+        self.in_queue(&last_queue, None, CostKey::SubmitTime, |_| Ok(run)).await
     }
 
     fn dispatch(&self, network: &Network, input: &Slice, output: &Slice) -> Result<(Queue, Command)> {

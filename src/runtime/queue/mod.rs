@@ -174,7 +174,9 @@ impl State {
     pub(super) fn order_in_queue(&mut self, queue: &Queue, options: &Options, draft: &mut Draft) {
         draft.queue = Some(queue.clone());
         draft.name = options.name.clone().or(draft.name.take());
-        draft.cost.nanoseconds = options.cost.unwrap_or(draft.cost.nanoseconds);
+        if let Some(nanoseconds) = options.cost {
+            (draft.cost.nanoseconds, draft.cost.basis) = (nanoseconds, None);
+        }
         draft.fails = options.fail;
         let mut own = queue.state();
         let cause = if queue.is_in_order() { Cause::QueueOrder } else { Cause::Barrier };

@@ -1,8 +1,8 @@
 //! Explicit copies, and the choice of their route.
 
-use super::{CopyRequest, Entered, Options, Pageable, Rows, SUBMISSION_NS, Submission, check_not_accessor};
+use super::{CopyRequest, Entered, Options, Pageable, Rows, Submission, check_not_accessor};
 use crate::log::{CopyInfo, CopyReason, MemoryKind, Route};
-use crate::model::{Advice, Bytes, Code, DeviceId, Dialect, Finding, Locking, Mode, Place, ThreadId, WORD};
+use crate::model::{Advice, Bytes, Code, CostKey, DeviceId, Dialect, Finding, Locking, Mode, Place, ThreadId, WORD};
 use crate::runtime::buffer::Use;
 use crate::runtime::execution::{Effect, Transfer};
 use crate::runtime::memory::last_migration;
@@ -48,7 +48,7 @@ impl Host {
         let mut entered = None;
         if self.state().settings.locking == Locking::Nested && !owners.is_empty() {
             entered = Some(Entered(self.enter(queue).await));
-            self.spend(SUBMISSION_NS).await;
+            self.spend_on(queue.device(), CostKey::SubmitTime).await;
         }
         (entered, self.first_unreachable(queue.device(), &owners).await)
     }

@@ -18,11 +18,8 @@ use super::race::{Touch, TouchKind};
 use super::state::State;
 use super::{Command, Host, Queue, Result, Slice};
 use crate::log::{CommandKind, Lock, MemoryKind, WaitKind};
-use crate::model::{Advice, Code, DeviceId, Finding, Line, Name, ThreadId};
+use crate::model::{Advice, Code, CostKey, DeviceId, Finding, Line, Name, ThreadId};
 use std::ops::Range;
-
-/// Host time for one submission.
-pub const SUBMISSION_NS: u64 = 1000;
 
 /// What any submission can be given.
 #[derive(Clone, Default)]
@@ -56,7 +53,7 @@ impl Host {
             (entered, unreachable) = Box::pin(self.read_peer_lists(queue, copy)).await;
         }
         let commit = |state: &mut State| state.commit_submission(self.thread, queue, submission, unreachable, options);
-        let command = self.in_queue(queue, entered, commit).await?;
+        let command = self.in_queue(queue, entered, submission.host_time(), commit).await?;
         if matches!(submission, Submission::Copy(copy) if copy.blocks_the_host()) {
             self.observing();
             Box::pin(self.wait_for_command(&command, WaitKind::PageableCopy(command.id()))).await?;
@@ -69,11 +66,12 @@ impl Host {
         &self,
         queue: &Queue,
         entered: Option<Entered>,
+        host_time: CostKey,
         submit: impl FnOnce(&mut State) -> Result<T>,
     ) -> Result<T> {
         let (lock, busy_ns) = match entered {
             Some(Entered(lock)) => (lock, 0),
-            None => (self.enter(queue).await, SUBMISSION_NS),
+            None => (self.enter(queue).await, self.state().devices[queue.device().index()].spec.time(host_time)),
         };
         let result = submit(&mut self.state());
         self.leave(queue, lock, busy_ns, result).await

@@ -2,7 +2,7 @@
 
 use super::{Argument, ReusableEvent};
 use crate::kernel::Kernel;
-use crate::model::{Mode, Place};
+use crate::model::{CostKey, Mode, Place};
 use crate::runtime::threads::Body;
 use crate::runtime::{GuestLaunch, Host, Slice};
 use smallvec::SmallVec;
@@ -31,6 +31,17 @@ pub enum Submission<'a> {
         body: TaskBody,
     },
     Free(Slice),
+}
+
+impl Submission<'_> {
+    /// The key that says how long the host takes to submit it.
+    pub(super) fn host_time(&self) -> CostKey {
+        match self {
+            Submission::Free(_) => CostKey::PoolTime,
+            Submission::Barrier | Submission::Record(_) | Submission::WaitEvent => CostKey::MarkerTime,
+            _ => CostKey::SubmitTime,
+        }
+    }
 }
 
 pub type TaskBody = Rc<dyn Fn(Host, Vec<Slice>) -> Body>;

@@ -2,7 +2,8 @@
 
 use super::{Details, Note, Row};
 use crate::analysis::{
-    Sentence, Style, Words, say, why_copy, why_edge, why_relinked, why_route, why_start, why_verdict,
+    Sentence, Style, Words, say, terms_of, why_copy, why_edge, why_relinked, why_route, why_start, why_term,
+    why_verdict,
 };
 use crate::log::history::{CommandState, History, State};
 use crate::log::{Access, Cause, CommandInfo, CommandKind, LeafExit, LeafList, Verdict};
@@ -147,7 +148,9 @@ fn figures(state: State, info: &CommandInfo) -> impl Iterator<Item = Row> {
     let measured = history.measured_ns(info.id).filter(|_| duration.is_some());
     let measured = measured.map(|measured| Row::new("Took", Nanoseconds(measured), "measured on the adapter"));
     let library = info.site.library_line.map(|line| Row::new("Made in", say!("`linalg`"), say!("line {}", line)));
-    [size, queue, simulated, measured, library].into_iter().flatten()
+    let terms = simulated.as_ref().map(|_| terms_of(history, info.id)).unwrap_or_default();
+    let terms = terms.into_iter().map(|term| Row::new("Of which", Nanoseconds(term.nanoseconds), why_term(&term)));
+    [size, queue, simulated].into_iter().flatten().chain(terms).chain(measured).chain(library)
 }
 
 pub fn of_edge(state: State, command: CommandId, index: usize) -> Option<Details> {

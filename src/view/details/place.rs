@@ -3,8 +3,9 @@
 use super::command::label;
 use super::{Details, Row};
 use crate::analysis::{Sentence, Style, Words, count, say};
+use crate::lang::preset_origin;
 use crate::log::history::State;
-use crate::model::{Bytes, DeviceId, Line, TargetKey, dlti};
+use crate::model::{Bytes, CostKey, DeviceId, KernelKey, Line, TargetKey, dlti};
 use crate::view::Selection;
 use crate::view::memory::{BlockKind, Space};
 use strum::IntoEnumIterator;
@@ -37,6 +38,12 @@ pub fn of_device(state: State, device: DeviceId) -> Option<Details> {
         let remark = say!("{}, {}", Bytes(live.block.bytes), BlockKind::of(live).to_string());
         Row::new("Block", words.block(&live.block), remark).selecting(Selection::Block(live.block.id))
     }));
+    details.rows.extend(spec.like.as_ref().map(|preset| Row::new("like", &**preset, preset_origin(preset))));
+    details.rows.extend(
+        CostKey::iter().filter_map(|key| Some(Row::new(key.to_string(), key.spell(spec.cost(key)?), key.meaning()))),
+    );
+    let kernel_keys = KernelKey::iter().filter(|_| spec.like.is_some());
+    details.rows.extend(kernel_keys.map(|key| Row::new(key.to_string(), spec.kernel.get(key), key.meaning())));
     details.rows.extend(TargetKey::iter().map(|key| {
         let value = Sentence::styled(spec.target.get(key).to_string(), Style::Strong);
         Row::new(key.to_string(), value, spec.target.provenance(key).to_string())

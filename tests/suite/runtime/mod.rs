@@ -10,6 +10,7 @@ mod policies;
 mod races;
 mod replay;
 mod threads;
+mod timing;
 mod workspaces;
 
 pub use policies::random_program;
