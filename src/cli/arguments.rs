@@ -35,6 +35,9 @@ pub enum Command {
     Lessons {
         /// The lesson to print
         name: Option<String>,
+        /// The version to print: cuda, hip, sycl or dag
+        #[arg(long, requires = "name")]
+        language: Option<String>,
     },
     /// Read the graph dumps that DPC++ writes under SYCL_PRINT_EXECUTION_GRAPH=always
     Import {

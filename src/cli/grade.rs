@@ -6,6 +6,7 @@ use super::input::Source;
 use super::program::{Faults, Input};
 use super::run::drive;
 use super::{Failure, Result, Status, print_json};
+use crate::cpp;
 use crate::host::RunOptions;
 use crate::lesson::{self, Goal, Lesson, Notes, Outcome};
 use crate::log::Event;
@@ -41,7 +42,8 @@ pub async fn grade(arguments: &GradeArguments) -> Result<Status> {
 /// The unedited lesson, whose goals hold whatever the learner has done to the comments.
 fn find_lesson(arguments: &GradeArguments, answer: &Input) -> Result<Option<Input>> {
     let bundled = |lesson: &Lesson| {
-        Input::of_text(Source { name: lesson.name.into(), text: lesson.text.into() }, &arguments.program)
+        let text = lesson.text_in(answer.cpp.as_ref().map(cpp::Program::language)).into();
+        Input::of_text(Source { name: lesson.name.into(), text }, &arguments.program)
     };
     let lesson = match &arguments.lesson {
         Some(path) if path.exists() || path.extension().is_some() => {
@@ -84,10 +86,14 @@ async fn outcome(input: &Input, setup: &Setup, tell: bool) -> Result<Outcome> {
     Ok(outcome)
 }
 
-pub fn lessons(name: Option<&str>) -> Result<Status> {
+pub fn lessons(name: Option<&str>, language: Option<&str>) -> Result<Status> {
     let mut out = io::stdout();
     match name {
-        Some(name) => out.write_all(Lesson::named(name).map_err(Failure::of)?.text.as_bytes())?,
+        Some(name) => {
+            let lesson = Lesson::named(name).map_err(Failure::of)?;
+            let version = language.map(|language| lesson.version_named(language)).transpose().map_err(Failure::of)?;
+            out.write_all(version.map_or(lesson.text, |version| &version.text).as_bytes())?;
+        }
         None => {
             lesson::lessons().iter().try_for_each(|lesson| writeln!(out, "{:<22} {}", lesson.name, lesson.title()))?
         }

@@ -73,7 +73,7 @@ async fn dispatch(command: Command) -> Result<Status> {
         Command::Run(arguments) => run::run(&arguments).await,
         Command::Check(arguments) => run::check(&arguments).await,
         Command::Grade(arguments) => grade::grade(&arguments).await,
-        Command::Lessons { name } => grade::lessons(name.as_deref()),
+        Command::Lessons { name, language } => grade::lessons(name.as_deref(), language.as_deref()),
         Command::Import { path, json, summary } => import::import(&path, json, summary),
         Command::Export(arguments) => export::export(&arguments).await,
         Command::InstallCompiler => {

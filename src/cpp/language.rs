@@ -46,6 +46,11 @@ pub fn is_cpp(text: &str) -> bool {
     !includes(text).is_empty() || words(&code).any(is_telling)
 }
 
+/// Whether a line begins as no C++ does.
+pub(super) fn is_dag(text: &str) -> bool {
+    code(text).lines().any(|line| ["let ", "kernel ", "device ", "print("].iter().any(|start| line.starts_with(start)))
+}
+
 impl Language {
     /// The surest sign in any of the files decides. None if they are plain C++.
     pub fn of<'a>(files: impl Iterator<Item = &'a SourceFile> + Clone) -> Option<Language> {

@@ -2,6 +2,8 @@
 
 mod compiled;
 mod flags;
+mod folder;
+mod hip;
 mod lacking;
 mod language;
 mod library;
@@ -12,13 +14,17 @@ mod plan;
 mod program;
 mod scan;
 mod setup;
+mod sizes;
 mod step;
 mod symbols;
 
 pub use compiled::Compiled;
+pub use folder::{Choice, choose};
+pub use hip::as_hip;
 pub use language::{FileRole, Language, is_cpp};
 pub use plan::{Rejection, compile};
 pub use program::{FILE_LIMIT, Flags, Program, SourceFile};
 pub use scan::{Include, includes};
-pub use setup::{DIRECTIVES, Setup, declarations};
+pub use setup::{DEFAULT_DEVICE, DIRECTIVES, Setup, declarations};
+pub use sizes::{Size, sizes};
 pub use step::{Answer, COMPILER_VERSION, Driver, DriverError, Step, TIME_LIMIT};

@@ -133,7 +133,13 @@ impl<'a, D: Driver> Build<'a, D> {
         }
         let path = |name: &str| format!("{PROGRAM_FOLDER}{name}");
         let first = program.flags.include_folders.iter().flat_map(|folder| ["-I".into(), format!("/{}", path(folder))]);
-        let last = program.folders().into_iter().flat_map(|folder| ["-idirafter".into(), format!("/{}", path(folder))]);
+        let landings = program.landings();
+        step = step.files(landings.iter().map(|folder| (path(&format!("{folder}/.empty")), &b""[..])));
+        let last = program
+            .folders()
+            .into_iter()
+            .chain(landings.iter().map(String::as_str))
+            .flat_map(|folder| ["-idirafter".into(), format!("/{}", path(folder))]);
         let files = program.files.iter().map(|file| (path(&file.name), file.text.as_bytes()));
         let step =
             step.flags(flags::LENIENCE).arguments(self.defines.clone()).arguments(first.chain(last)).files(files);

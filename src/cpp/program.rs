@@ -1,10 +1,13 @@
 //! A program's files, and the flags that go with them.
 
+use super::language::is_dag;
 use super::scan::{code, words};
-use super::{FileRole, Include, Language, includes};
+use super::{FileRole, Include, Language, includes, is_cpp};
 use crate::lang::SOURCE_LIMIT;
 use crate::model::{Bytes, Code, Finding};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeSet;
 
 /// Files in one program.
 pub const FILE_LIMIT: usize = 256;
@@ -70,6 +73,22 @@ impl Program {
         Program { files, flags }
     }
 
+    /// The app's program, unless it is `.dag`. Its main file has no name if it was typed or pasted.
+    pub fn in_editor(name: Option<&str>, text: &str, others: &[SourceFile]) -> Option<Program> {
+        let name = name.filter(|name| !name.ends_with(".dag"));
+        // A text may be pasted over a file in another language.
+        let is_named_so = name.is_some_and(|name| FileRole::of(name) != FileRole::Other) && !is_dag(text);
+        (is_named_so || !others.is_empty() || is_cpp(text)).then(|| {
+            let main = name.map_or_else(|| SourceFile::unnamed(text), |name| SourceFile::new(name, text));
+            Program { files: [&[main], others].concat(), flags: Flags::default() }
+        })
+    }
+
+    /// A hash of its files.
+    pub fn key(&self) -> String {
+        format!("{:.32x}", Sha256::digest(serde_json::to_vec(&self.files).expect("files are plain data")))
+    }
+
     pub fn main(&self) -> &SourceFile {
         &self.files[0]
     }
@@ -107,10 +126,18 @@ impl Program {
     fn resolve(&self, from: &SourceFile, include: &Include, folders: &[&str]) -> Option<usize> {
         let beside = include.is_quoted.then(|| from.folder());
         let named = self.flags.include_folders.iter().map(String::as_str);
-        beside.into_iter().chain(named).chain(folders.iter().copied()).find_map(|folder| {
-            let name = normal_path(&format!("{folder}/{}", include.path))?;
-            self.files.iter().position(|file| file.name == name)
-        })
+        let within = |folder| normal_path(&format!("{folder}/{}", include.path));
+        let names = beside.into_iter().chain(named).chain(folders.iter().copied()).filter_map(within);
+        names
+            .chain([without_climb(&include.path)])
+            .find_map(|name| self.files.iter().position(|file| file.name == name))
+    }
+
+    /// Empty folders from which each `#include "../NAME"` finds `NAME`, for a header that was added from outside.
+    pub(super) fn landings(&self) -> BTreeSet<String> {
+        let paths = self.files.iter().flat_map(|file| includes(&file.text)).map(|include| include.path);
+        let climbs = paths.map(|path| path.split('/').take(16).take_while(|&part| part == "..").count());
+        climbs.filter(|&climb| climb > 0).map(|climb| vec![".below"; climb].join("/")).collect()
     }
 
     /// Each file that is compiled, followed by the program's files that it includes, however indirectly.
@@ -138,6 +165,10 @@ impl Program {
         };
         (0..self.files.len()).filter(is_unit).map(reach).collect()
     }
+}
+
+pub(super) fn without_climb(path: &str) -> String {
+    path.trim_start_matches("./").trim_start_matches("../").into()
 }
 
 /// The path without `.`, `..` or a leading slash. None if it climbs out of where it starts.

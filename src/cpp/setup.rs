@@ -3,12 +3,13 @@
 use super::scan::is_in_word;
 use super::{FileRole, Program, SourceFile};
 use crate::lang;
-use crate::model::{Code, DeviceSpec, Diagnostic, Settings};
+use crate::model::{Code, DEVICE_LIMIT, DeviceSpec, Diagnostic, Settings};
 use std::ops::Range;
 
-pub const DIRECTIVES: [&str; 4] = ["device", "set", "args", "define"];
+pub const DIRECTIVES: [&str; 5] = ["device", "devices", "set", "args", "define"];
 
-const DEFAULT_DEVICE: &str = "device gpu0 { like: h100, memory: 2 GiB }";
+/// The device of a program that declares none.
+pub const DEFAULT_DEVICE: &str = "device gpu0 { like: h100, memory: 2 GiB }";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
@@ -32,13 +33,14 @@ impl Setup {
         if declared.device_declarations.is_empty() {
             devices = lang::compile(DEFAULT_DEVICE)?.devices;
         }
-        if let Some(count) = flags.devices {
+        if let Some(count) = flags.devices.or(device_count(&main.text)?) {
             resize(&mut devices, count);
         }
         let name = main.name.rsplit_once('.').map_or(&*main.name, |(stem, _)| stem);
-        let written = operands(&main.text, "args", |_| true)?;
+        let written = operands(&main.text, lines_of(&main.text, "args").last(), |_| true)?;
         let arguments = [vec![format!("./{name}")], flags.arguments.clone().unwrap_or(written)].concat();
-        let defines = [operands(&main.text, "define", Setup::is_define)?, flags.defines.clone()].concat();
+        let defines =
+            [operands(&main.text, lines_of(&main.text, "define"), Setup::is_define)?, flags.defines.clone()].concat();
         let files = program.files.iter().filter(|file| FileRole::of(&file.name) == FileRole::Other).cloned().collect();
         Ok(Setup { devices, settings: declared.settings, arguments, defines, files })
     }
@@ -49,6 +51,32 @@ impl Setup {
         let is_name = name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_in_word);
         is_name && !define.contains(char::is_control)
     }
+}
+
+impl Program {
+    /// The main file's text, with comments at its end that do what the flags do.
+    pub fn text_with_flags(&self) -> String {
+        let (mut text, flags) = (self.main().text.clone(), &self.flags);
+        let quoted = |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        let mut lines =
+            Vec::from_iter((!flags.defines.is_empty()).then(|| format!("define {}", quoted(&flags.defines))));
+        lines.extend(flags.arguments.as_deref().map(|arguments| format!("args {}", quoted(arguments))));
+        lines.extend(flags.devices.map(|count| format!("devices {count}")));
+        for line in lines {
+            text.extend([if text.ends_with('\n') { "" } else { "\n" }, "//@ ", &line.replace('\n', " "), "\n"]);
+        }
+        text
+    }
+}
+
+/// The number after the last `//@ devices`.
+fn device_count(text: &str) -> Result<Option<usize>, Vec<Diagnostic>> {
+    let Some(span) = lines_of(text, "devices").last() else { return Ok(None) };
+    let count = text[span.start + "devices".len()..span.end].trim().parse().ok();
+    count.filter(|count| (1..=DEVICE_LIMIT).contains(count)).map(Some).ok_or_else(|| {
+        let message = format!("`devices` takes a number from 1 to {DEVICE_LIMIT}");
+        vec![Diagnostic { code: Code::Syntax, span, message, help: None }]
+    })
 }
 
 /// Further devices are like the last one.
@@ -86,14 +114,18 @@ pub fn declarations(text: &str) -> String {
     program
 }
 
-/// The words that follow each `//@ WORD`, split as a shell would split them.
-fn operands(text: &str, word: &str, is_valid: fn(&str) -> bool) -> Result<Vec<String>, Vec<Diagnostic>> {
+/// The words that follow the first on each of these lines, split as a shell would split them.
+fn operands(
+    text: &str,
+    lines: impl IntoIterator<Item = Range<usize>>,
+    is_valid: fn(&str) -> bool,
+) -> Result<Vec<String>, Vec<Diagnostic>> {
     let mut operands = Vec::new();
-    for span in lines_of(text, word) {
+    for span in lines {
         let fault = |message: String, help: &str| {
             vec![Diagnostic { code: Code::Syntax, span: span.clone(), message, help: Some(help.into()) }]
         };
-        let line = text[span.start + word.len()..span.end].replace(['“', '”'], "\"").replace('\u{a0}', " ");
+        let line = text[span.clone()].trim_start_matches(is_in_word).replace(['“', '”'], "\"").replace('\u{a0}', " ");
         let words =
             shlex::split(&line).ok_or_else(|| fault("a quote is not closed".into(), "close it on this line"))?;
         if let Some(wrong) = words.iter().find(|operand| !is_valid(operand)) {
@@ -137,6 +169,14 @@ mod tests {
         let devices: Vec<_> = setup.devices.iter().map(|device| (&*device.name, device.memory)).collect();
         assert_eq!(devices, [("big", 8 * MIB), ("gpu1", 8 * MIB), ("gpu2", 8 * MIB)]);
         assert_eq!((setup.arguments.len(), setup.defines.last().unwrap().as_str()), (1, "N=8"));
+    }
+
+    #[test]
+    fn flags_can_be_written_as_comments() {
+        let (defines, arguments) = (vec!["S=\"a b\"".into()], Some(vec!["it's".into()]));
+        let flags = Flags { defines, arguments, devices: Some(2), ..Flags::default() };
+        let text = Program::new(vec![SourceFile::new("sum.cu", TEXT)], flags.clone()).text_with_flags();
+        assert_eq!(setup(&text, Flags::default()), setup(TEXT, flags));
     }
 
     #[test]

@@ -1,7 +1,10 @@
 //! The bundled lessons. A file named `TRACK-NN-NAME.dag` is the lesson `NAME`, and `NN` orders it within its track.
+//! A `.cu` or `.cpp` file of the same name is that lesson in CUDA or SYCL, and its HIP is made from its CUDA.
 
 use super::Notes;
+use crate::cpp::{Language, as_hip};
 use include_dir::{Dir, include_dir};
+use std::ffi::OsStr;
 use std::sync::LazyLock;
 use strum::{EnumIter, EnumString};
 
@@ -29,8 +32,42 @@ pub struct Lesson {
     pub track: Track,
     /// Counts from 1 through both tracks.
     pub number: usize,
+    /// Of the version that opens unless another is asked for: `.dag` if there is one.
     pub text: &'static str,
     pub notes: Notes,
+    /// In the order CUDA, HIP, SYCL, `.dag`.
+    pub versions: Vec<Version>,
+}
+
+/// A lesson in one language.
+#[derive(Debug)]
+pub struct Version {
+    /// None for `.dag`.
+    pub language: Option<Language>,
+    pub text: String,
+    title: Option<String>,
+}
+
+impl Version {
+    fn new(language: Option<Language>, text: String) -> Version {
+        Version { language, title: Notes::parse(&text).title, text }
+    }
+
+    /// As an address or a flag spells its language.
+    pub fn name(&self) -> String {
+        self.language.map_or("dag".into(), |language| language.to_string().to_lowercase())
+    }
+}
+
+/// What "New program" begins with. None is `.dag`.
+pub fn new_program(language: Option<Language>) -> String {
+    const CUDA: &str = include_str!("../../assets/new.cu");
+    match language {
+        None => include_str!("../../assets/new.dag").into(),
+        Some(Language::Cuda) => CUDA.into(),
+        Some(Language::Hip) => as_hip(CUDA),
+        Some(Language::Sycl) => include_str!("../../assets/new.cpp").into(),
+    }
 }
 
 /// Every lesson, in teaching order. The first is what a first visit opens.
@@ -38,17 +75,26 @@ pub fn lessons() -> &'static [Lesson] {
     static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
         let mut files: Vec<_> = FILES.files().collect();
         files.sort_by_key(|file| file.path());
-        let read = |(file, number)| read(file, number).expect("a lesson is UTF-8 and named TRACK-NN-NAME.dag");
-        files.into_iter().zip(1..).map(read).collect()
+        let read = |(files, number)| read(files, number).expect("a lesson is UTF-8 and named TRACK-NN-NAME.EXTENSION");
+        files.chunk_by(|one, next| one.path().file_stem() == next.path().file_stem()).zip(1..).map(read).collect()
     });
     &LESSONS
 }
 
-fn read(file: &'static include_dir::File, number: usize) -> Option<Lesson> {
-    let (track, rest) = file.path().file_stem()?.to_str()?.split_once('-')?;
+fn read(files: &[&'static include_dir::File], number: usize) -> Option<Lesson> {
+    let (track, rest) = files[0].path().file_stem()?.to_str()?.split_once('-')?;
     let (_, name) = rest.split_once('-')?;
-    let text = file.contents_utf8()?;
-    Some(Lesson { name, track: track.parse().ok()?, number, text, notes: Notes::parse(text) })
+    let text_in =
+        |extension| files.iter().find(|file| file.path().extension() == Some(OsStr::new(extension)))?.contents_utf8();
+    let (cuda, sycl, dag) = (text_in("cu"), text_in("cpp"), text_in("dag"));
+    let versions = [
+        cuda.map(|text| Version::new(Some(Language::Cuda), text.into())),
+        cuda.map(|text| Version::new(Some(Language::Hip), as_hip(text))),
+        sycl.map(|text| Version::new(Some(Language::Sycl), text.into())),
+        dag.map(|text| Version::new(None, text.into())),
+    ];
+    let (text, versions) = (dag.or(cuda).or(sycl)?, versions.into_iter().flatten().collect());
+    Some(Lesson { name, track: track.parse().ok()?, number, text, notes: Notes::parse(text), versions })
 }
 
 impl Lesson {
@@ -62,12 +108,25 @@ impl Lesson {
 
     /// The lesson that a program with this title came from, however it has been edited since.
     pub fn titled(title: &str) -> Option<&'static Lesson> {
-        lessons().iter().find(|lesson| lesson.title() == title)
+        lessons().iter().find(|lesson| lesson.versions.iter().any(|version| version.title.as_deref() == Some(title)))
     }
 
     /// Whether a program is a bundled lesson, unedited.
     pub fn is_bundled(text: &str) -> bool {
-        lessons().iter().any(|lesson| lesson.text == text)
+        lessons().iter().flat_map(|lesson| &lesson.versions).any(|version| version.text == text)
+    }
+
+    /// Its text in a language, or else the one that it opens with. None is `.dag`.
+    pub fn text_in(&self, language: Option<Language>) -> &str {
+        self.versions.iter().find(|version| version.language == language).map_or(self.text, |version| &version.text)
+    }
+
+    /// The error names the languages that it does have.
+    pub fn version_named(&self, name: &str) -> Result<&Version, String> {
+        self.versions.iter().find(|version| version.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let known: Vec<_> = self.versions.iter().map(Version::name).collect();
+            format!("The lesson `{}` has no version in `{name}`. It has: {}.", self.name, known.join(", "))
+        })
     }
 
     pub fn title(&self) -> &str {

@@ -11,7 +11,7 @@ mod prose;
 mod question;
 
 pub use effect::Quiz;
-pub use gallery::{Lesson, Track, lessons};
+pub use gallery::{Lesson, Track, Version, lessons, new_program};
 pub use glossary::{GLOSSARY, Term};
 pub use goal::Goal;
 pub use grade::Grade;

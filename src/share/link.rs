@@ -1,6 +1,7 @@
 //! A program, its settings, its resolved targets and a step, packed into a URL's fragment.
 
-use super::{MOST_BYTES, Overrides};
+use super::{Draft, MOST_BYTES, Overrides, Predictions};
+use crate::cpp::{Program, SourceFile};
 use crate::log::Step;
 use crate::model::{Provenance, Target, TargetKey};
 use base64::Engine;
@@ -11,6 +12,8 @@ use std::collections::BTreeMap;
 use strum::IntoEnumIterator;
 
 const PREFIX: &str = "v1.";
+/// Only for what version 1 cannot hold, so that an earlier release still opens all that it can.
+const SECOND_PREFIX: &str = "v2.";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
@@ -19,6 +22,15 @@ pub struct Link {
     /// One for each device, so that the run is the same on the reader's adapter.
     pub targets: Vec<Target>,
     pub step: Step,
+    /// The name of a C++ program's main file, if it has one.
+    pub file_name: Option<String>,
+    /// Its other files.
+    pub others: Vec<SourceFile>,
+    /// Whether it is run on the `dry` back end.
+    pub is_dry: bool,
+    /// The exercise before the learner's edits.
+    pub original: Option<String>,
+    pub predictions: Predictions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,20 +52,44 @@ struct Contents {
     settings: Overrides,
     targets: Vec<Attributes>,
     step: Step,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    file_name: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    others: Vec<SourceFile>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_dry: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    original: Option<String>,
+    #[serde(default, skip_serializing_if = "Predictions::is_empty")]
+    predictions: Predictions,
 }
 
 type Attributes = BTreeMap<String, (u64, Provenance)>;
 
 impl Link {
+    /// At the start of its run.
+    pub fn of(Draft { text, settings, original, file_name, others, predictions, .. }: Draft) -> Link {
+        Link { text, settings, original, file_name, others, predictions, ..Link::default() }
+    }
+
+    pub fn draft(&self) -> Draft {
+        let Link { text, settings, original, file_name, others, predictions, .. } = self.clone();
+        let others = others.into_iter().map(|file| SourceFile::new(file.name, &file.text)).collect();
+        Draft { settings, original, file_name, others, predictions, ..Draft::of(&text) }
+    }
+
     /// The fragment, without its `#`.
     pub fn encode(&self) -> Result<String, LinkError> {
-        let Link { text, settings, targets, step } = self.clone();
-        let contents = Contents { text, settings, targets: targets.iter().map(attributes).collect(), step };
+        let Link { text, settings, targets, step, file_name, others, is_dry, original, predictions } = self.clone();
+        let is_cpp = Program::in_editor(file_name.as_deref(), &text, &others).is_some();
+        let prefix = if is_cpp || original.is_some() || !predictions.is_empty() { SECOND_PREFIX } else { PREFIX };
+        let (targets, file_name) = (targets.iter().map(attributes).collect(), file_name.filter(|_| is_cpp));
+        let contents = Contents { text, settings, targets, step, file_name, others, is_dry, original, predictions };
         let json = serde_json::to_vec(&contents).expect("a link is plain data");
         if json.len() > MOST_BYTES {
             return Err(LinkError::TooLarge);
         }
-        Ok(PREFIX.to_owned() + &URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 6)))
+        Ok(prefix.to_owned() + &URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 6)))
     }
 
     /// Whether a fragment is meant as a link, however little of it is left, and not as an anchor in the page.
@@ -62,18 +98,19 @@ impl Link {
     }
 
     pub fn decode(fragment: &str) -> Result<Link, LinkError> {
-        let Some(payload) = fragment.strip_prefix(PREFIX) else {
+        let Some(payload) = fragment.strip_prefix(PREFIX).or(fragment.strip_prefix(SECOND_PREFIX)) else {
             let version = fragment.split_once('.').and_then(|(head, _)| head.strip_prefix('v')?.parse::<u32>().ok());
-            return Err(if version > Some(1) { LinkError::Newer } else { LinkError::Damaged });
+            return Err(if version > Some(2) { LinkError::Newer } else { LinkError::Damaged });
         };
         let packed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| LinkError::Damaged)?;
         let json = decompress_to_vec_zlib_with_limit(&packed, MOST_BYTES).map_err(|error| match error.status {
             TINFLStatus::HasMoreOutput => LinkError::TooLarge,
             _ => LinkError::Damaged,
         })?;
-        let Contents { text, settings, targets, step } =
+        let Contents { text, settings, targets, step, file_name, others, is_dry, original, predictions } =
             serde_json::from_slice(&json).map_err(|_| LinkError::Damaged)?;
-        Ok(Link { text, settings, targets: targets.iter().map(target).collect::<Result<_, _>>()?, step })
+        let targets = targets.iter().map(target).collect::<Result<_, _>>()?;
+        Ok(Link { text, settings, targets, step, file_name, others, is_dry, original, predictions })
     }
 }
 
@@ -104,7 +141,7 @@ mod tests {
         target.adopt(TargetKey::LocalMemSize, 32_768);
         target.declare(TargetKey::MaxWorkGroupSize, 64);
         let settings = [("cleanup".into(), "none".into())].into();
-        Link { text: "//! Café\nprint(\"<b>\")\n".into(), settings, targets: vec![target], step: 7 }
+        Link { text: "//! Café\nprint(\"<b>\")\n".into(), settings, targets: vec![target], step: 7, ..Link::default() }
     }
 
     fn packed(contents: &[u8]) -> String {
@@ -118,6 +155,17 @@ mod tests {
     }
 
     #[test]
+    fn version_2_holds_cpp() {
+        let (file_name, others) = (Some("sum.cu".into()), vec![SourceFile::new("a.h", "int n;\n")]);
+        let link =
+            Link { text: "#include \"a.h\"\n".into(), step: 3, file_name, others, is_dry: true, ..Link::default() };
+        let link = Link { original: Some("int m;\n".into()), predictions: [(4, "yes".into())].into(), ..link };
+        assert_eq!(Link::decode(include_str!("fixtures/link-v2.txt").trim()).as_ref(), Ok(&link));
+        assert!(link.encode().unwrap().starts_with("v2.") && sample().encode().unwrap().starts_with("v1."));
+        assert_eq!(Link::decode(&link.encode().unwrap()), Ok(link));
+    }
+
+    #[test]
     fn a_link_cut_off_anywhere_is_named_as_such() {
         let fragment = sample().encode().unwrap();
         for length in 1..fragment.len() {
@@ -128,7 +176,7 @@ mod tests {
 
     #[test]
     fn a_later_version_is_told_from_damage() {
-        assert_eq!(Link::decode("v2.AAAA"), Err(LinkError::Newer));
+        assert_eq!(Link::decode("v3.AAAA"), Err(LinkError::Newer));
         assert!(!Link::is_meant("view"));
     }
 

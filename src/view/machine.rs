@@ -1,14 +1,17 @@
 //! The machine editor's changes, made to the `device` lines of a program's text.
 
+use crate::cpp::{self, DEFAULT_DEVICE};
 use crate::lang::{DeviceDeclaration, compile};
 use crate::model::DEVICE_LIMIT;
-use crate::model::DeviceSpec;
+use crate::model::{DeviceSpec, Diagnostic};
 use std::ops::Range;
 
 /// A program's devices, and where its text declares them.
 #[derive(Clone, Debug)]
 pub struct Machine {
     text: String,
+    /// In C++, each declaration is a comment of its own, after `//@`.
+    is_cpp: bool,
     pub devices: Vec<DeviceSpec>,
     declarations: Vec<DeviceDeclaration>,
 }
@@ -23,9 +26,17 @@ impl PartialEq for Machine {
 impl Machine {
     /// Fails with the program's first fault.
     pub fn read(text: &str) -> Result<Machine, String> {
-        let program =
-            compile(text).map_err(|faults| faults.first().map(|fault| fault.message.clone()).unwrap_or_default())?;
-        Ok(Machine { text: text.into(), devices: program.devices, declarations: program.device_declarations })
+        let is_cpp = cpp::is_cpp(text);
+        let first_fault = |faults: Vec<Diagnostic>| faults.into_iter().next().map(|it| it.message).unwrap_or_default();
+        let program = compile(&if is_cpp { cpp::declarations(text) } else { text.into() }).map_err(first_fault)?;
+        let (devices, declarations) = (program.devices, program.device_declarations);
+        let machine = Machine { text: text.into(), is_cpp, devices, declarations };
+        // C++ has a default device of its own, and the form shows what that says.
+        if is_cpp { machine.explicit() } else { Ok(machine) }
+    }
+
+    fn marker(&self) -> &'static str {
+        if self.is_cpp { "//@ " } else { "" }
     }
 
     /// A key's value as the text spells it, if it does.
@@ -54,7 +65,8 @@ impl Machine {
         let introduction =
             body.split_inclusive('\n').take_while(|line| line.starts_with("//!") && line.ends_with('\n'));
         let at = self.text.len() - body.len() + introduction.map(str::len).sum::<usize>();
-        Machine::read(&self.replace(at..at, &format!("device {} {{}}{}", self.devices[0].name, self.line_end()))?)
+        let device = if self.is_cpp { DEFAULT_DEVICE.into() } else { format!("device {} {{}}", self.devices[0].name) };
+        Machine::read(&self.replace(at..at, &format!("{}{device}{}", self.marker(), self.line_end()))?)
     }
 
     /// An empty value takes the key away.
@@ -88,7 +100,10 @@ impl Machine {
         let end = machine.declarations[machine.declarations.len() - 1].span.range().end;
         let rest = machine.text[end..].lines().next().unwrap_or_default();
         let at = if rest.trim_start().starts_with("//") { end + rest.len() } else { end };
-        machine.replace(at..at, &format!("{}device {name} {{}}", self.line_end()))
+        let last = &machine.declarations[machine.declarations.len() - 1];
+        // A C++ program expects its devices to be alike.
+        let keys = if self.is_cpp { &machine.text[last.name.range().end..end] } else { " {}" };
+        machine.replace(at..at, &format!("{}{}device {name}{keys}", self.line_end(), self.marker()))
     }
 
     pub fn remove_device(&self, device: usize) -> Result<String, String> {
@@ -97,7 +112,8 @@ impl Machine {
         }
         let span = self.declarations[device].span.range();
         let end = span.end + if self.text[span.end..].starts_with(self.line_end()) { self.line_end().len() } else { 0 };
-        self.replace(span.start..end, "").map_err(|_| format!("the program still uses `{}`", self.devices[device].name))
+        let start = self.text[..span.start].rfind("//@").filter(|_| self.is_cpp).unwrap_or(span.start);
+        self.replace(start..end, "").map_err(|_| format!("the program still uses `{}`", self.devices[device].name))
     }
 }
 
@@ -128,6 +144,16 @@ mod tests {
         let text = machine("//! Title\r\nlet q = queue(gpu0)\r\n").add_device().unwrap();
         assert_eq!(text, "//! Title\r\ndevice gpu0 {}\r\ndevice gpu1 {}\r\nlet q = queue(gpu0)\r\n");
         assert_eq!(machine(&text).remove_device(1).unwrap(), "//! Title\r\ndevice gpu0 {}\r\nlet q = queue(gpu0)\r\n");
+    }
+
+    #[test]
+    fn in_cpp_the_lines_are_comments() {
+        let one = machine("//! Title\nint main() {}\n").set(0, "memory", "8 MiB").unwrap();
+        let line = format!("//@ {}\n", DEFAULT_DEVICE.replace("2 GiB", "8 MiB"));
+        assert_eq!(one, format!("//! Title\n{line}int main() {{}}\n"));
+        let two = machine(&one).add_device().unwrap();
+        assert_eq!(two, one.replace(&line, &format!("{line}{}", line.replace("gpu0", "gpu1"))));
+        assert_eq!(machine(&two).remove_device(1).unwrap(), one);
     }
 
     #[test]

@@ -55,6 +55,11 @@ impl History {
         found.map(|(step, _)| step).filter(|&step| step >= self.first_step())
     }
 
+    /// Every line that the run has a statement on.
+    pub fn statement_lines(&self) -> BTreeSet<Line> {
+        self.threads.statements.values().iter().map(|statement| statement.line).filter(|line| line.is_known()).collect()
+    }
+
     fn stop_or_end(&self, stop: Option<Step>, direction: Direction) -> Step {
         match direction {
             Direction::Forward => stop.unwrap_or(self.last_step()),

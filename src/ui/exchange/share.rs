@@ -13,7 +13,14 @@ const SAFE_LENGTH: usize = 8000;
 fn fragment(desk: Desk) -> Result<String, LinkError> {
     let playback = desk.recorder.playback;
     let targets = playback.history.read().devices().iter().map(|device| device.target.clone()).collect();
-    Link { text: desk.text.get(), settings: desk.overrides.get(), targets, step: playback.cursor.get() }.encode()
+    Link {
+        text: desk.text.get(),
+        settings: desk.overrides.get(),
+        targets,
+        step: playback.cursor.get(),
+        ..Link::default()
+    }
+    .encode()
 }
 
 #[component]
