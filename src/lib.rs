@@ -34,6 +34,8 @@ pub mod cpp;
 #[doc(hidden)]
 pub mod export;
 #[doc(hidden)]
+pub mod guest;
+#[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
 pub mod import;

@@ -27,7 +27,7 @@ impl Runnable {
             Runnable::Dag(program) => {
                 Run::start(program, options, backend).map_err(|cause| Finding::new(Code::InvalidValue, 0, cause).into())
             }
-            Runnable::Cpp(..) => Err(Finding::new(Code::Unsupported, 0, "C++ is compiled, and not yet run").into()),
+            Runnable::Cpp(compiled, setup) => crate::guest::start(compiled, setup, options, backend).map(Run::from),
         }
     }
 }

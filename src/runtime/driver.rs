@@ -47,6 +47,7 @@ pub struct Runtime {
     /// A compiled kernel that is part of the way through.
     kernel: Option<KernelRun>,
     ended: bool,
+    held: Option<Box<dyn std::any::Any>>,
 }
 
 impl Runtime {
@@ -72,7 +73,20 @@ impl Runtime {
                 format!("a run needs a device, and the limit is {DEVICE_LIMIT}"),
             )));
         }
-        Runtime { shared: Rc::new(RefCell::new(state)), bodies: FxHashMap::default(), kernel: None, ended: false }
+        Runtime {
+            shared: Rc::new(RefCell::new(state)),
+            bodies: FxHashMap::default(),
+            kernel: None,
+            ended: false,
+            held: None,
+        }
+    }
+
+    /// Keeps a value of the language's, and drops it last.
+    #[must_use]
+    pub fn holding(mut self, value: impl std::any::Any) -> Runtime {
+        self.held = Some(Box::new(value));
+        self
     }
 
     /// Runs to the end, and gives the log.

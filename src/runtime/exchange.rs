@@ -43,6 +43,10 @@ impl Exchange {
         self.fuel = FUEL;
     }
 
+    pub fn spend_all_fuel(&mut self) {
+        self.fuel = 0;
+    }
+
     pub fn spend_fuel(&mut self) {
         self.fuel = self.fuel.saturating_sub(1);
     }

@@ -87,6 +87,21 @@ impl Host {
         self.observing().threads[self.thread].order.acquire(&mutex.released.borrow());
     }
 
+    /// Takes the mutex only if it is free.
+    #[doc(hidden)]
+    pub async fn try_lock(&self, mutex: &Mutex) -> bool {
+        self.spend(0).await;
+        let (state, lock, thread) = (&mut *self.observing(), Lock::Mutex(mutex.id), self.thread);
+        if state.locks.held.contains_key(&lock) {
+            return false;
+        }
+        let (line, time_ns) = (state.threads[thread].site.line, state.now);
+        state.locks.held.insert(lock, Held { holder: thread, line, waiters: VecDeque::new() });
+        state.recorder.note(|| Event::Locked { thread, lock, time_ns });
+        state.threads[thread].order.acquire(&mutex.released.borrow());
+        true
+    }
+
     /// Releases a mutex that this thread holds.
     pub fn unlock(&self, mutex: &Mutex) -> Result<()> {
         let lock = Lock::Mutex(mutex.id);

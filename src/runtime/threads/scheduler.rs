@@ -4,6 +4,7 @@ use super::Blocker;
 use crate::model::{Code, ThreadId};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Result};
+use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::task::Poll;
@@ -18,6 +19,8 @@ pub struct Wakeups {
     arrivals: u64,
     /// A thread that stopped only for the driver's sake, and goes on before anything else happens.
     paused: Option<ThreadId>,
+    /// The threads that wait for a notification, with the time at which each gives up.
+    pub(super) parked: FxHashMap<ThreadId, Option<u64>>,
 }
 
 impl Wakeups {
@@ -106,6 +109,36 @@ impl Host {
     pub async fn pause(&self) {
         self.state().threads.wakeups.paused = Some(self.thread);
         suspend().await;
+    }
+
+    /// The same, and the driver's caller gets a turn too. For work that took a long real time.
+    #[doc(hidden)]
+    pub async fn take_a_break(&self) {
+        self.state().exchange.spend_all_fuel();
+        self.pause().await;
+    }
+
+    /// Stops until another thread calls [`Host::unpark`], or until the given time. It orders no accesses.
+    #[doc(hidden)]
+    pub async fn park(&self, until: Option<u64>) {
+        {
+            let state = &mut *self.observing();
+            let until = until.filter(|&until| until <= END_OF_TIME).map(|until| until.max(state.now));
+            until.inspect(|&until| state.threads.wakeups.add(until, self.thread));
+            state.threads.wakeups.parked.insert(self.thread, until);
+        }
+        suspend().await;
+        self.state().threads.wakeups.parked.remove(&self.thread);
+    }
+
+    #[doc(hidden)]
+    pub fn unpark(&self, thread: ThreadId) {
+        let state = &mut *self.state();
+        let Some(until) = state.threads.wakeups.parked.remove(&thread) else { return };
+        if until.is_some() {
+            state.threads.wakeups.due.retain(|wakeup| wakeup.0.2 != thread);
+        }
+        state.wake(thread);
     }
 
     /// Stops until something calls [`State::wake`].
