@@ -6,6 +6,7 @@
 mod access;
 mod call;
 pub mod debug;
+pub mod device;
 pub mod engine;
 mod fuel;
 mod import;

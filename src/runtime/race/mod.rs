@@ -64,6 +64,11 @@ impl Memory {
         self.kind() != MemoryKind::Buffer || self.watch().written.is_some()
     }
 
+    /// The bytes that nothing has written, in order.
+    pub(crate) fn unwritten(&self) -> Vec<Range<u64>> {
+        self.watch().written.as_ref().map_or(Vec::new(), |written| written.gaps(&(0..self.bytes())).collect())
+    }
+
     /// Gives up on finding reads of what was never written.
     pub(crate) fn assume_initialised(&self) {
         self.watch().written = None;

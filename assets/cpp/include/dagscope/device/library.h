@@ -4,6 +4,7 @@
 #include "threads.h"
 
 #include <assert.h>
+#include <initializer_list>
 #include <new>
 #include <stdio.h>
 #include <stdlib.h>
