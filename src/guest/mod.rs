@@ -15,6 +15,7 @@ mod pointers;
 pub mod rewrite;
 pub mod space;
 mod steps;
+mod sycl;
 mod system;
 mod thread;
 
@@ -59,7 +60,7 @@ pub struct Guest {
 
 /// Everything that a program can import.
 pub fn imports() -> Vec<Import> {
-    [system::imports()].concat()
+    [system::imports(), sycl::imports()].concat()
 }
 
 /// Whether a program may leave this function undefined.

@@ -90,7 +90,7 @@ impl Command {
         if let Progress::Unfinished(slot) = self.0.progress.get() { Some(slot) } else { None }
     }
 
-    pub fn start_ns(&self) -> Option<u64> {
+    pub(crate) fn start_ns(&self) -> Option<u64> {
         self.0.start_ns.get()
     }
 

@@ -7,14 +7,19 @@ use crate::runtime::state::State;
 use crate::runtime::{Host, Memory, Result, Slice};
 
 impl Host {
-    /// Sends the write-back to `array`, which is as long as the buffer, or nowhere. Gives whether there will be one.
-    pub fn direct_write_back(&self, buffer: &Memory, array: Option<&Slice>) -> Result<bool> {
+    /// Whether a buffer has anything to write back.
+    pub fn is_modified(&self, buffer: &Memory) -> bool {
+        !buffer.record().modified.is_empty()
+    }
+
+    /// Sends the write-back to `array`, which is as long as the buffer, or nowhere.
+    pub fn direct_write_back(&self, buffer: &Memory, array: Option<&Slice>) -> Result<()> {
         array.map_or(Ok(()), |array| self.check_is_host_data(array))?;
         let mut record = buffer.record();
         record.final_data =
             array.filter(|array| !record.borrowed.as_ref().is_some_and(|it| is_same(it, array))).cloned();
         record.writes_back = array.is_some();
-        Ok(record.writes_back && !record.modified.is_empty())
+        Ok(())
     }
 
     /// With `use_host_ptr` the borrowed array stands for the host's copy, so what arrives there needs no further command.

@@ -71,6 +71,10 @@ impl Device {
 }
 
 impl Host {
+    pub fn device_ids(&self) -> impl Iterator<Item = DeviceId> + use<> {
+        self.state().device_ids()
+    }
+
     /// A device's description.
     pub fn device(&self, device: DeviceId) -> DeviceSpec {
         self.state().devices[device.index()].spec.clone()
