@@ -5,6 +5,7 @@
 
 mod access;
 mod call;
+mod cuda;
 pub mod debug;
 pub mod device;
 pub mod engine;
@@ -60,7 +61,7 @@ pub struct Guest {
 
 /// Everything that a program can import.
 pub fn imports() -> Vec<Import> {
-    [system::imports(), sycl::imports()].concat()
+    [system::imports(), cuda::imports(), sycl::imports()].concat()
 }
 
 /// Whether a program may leave this function undefined.

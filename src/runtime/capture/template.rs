@@ -4,6 +4,7 @@ use crate::log::{GraphId, GraphNodeKind};
 use crate::model::{Name, Site};
 use crate::runtime::{ReusableEvent, Submission};
 use petgraph::Direction;
+use petgraph::dot::{Config, Dot};
 use petgraph::stable_graph::StableDiGraph;
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 use std::cell::RefCell;
@@ -122,6 +123,11 @@ impl<T: Clone> Template<T> {
 
     pub fn dependents(&self, node: NodeIndex) -> Vec<NodeIndex> {
         self.neighbours(node, Direction::Outgoing)
+    }
+
+    pub fn dot(&self) -> String {
+        let labels = self.graph.map(|_, node| node.label.clone(), |_, ()| "");
+        Dot::with_config(&labels, &[Config::EdgeNoLabel]).to_string()
     }
 
     fn neighbours(&self, node: NodeIndex, direction: Direction) -> Vec<NodeIndex> {

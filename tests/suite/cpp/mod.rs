@@ -15,6 +15,8 @@
 
 mod command;
 mod compiler;
+mod cuda;
+mod cuda_fuzzing;
 
 use crate::running::{execute, project_path};
 use dagscope::backend::{AnyBackend, BackendKind};

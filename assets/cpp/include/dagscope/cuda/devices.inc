@@ -106,8 +106,7 @@ inline GPU(Error_t) GPU(GetDeviceProperties)(EITHER(cudaDeviceProp, hipDevicePro
   int attributes[128];
   EITHER(cudaDeviceProp, hipDeviceProp_t) found = {};
   GPU(Error_t) status = EITHER(__cuda_describe, __hip_describe)(properties ? &found : nullptr, device, &attributes);
-  if (status != GPU(Success) || !properties)
-    return status;
+  if (status != GPU(Success) || !properties) return status;
   for (int axis = 0; axis < 3; axis++) {
     found.maxThreadsDim[axis] = attributes[2 + axis];
     found.maxGridSize[axis] = attributes[5 + axis];

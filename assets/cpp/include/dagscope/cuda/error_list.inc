@@ -20,6 +20,8 @@ DAGSCOPE_ERROR(201, cudaErrorDeviceUninitialized, hipErrorInvalidContext, "inval
 DAGSCOPE_ERROR(209, cudaErrorNoKernelImageForDevice, hipErrorNoBinaryForGpu, "no kernel image is available for execution on the device")
 DAGSCOPE_ERROR(215, cudaErrorUnsupportedLimit, hipErrorUnsupportedLimit, "limit is not supported on this architecture")
 DAGSCOPE_ERROR(217, cudaErrorPeerAccessUnsupported, hipErrorPeerAccessUnsupported, "peer access is not supported between these two devices")
+DAGSCOPE_ERROR(301, cudaErrorFileNotFound, hipErrorFileNotFound, "file not found")
+DAGSCOPE_ERROR(304, cudaErrorOperatingSystem, hipErrorOperatingSystem, "OS call failed or operation not supported on this OS")
 DAGSCOPE_ERROR(400, cudaErrorInvalidResourceHandle, hipErrorInvalidHandle, "invalid resource handle")
 DAGSCOPE_ERROR(401, cudaErrorIllegalState, hipErrorIllegalState, "the operation cannot be performed in the present state")
 DAGSCOPE_ERROR(500, cudaErrorSymbolNotFound, hipErrorNotFound, "named symbol not found")

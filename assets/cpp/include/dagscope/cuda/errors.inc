@@ -13,8 +13,7 @@ CALL(PeekAtLastError)();
 __host__ __device__ inline const char *GPU(GetErrorName)(GPU(Error_t) error) {
   switch (error) {
 #define DAGSCOPE_ERROR(number, cuda, hip, text)                                                                        \
-  case number:                                                                                                         \
-    return EITHER(#cuda, #hip);
+  case number: return EITHER(#cuda, #hip);
 #include "error_list.inc"
 #undef DAGSCOPE_ERROR
   }
@@ -24,8 +23,7 @@ __host__ __device__ inline const char *GPU(GetErrorName)(GPU(Error_t) error) {
 __host__ __device__ inline const char *GPU(GetErrorString)(GPU(Error_t) error) {
   switch (error) {
 #define DAGSCOPE_ERROR(number, cuda, hip, text)                                                                        \
-  case number:                                                                                                         \
-    return text;
+  case number: return text;
 #include "error_list.inc"
 #undef DAGSCOPE_ERROR
   }

@@ -37,6 +37,7 @@ enum GPU(GraphExecUpdateResult) : int {
   GPU(GraphExecUpdateErrorNotSupported),
 };
 constexpr int GPU(GraphInstantiateFlagAutoFreeOnLaunch) = 1, GPU(GraphInstantiateFlagUseNodePriority) = 8;
+constexpr int GPU(StreamAddCaptureDependencies) = 0, GPU(StreamSetCaptureDependencies) = 1;
 constexpr int GPU(GraphDebugDotFlagsVerbose) = 1, GPU(GraphDebugDotFlagsKernelNodeParams) = 4;
 
 // The runtime reads and writes these as lists of 32-bit words.
@@ -70,9 +71,10 @@ struct GPU(GraphExecUpdateResultInfo) {
 CALL(StreamBeginCapture)(GPU(Stream_t) stream, GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeGlobal));
 CALL(StreamEndCapture)(GPU(Stream_t) stream, GPU(Graph_t) * graph);
 CALL(StreamIsCapturing)(GPU(Stream_t) stream, GPU(StreamCaptureStatus) * status);
-CALL(StreamGetCaptureInfo)
-(GPU(Stream_t) stream, GPU(StreamCaptureStatus) * status, unsigned long long *id = nullptr,
- GPU(Graph_t) *graph = nullptr, const GPU(GraphNode_t) **last = nullptr, size_t *count = nullptr);
+CALL(StreamGetCaptureInfo)(GPU(Stream_t) stream, GPU(StreamCaptureStatus) * status, unsigned long long *id = nullptr,
+                           GPU(Graph_t) *graph = nullptr, const GPU(GraphNode_t) **last = nullptr,
+                           size_t *count = nullptr);
+CALL(StreamUpdateCaptureDependencies)(GPU(Stream_t) stream, GPU(GraphNode_t) * nodes, size_t count, unsigned flags = 0);
 CALL(ThreadExchangeStreamCaptureMode)(GPU(StreamCaptureMode) * mode);
 
 // Every call that adds a node begins with the same four parameters.
@@ -84,10 +86,10 @@ CALL(GraphDestroy)(GPU(Graph_t) graph);
 CALL(GraphAddKernelNode)(DAGSCOPE_NEW_NODE, const GPU(KernelNodeParams) * launch);
 CALL(GraphAddMemcpyNode)(DAGSCOPE_NEW_NODE, const GPU(Memcpy3DParms) * copy);
 CALL(GraphAddMemcpyNode1D)(DAGSCOPE_NEW_NODE, void *to, const void *from, size_t bytes, GPU(MemcpyKind) kind);
-CALL(GraphAddMemcpyNodeToSymbol)
-(DAGSCOPE_NEW_NODE, const void *symbol, const void *from, size_t bytes, size_t offset, GPU(MemcpyKind) kind);
-CALL(GraphAddMemcpyNodeFromSymbol)
-(DAGSCOPE_NEW_NODE, void *to, const void *symbol, size_t bytes, size_t offset, GPU(MemcpyKind) kind);
+CALL(GraphAddMemcpyNodeToSymbol)(DAGSCOPE_NEW_NODE, const void *symbol, const void *from, size_t bytes, size_t offset,
+                                 GPU(MemcpyKind) kind);
+CALL(GraphAddMemcpyNodeFromSymbol)(DAGSCOPE_NEW_NODE, void *to, const void *symbol, size_t bytes, size_t offset,
+                                   GPU(MemcpyKind) kind);
 CALL(GraphAddMemsetNode)(DAGSCOPE_NEW_NODE, const GPU(MemsetParams) * fill);
 CALL(GraphAddHostNode)(DAGSCOPE_NEW_NODE, const GPU(HostNodeParams) * function);
 CALL(GraphAddEmptyNode)(DAGSCOPE_NEW_NODE);
@@ -97,9 +99,10 @@ CALL(GraphAddEventWaitNode)(DAGSCOPE_NEW_NODE, GPU(Event_t) event);
 CALL(GraphAddMemAllocNode)(DAGSCOPE_NEW_NODE, GPU(MemAllocNodeParams) * allocation);
 CALL(GraphAddMemFreeNode)(DAGSCOPE_NEW_NODE, void *pointer);
 CALL(GraphDestroyNode)(GPU(GraphNode_t) node);
-CALL(GraphAddDependencies)(GPU(Graph_t) graph, const GPU(GraphNode_t) * from, const GPU(GraphNode_t) * to, size_t count);
-CALL(GraphRemoveDependencies)
-(GPU(Graph_t) graph, const GPU(GraphNode_t) * from, const GPU(GraphNode_t) * to, size_t count);
+CALL(GraphAddDependencies)(GPU(Graph_t) graph, const GPU(GraphNode_t) * from, const GPU(GraphNode_t) * to,
+                           size_t count);
+CALL(GraphRemoveDependencies)(GPU(Graph_t) graph, const GPU(GraphNode_t) * from, const GPU(GraphNode_t) * to,
+                              size_t count);
 
 CALL(GraphGetNodes)(GPU(Graph_t) graph, GPU(GraphNode_t) * nodes, size_t *count);
 CALL(GraphGetRootNodes)(GPU(Graph_t) graph, GPU(GraphNode_t) * nodes, size_t *count);
@@ -120,45 +123,63 @@ CALL(GraphMemcpyNodeSetParams1D)(GPU(GraphNode_t) node, void *to, const void *fr
 CALL(GraphMemsetNodeSetParams)(GPU(GraphNode_t) node, const GPU(MemsetParams) * fill);
 CALL(GraphHostNodeSetParams)(GPU(GraphNode_t) node, const GPU(HostNodeParams) * function);
 
-CALL(GraphInstantiate)(GPU(GraphExec_t) * exec, GPU(Graph_t) graph, unsigned long long flags = 0);
-CALL(GraphInstantiateWithFlags)(GPU(GraphExec_t) * exec, GPU(Graph_t) graph, unsigned long long flags = 0);
+CALL(GraphInstantiate)(GPU(GraphExec_t) * exec, GPU(Graph_t) graph, unsigned flags = 0);
+CALL(GraphInstantiateWithFlags)(GPU(GraphExec_t) * exec, GPU(Graph_t) graph, unsigned flags = 0);
 CALL(GraphUpload)(GPU(GraphExec_t) exec, GPU(Stream_t) stream);
 CALL(GraphLaunch)(GPU(GraphExec_t) exec, GPU(Stream_t) stream);
 CALL(GraphExecDestroy)(GPU(GraphExec_t) exec);
 CALL(GraphExecUpdate)(GPU(GraphExec_t) exec, GPU(Graph_t) graph, GPU(GraphExecUpdateResultInfo) * outcome);
 CALL(GraphExecKernelNodeSetParams)(DAGSCOPE_EXEC_NODE, const GPU(KernelNodeParams) * launch);
 CALL(GraphExecMemcpyNodeSetParams)(DAGSCOPE_EXEC_NODE, const GPU(Memcpy3DParms) * copy);
-CALL(GraphExecMemcpyNodeSetParams1D)(DAGSCOPE_EXEC_NODE, void *to, const void *from, size_t bytes, GPU(MemcpyKind) kind);
+CALL(GraphExecMemcpyNodeSetParams1D)(DAGSCOPE_EXEC_NODE, void *to, const void *from, size_t bytes,
+                                     GPU(MemcpyKind) kind);
 CALL(GraphExecMemsetNodeSetParams)(DAGSCOPE_EXEC_NODE, const GPU(MemsetParams) * fill);
 CALL(GraphExecHostNodeSetParams)(DAGSCOPE_EXEC_NODE, const GPU(HostNodeParams) * function);
 CALL(GraphNodeSetEnabled)(DAGSCOPE_EXEC_NODE, unsigned enabled);
 CALL(GraphNodeGetEnabled)(DAGSCOPE_EXEC_NODE, unsigned *enabled);
 
 template <class T>
-GPU(Error_t) GPU(GraphAddMemcpyNodeToSymbol)(DAGSCOPE_NEW_NODE, const T &symbol, const void *from, size_t bytes,
-                                             size_t offset, GPU(MemcpyKind) kind) {
+GPU(Error_t)
+GPU(GraphAddMemcpyNodeToSymbol)(DAGSCOPE_NEW_NODE, const T &symbol, const void *from, size_t bytes, size_t offset,
+                                GPU(MemcpyKind) kind) {
   return GPU(GraphAddMemcpyNodeToSymbol)(node, graph, after, count, (const void *)&symbol, from, bytes, offset, kind);
 }
 template <class T>
-GPU(Error_t) GPU(GraphAddMemcpyNodeFromSymbol)(DAGSCOPE_NEW_NODE, void *to, const T &symbol, size_t bytes,
-                                               size_t offset, GPU(MemcpyKind) kind) {
+GPU(Error_t)
+GPU(GraphAddMemcpyNodeFromSymbol)(DAGSCOPE_NEW_NODE, void *to, const T &symbol, size_t bytes, size_t offset,
+                                  GPU(MemcpyKind) kind) {
   return GPU(GraphAddMemcpyNodeFromSymbol)(node, graph, after, count, to, (const void *)&symbol, bytes, offset, kind);
 }
 #undef DAGSCOPE_NEW_NODE
 #undef DAGSCOPE_EXEC_NODE
 
+// It gives the text, which is the caller's to free.
+DAGSCOPE_CALL(DAGSCOPE_PREFIX "GraphDebugDotPrint")
+GPU(Error_t) EITHER(__cuda_draw, __hip_draw)(GPU(Graph_t) graph, char **text);
+
+inline GPU(Error_t) GPU(GraphDebugDotPrint)(GPU(Graph_t) graph, const char *path, unsigned) {
+  char *text = nullptr;
+  if (GPU(Error_t) status = EITHER(__cuda_draw, __hip_draw)(graph, &text)) return status;
+  FILE *file = fopen(path, "w");
+  if (file) {
+    fputs(text, file);
+    fclose(file);
+  }
+  free(text);
+  return file ? GPU(Success) : GPU(ErrorOperatingSystem);
+}
+
 // The forms of CUDA 11, which are still HIP's.
-inline GPU(Error_t) GPU(GraphInstantiate)(GPU(GraphExec_t) * exec, GPU(Graph_t) graph, GPU(GraphNode_t) *, char *, size_t) {
+inline GPU(Error_t)
+    GPU(GraphInstantiate)(GPU(GraphExec_t) * exec, GPU(Graph_t) graph, GPU(GraphNode_t) *, char *, size_t) {
   return GPU(GraphInstantiate)(exec, graph, 0);
 }
 inline GPU(Error_t) GPU(GraphExecUpdate)(GPU(GraphExec_t) exec, GPU(Graph_t) graph, GPU(GraphNode_t) * at_fault,
                                          GPU(GraphExecUpdateResult) * result) {
   GPU(GraphExecUpdateResultInfo) outcome = {GPU(GraphExecUpdateError), nullptr, nullptr};
   GPU(Error_t) status = GPU(GraphExecUpdate)(exec, graph, &outcome);
-  if (at_fault)
-    *at_fault = outcome.errorNode;
-  if (result)
-    *result = outcome.result;
+  if (at_fault) *at_fault = outcome.errorNode;
+  if (result) *result = outcome.result;
   return status;
 }
 
@@ -167,8 +188,9 @@ inline GPU(Error_t) GPU(GraphAddDependencies)(GPU(Graph_t) graph, const GPU(Grap
                                               const GPU(GraphNode_t) * to, const GPU(GraphEdgeData) *, size_t count) {
   return GPU(GraphAddDependencies)(graph, from, to, count);
 }
-inline GPU(Error_t) GPU(GraphRemoveDependencies)(GPU(Graph_t) graph, const GPU(GraphNode_t) * from,
-                                                 const GPU(GraphNode_t) * to, const GPU(GraphEdgeData) *, size_t count) {
+inline GPU(Error_t)
+    GPU(GraphRemoveDependencies)(GPU(Graph_t) graph, const GPU(GraphNode_t) * from, const GPU(GraphNode_t) * to,
+                                 const GPU(GraphEdgeData) *, size_t count) {
   return GPU(GraphRemoveDependencies)(graph, from, to, count);
 }
 inline GPU(Error_t) GPU(GraphGetEdges)(GPU(Graph_t) graph, GPU(GraphNode_t) * from, GPU(GraphNode_t) * to,
@@ -183,9 +205,13 @@ inline GPU(Error_t) GPU(GraphNodeGetDependentNodes)(GPU(GraphNode_t) node, GPU(G
                                                     GPU(GraphEdgeData) *, size_t *count) {
   return GPU(GraphNodeGetDependentNodes)(node, nodes, count);
 }
-inline GPU(Error_t) GPU(StreamGetCaptureInfo)(GPU(Stream_t) stream, GPU(StreamCaptureStatus) * status,
-                                              unsigned long long *id, GPU(Graph_t) * graph,
-                                              const GPU(GraphNode_t) * *last, const GPU(GraphEdgeData) **,
-                                              size_t *count) {
+inline GPU(Error_t)
+    GPU(StreamGetCaptureInfo)(GPU(Stream_t) stream, GPU(StreamCaptureStatus) * status, unsigned long long *id,
+                              GPU(Graph_t) * graph, const GPU(GraphNode_t) * *last, const GPU(GraphEdgeData) **,
+                              size_t *count) {
   return GPU(StreamGetCaptureInfo)(stream, status, id, graph, last, count);
+}
+inline GPU(Error_t) GPU(StreamUpdateCaptureDependencies)(GPU(Stream_t) stream, GPU(GraphNode_t) * nodes,
+                                                         const GPU(GraphEdgeData) *, size_t count, unsigned flags) {
+  return GPU(StreamUpdateCaptureDependencies)(stream, nodes, count, flags);
 }

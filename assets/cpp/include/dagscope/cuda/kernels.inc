@@ -33,22 +33,24 @@ struct GPU(LaunchConfig_t) {
 };
 
 DAGSCOPE_CALL(DAGSCOPE_PREFIX "LaunchKernel")
-GPU(Error_t) EITHER(__cuda_launch, __hip_launch)(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                                                 size_t shared_bytes, GPU(Stream_t) stream);
-CALL(LaunchCooperativeKernel)
-(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0, GPU(Stream_t) stream = nullptr);
+GPU(Error_t)
+EITHER(__cuda_launch, __hip_launch)(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+                                    GPU(Stream_t) stream);
+CALL(LaunchCooperativeKernel)(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
+                              GPU(Stream_t) stream = nullptr);
 CALL(FuncGetAttributes)(GPU(FuncAttributes) * attributes, const void *kernel);
 CALL(FuncSetAttribute)(const void *kernel, GPU(FuncAttribute) attribute, int value);
 CALL(FuncSetCacheConfig)(const void *kernel, EITHER(cudaFuncCache, hipFuncCache_t) preference);
 CALL(FuncSetSharedMemConfig)(const void *kernel, GPU(SharedMemConfig) banks);
 CALL(OccupancyMaxActiveBlocksPerMultiprocessor)(int *blocks, const void *kernel, int threads, size_t shared_bytes);
-CALL(OccupancyMaxPotentialBlockSize)
-(int *blocks, int *threads, const void *kernel, size_t shared_bytes = 0, int most_threads = 0);
+CALL(OccupancyMaxPotentialBlockSize)(int *blocks, int *threads, const void *kernel, size_t shared_bytes = 0,
+                                     int most_threads = 0);
 
 // The forms that take the kernel itself.
 template <class T>
-GPU(Error_t) GPU(LaunchCooperativeKernel)(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
-                                          GPU(Stream_t) stream = nullptr) {
+GPU(Error_t)
+GPU(LaunchCooperativeKernel)(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
+                             GPU(Stream_t) stream = nullptr) {
   return GPU(LaunchCooperativeKernel)((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
 template <class T> GPU(Error_t) GPU(FuncGetAttributes)(GPU(FuncAttributes) * attributes, T *kernel) {
@@ -64,33 +66,39 @@ template <class T> GPU(Error_t) GPU(FuncSetSharedMemConfig)(T *kernel, GPU(Share
   return GPU(FuncSetSharedMemConfig)((const void *)kernel, banks);
 }
 template <class T>
-GPU(Error_t) GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(int *blocks, T *kernel, int threads, size_t shared_bytes) {
+GPU(Error_t)
+GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(int *blocks, T *kernel, int threads, size_t shared_bytes) {
   return GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, (const void *)kernel, threads, shared_bytes);
 }
 template <class T>
-GPU(Error_t) GPU(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, T *kernel, int threads,
-                                                                     size_t shared_bytes, unsigned) {
+GPU(Error_t)
+GPU(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, T *kernel, int threads, size_t shared_bytes,
+                                                        unsigned) {
   return GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, (const void *)kernel, threads, shared_bytes);
 }
 template <class T>
-GPU(Error_t) GPU(OccupancyMaxPotentialBlockSize)(int *blocks, int *threads, T *kernel, size_t shared_bytes = 0,
-                                                 int most_threads = 0) {
+GPU(Error_t)
+GPU(OccupancyMaxPotentialBlockSize)(int *blocks, int *threads, T *kernel, size_t shared_bytes = 0,
+                                    int most_threads = 0) {
   return GPU(OccupancyMaxPotentialBlockSize)(blocks, threads, (const void *)kernel, shared_bytes, most_threads);
 }
 
 // The shared memory comes from a function of the program's own, so this search cannot be the runtime's.
 template <class Bytes, class T>
-GPU(Error_t) GPU(OccupancyMaxPotentialBlockSizeVariableSMem)(int *blocks, int *threads, T *kernel, Bytes shared_bytes,
-                                                             int most_threads = 0) {
-  int best = 0;
+GPU(Error_t)
+GPU(OccupancyMaxPotentialBlockSizeVariableSMem)(int *blocks, int *threads, T *kernel, Bytes shared_bytes,
+                                                int most_threads = 0) {
+  int device = 0, multiprocessors = 0, resident = 0;
+  GPU(GetDevice)(&device);
+  GPU(DeviceGetAttribute)(&multiprocessors,
+                          EITHER(cudaDevAttrMultiProcessorCount, hipDeviceAttributeMultiprocessorCount), device);
   *blocks = *threads = 0;
-  for (int limit = most_threads ? most_threads : 1024; limit > 0; limit = (limit - 1) / 32 * 32) {
-    int grid = 0, size = 0;
-    if (GPU(Error_t) status = GPU(OccupancyMaxPotentialBlockSize)(&grid, &size, kernel, shared_bytes(limit), limit))
+  for (int size = most_threads ? most_threads : 1024; size > 0; size = (size - 1) / 32 * 32) {
+    if (GPU(Error_t) status =
+            GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&resident, kernel, size, shared_bytes(size)))
       return status;
-    if (grid * size > best) {
-      best = grid * size;
-      *blocks = grid;
+    if (resident * multiprocessors * size > *blocks * *threads) {
+      *blocks = resident * multiprocessors;
       *threads = size;
     }
   }
@@ -99,14 +107,15 @@ GPU(Error_t) GPU(OccupancyMaxPotentialBlockSizeVariableSMem)(int *blocks, int *t
 
 // Clang calls the last `hipLaunchKernel` that is not a template for `<<<>>>`, so the table adds only this one.
 template <class T>
-GPU(Error_t) GPU(LaunchKernel)(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
-                               GPU(Stream_t) stream = nullptr) {
+GPU(Error_t)
+GPU(LaunchKernel)(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
+                  GPU(Stream_t) stream = nullptr) {
   return EITHER(__cuda_launch, __hip_launch)((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
 
 template <class... Parameters, class... Arguments>
-GPU(Error_t) GPU(LaunchKernelEx)(const GPU(LaunchConfig_t) * launch, void (*kernel)(Parameters...),
-                                 Arguments &&...arguments) {
+GPU(Error_t)
+GPU(LaunchKernelEx)(const GPU(LaunchConfig_t) * launch, void (*kernel)(Parameters...), Arguments &&...arguments) {
   bool cooperative = false;
   for (unsigned i = 0; i < launch->numAttrs; i++)
     cooperative |= launch->attrs[i].id == GPU(LaunchAttributeCooperative) && launch->attrs[i].val.cooperative;

@@ -141,34 +141,32 @@ CALL(MemPoolTrimTo)(GPU(MemPool_t) pool, size_t bytes);
 CALL(Memcpy)(void *to, const void *from, size_t bytes, GPU(MemcpyKind) kind);
 CALL(MemcpyAsync)(void *to, const void *from, size_t bytes, GPU(MemcpyKind) kind, GPU(Stream_t) stream = nullptr);
 CALL(MemcpyPeer)(void *to, int to_device, const void *from, int from_device, size_t bytes);
-CALL(MemcpyPeerAsync)
-(void *to, int to_device, const void *from, int from_device, size_t bytes, GPU(Stream_t) stream = nullptr);
-CALL(Memcpy2D)
-(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, GPU(MemcpyKind) kind);
-CALL(Memcpy2DAsync)
-(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, GPU(MemcpyKind) kind,
- GPU(Stream_t) stream = nullptr);
+CALL(MemcpyPeerAsync)(void *to, int to_device, const void *from, int from_device, size_t bytes,
+                      GPU(Stream_t) stream = nullptr);
+CALL(Memcpy2D)(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
+               GPU(MemcpyKind) kind);
+CALL(Memcpy2DAsync)(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
+                    GPU(MemcpyKind) kind, GPU(Stream_t) stream = nullptr);
 CALL(Memcpy3D)(const GPU(Memcpy3DParms) * copy);
 CALL(Memcpy3DAsync)(const GPU(Memcpy3DParms) * copy, GPU(Stream_t) stream = nullptr);
 CALL(Memset)(void *pointer, int value, size_t bytes);
 CALL(MemsetAsync)(void *pointer, int value, size_t bytes, GPU(Stream_t) stream = nullptr);
 CALL(Memset2D)(void *pointer, size_t pitch, int value, size_t width, size_t height);
-CALL(Memset2DAsync)(void *pointer, size_t pitch, int value, size_t width, size_t height, GPU(Stream_t) stream = nullptr);
+CALL(Memset2DAsync)(void *pointer, size_t pitch, int value, size_t width, size_t height,
+                    GPU(Stream_t) stream = nullptr);
 CALL(Memset3D)(GPU(PitchedPtr) pointer, int value, GPU(Extent) extent);
 CALL(Memset3DAsync)(GPU(PitchedPtr) pointer, int value, GPU(Extent) extent, GPU(Stream_t) stream = nullptr);
 
 CALL(GetSymbolAddress)(void **pointer, const void *symbol);
 CALL(GetSymbolSize)(size_t *bytes, const void *symbol);
-CALL(MemcpyToSymbol)
-(const void *symbol, const void *from, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice));
-CALL(MemcpyFromSymbol)
-(void *to, const void *symbol, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost));
-CALL(MemcpyToSymbolAsync)
-(const void *symbol, const void *from, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice),
- GPU(Stream_t) stream = nullptr);
-CALL(MemcpyFromSymbolAsync)
-(void *to, const void *symbol, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost),
- GPU(Stream_t) stream = nullptr);
+CALL(MemcpyToSymbol)(const void *symbol, const void *from, size_t bytes, size_t offset = 0,
+                     GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice));
+CALL(MemcpyFromSymbol)(void *to, const void *symbol, size_t bytes, size_t offset = 0,
+                       GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost));
+CALL(MemcpyToSymbolAsync)(const void *symbol, const void *from, size_t bytes, size_t offset = 0,
+                          GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice), GPU(Stream_t) stream = nullptr);
+CALL(MemcpyFromSymbolAsync)(void *to, const void *symbol, size_t bytes, size_t offset = 0,
+                            GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost), GPU(Stream_t) stream = nullptr);
 
 // The forms that take a typed pointer, or a variable itself.
 template <class T> GPU(Error_t) GPU(Malloc)(T **pointer, size_t bytes) { return GPU(Malloc)((void **)pointer, bytes); }
@@ -191,7 +189,8 @@ template <class T> GPU(Error_t) GPU(MallocAsync)(T **pointer, size_t bytes, GPU(
   return GPU(MallocAsync)((void **)pointer, bytes, stream);
 }
 template <class T>
-GPU(Error_t) GPU(MallocFromPoolAsync)(T **pointer, size_t bytes, GPU(MemPool_t) pool, GPU(Stream_t) stream) {
+GPU(Error_t)
+GPU(MallocFromPoolAsync)(T **pointer, size_t bytes, GPU(MemPool_t) pool, GPU(Stream_t) stream) {
   return GPU(MallocFromPoolAsync)((void **)pointer, bytes, pool, stream);
 }
 template <class T> GPU(Error_t) GPU(MallocAsync)(T **pointer, size_t bytes, GPU(MemPool_t) pool, GPU(Stream_t) stream) {
@@ -204,36 +203,40 @@ template <class T> GPU(Error_t) GPU(GetSymbolSize)(size_t *bytes, const T &symbo
   return GPU(GetSymbolSize)(bytes, (const void *)&symbol);
 }
 template <class T>
-GPU(Error_t) GPU(MemcpyToSymbol)(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
-                                 GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice)) {
+GPU(Error_t)
+GPU(MemcpyToSymbol)(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                    GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice)) {
   return GPU(MemcpyToSymbol)((const void *)&symbol, from, bytes, offset, kind);
 }
 template <class T>
-GPU(Error_t) GPU(MemcpyFromSymbol)(void *to, const T &symbol, size_t bytes, size_t offset = 0,
-                                   GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost)) {
+GPU(Error_t)
+GPU(MemcpyFromSymbol)(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                      GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost)) {
   return GPU(MemcpyFromSymbol)(to, (const void *)&symbol, bytes, offset, kind);
 }
 template <class T>
-GPU(Error_t) GPU(MemcpyToSymbolAsync)(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
-                                      GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice), GPU(Stream_t) stream = nullptr) {
+GPU(Error_t)
+GPU(MemcpyToSymbolAsync)(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                         GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice), GPU(Stream_t) stream = nullptr) {
   return GPU(MemcpyToSymbolAsync)((const void *)&symbol, from, bytes, offset, kind, stream);
 }
 template <class T>
-GPU(Error_t) GPU(MemcpyFromSymbolAsync)(void *to, const T &symbol, size_t bytes, size_t offset = 0,
-                                        GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost), GPU(Stream_t) stream = nullptr) {
+GPU(Error_t)
+GPU(MemcpyFromSymbolAsync)(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                           GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost), GPU(Stream_t) stream = nullptr) {
   return GPU(MemcpyFromSymbolAsync)(to, (const void *)&symbol, bytes, offset, kind, stream);
 }
 
 // CUDA 13 names a place with a `MemLocation`, and earlier versions with a device's number.
 inline int EITHER(__cuda_device_of, __hip_device_of)(GPU(MemLocation) place) {
-  if (place.type == GPU(MemLocationTypeInvalid))
-    return GPU(InvalidDeviceId);
+  if (place.type == GPU(MemLocationTypeInvalid)) return GPU(InvalidDeviceId);
   return place.type == GPU(MemLocationTypeDevice) ? place.id : GPU(CpuDeviceId);
 }
 inline GPU(Error_t) GPU(MemPrefetchAsync)(const void *pointer, size_t bytes, GPU(MemLocation) place, unsigned,
                                           GPU(Stream_t) stream = nullptr) {
   return GPU(MemPrefetchAsync)(pointer, bytes, EITHER(__cuda_device_of, __hip_device_of)(place), stream);
 }
-inline GPU(Error_t) GPU(MemAdvise)(const void *pointer, size_t bytes, GPU(MemoryAdvise) advice, GPU(MemLocation) place) {
+inline GPU(Error_t)
+    GPU(MemAdvise)(const void *pointer, size_t bytes, GPU(MemoryAdvise) advice, GPU(MemLocation) place) {
   return GPU(MemAdvise)(pointer, bytes, advice, EITHER(__cuda_device_of, __hip_device_of)(place));
 }
