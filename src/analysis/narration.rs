@@ -103,6 +103,10 @@ fn event_sentence(state: State, event: Event) -> Sentence {
             say!("{} prints “{}” as an error.", words.thread(thread), strong(&text))
         }
         Event::Timed { command, terms } => super::timing::duration_sentence(words, command, &terms),
+        Event::Chose { offered, chosen, .. } => {
+            let chosen = offered.get(chosen as usize).map(|&contender| words.contender(contender));
+            say!("Of {} that could go next, the scheduler picks {}.", count(offered.len(), "thing"), chosen)
+        }
         Event::Exited { status } => say!("The program exits with status {}.", strong(&status.to_string())),
         Event::Printed { thread, text } => say!("{} prints “{}”.", words.thread(thread), strong(&text)),
         Event::Found(finding) => {

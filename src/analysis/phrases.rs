@@ -3,7 +3,7 @@
 use super::sentence::say;
 use super::{Sentence, Style};
 use crate::log::history::History;
-use crate::log::{Block, CommandInfo, CommandKind, Lock, Object, WaitKind, Waiter};
+use crate::log::{Block, CommandInfo, CommandKind, Contender, Lock, Object, WaitKind, Waiter};
 use crate::model::{CommandId, DeviceId, MemoryId, Mode, Place, QueueId, ThreadId};
 
 /// A name or a printed line longer than this is cut, so that it cannot crowd out the rest.
@@ -88,6 +88,13 @@ impl Words<'_> {
             _ if phrase != self.command(other) => phrase,
             Some(rest) => say!("an earlier {}", rest),
             None => say!("an earlier {}", phrase),
+        }
+    }
+
+    pub fn contender(self, contender: Contender) -> Sentence {
+        match contender {
+            Contender::Command(command) => self.command(command),
+            Contender::Thread(thread) => self.thread(thread),
         }
     }
 

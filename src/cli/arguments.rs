@@ -27,9 +27,9 @@ pub struct Cli {
 pub enum Command {
     /// Run a program
     Run(RunArguments),
-    /// Compile a program without running it
+    /// Compile a program without running it, or try each lesson in the folder of a course
     Check(CheckArguments),
-    /// Run a program and check a lesson's goals; the exit status is 1 unless all are met
+    /// Check a lesson's goals on a program, or on a folder of answers; the exit status is 1 unless all are met
     Grade(GradeArguments),
     /// List the bundled lessons, or print one
     Lessons {
@@ -93,12 +93,18 @@ pub struct CheckArguments {
 
 #[derive(Args)]
 pub struct GradeArguments {
-    /// The learner's program, or - for standard input
+    /// The learner's program, - for standard input, or a folder of files and links, which gives CSV
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The file or bundled lesson that sets the goals [default: the bundled lesson of the same title, or else FILE]
+    /// The file or bundled lesson that sets the goals [default: the answer's own exercise]
     #[arg(long, value_name = "FILE|NAME")]
     pub lesson: Option<PathBuf>,
+    /// The folder of the course whose exercises the answers are to
+    #[arg(long, value_name = "FOLDER")]
+    pub course: Option<PathBuf>,
+    /// Stop an answer that runs for longer [default: 20 for a folder]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<u64>,
     /// Print the grades as JSON
     #[arg(long)]
     pub json: bool,

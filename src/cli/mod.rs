@@ -1,12 +1,15 @@
 //! The native command.
 
 mod arguments;
+mod class;
+mod course;
 mod export;
 mod findings;
 mod gather;
 mod grade;
 mod import;
 mod input;
+mod marking;
 mod program;
 mod run;
 

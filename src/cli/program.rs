@@ -13,6 +13,7 @@ use crate::lang::Lines;
 use crate::model::{Diagnostic, Finding};
 use crate::report::Builder;
 use crate::runnable::{Runnable, backend_for_cpp, report_for};
+use crate::share::Draft;
 use indicatif::ProgressBar;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -60,6 +61,14 @@ impl Input {
         Ok(Input { sources: named.into_iter().map(|(_, source)| source).collect(), cpp: None })
     }
 
+    /// It reaches no file beside its own.
+    pub fn of_draft(draft: &Draft, name: &str) -> Input {
+        let (cpp, main) = (draft.cpp(), Source { name: name.into(), text: draft.text.clone() });
+        let others = cpp.iter().flat_map(|program| &program.files[1..]);
+        let others = others.map(|file| Source { name: file.name.clone(), text: file.text.clone() });
+        Input { sources: [main].into_iter().chain(others).collect(), cpp }
+    }
+
     pub fn main(&self) -> &Source {
         &self.sources[0]
     }
@@ -74,9 +83,17 @@ impl Input {
     }
 
     pub async fn compile(&self, backend: &AnyBackend) -> Result<std::result::Result<Runnable, Faults>> {
+        self.compile_with(backend, &mut NodeDriver::default()).await
+    }
+
+    pub async fn compile_with(
+        &self,
+        backend: &AnyBackend,
+        compiler: &mut NodeDriver,
+    ) -> Result<std::result::Result<Runnable, Faults>> {
         Ok(match &self.cpp {
             None => host::compile(&self.main().text, backend).map(|it| Runnable::Dag(it.into())).map_err(Faults::Spans),
-            Some(program) => compile_cpp(program)
+            Some(program) => compile_cpp(program, compiler)
                 .await?
                 .and_then(|compiled| Runnable::cpp(program, compiled))
                 .map_err(Faults::Findings),
@@ -84,11 +101,14 @@ impl Input {
     }
 }
 
-async fn compile_cpp(program: &cpp::Program) -> Result<std::result::Result<Compiled, Vec<Finding>>> {
+async fn compile_cpp(
+    program: &cpp::Program,
+    compiler: &mut NodeDriver,
+) -> Result<std::result::Result<Compiled, Vec<Finding>>> {
     // It shows only on a terminal. The first program in each language takes a while, to precompile the headers.
     let spinner = ProgressBar::new_spinner().with_message(format!("Compiling {}", program.language()));
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let compiled = cpp::compile(program, &mut NodeDriver::default()).await;
+    let compiled = cpp::compile(program, compiler).await;
     spinner.finish_and_clear();
     match compiled {
         Ok(compiled) => Ok(Ok(compiled)),

@@ -85,6 +85,11 @@ pub async fn run(arguments: &RunArguments) -> Result<Status> {
 }
 
 pub async fn check(arguments: &CheckArguments) -> Result<Status> {
+    if let [folder] = &arguments.files[..]
+        && folder.is_dir()
+    {
+        return super::course::check_course(folder).await;
+    }
     let input = Input::read(&arguments.files, &arguments.program)?;
     // A mistake in a lesson's comments does not stop a run, but its author wants to know.
     let in_comments = Faults::Spans(Notes::parse(&input.main().text).errors);

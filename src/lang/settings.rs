@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use strum::VariantNames;
 
-pub const SETTING_NAMES: [&str; 9] = [
+pub const SETTING_NAMES: [&str; 11] = [
     "cleanup",
     "leaf_limit",
     "tracking",
@@ -19,6 +19,8 @@ pub const SETTING_NAMES: [&str; 9] = [
     "locking",
     "staging_size",
     "schedule",
+    "choices",
+    "clock_scale",
 ];
 
 /// Applies `NAME=VALUE`, or says what is wrong with it.
@@ -48,6 +50,8 @@ pub(super) fn apply(
         "launch_blocking" => choice_from(value, &["false", "true"]).map(|chosen| settings.launch_blocking = chosen),
         "leaf_limit" => number(value, 1..=u32::MAX.into()).map(|limit| settings.leaf_limit = limit as u32),
         "staging_size" => staging_size(value).map(|size| settings.staging_size = size),
+        "choices" => choices(value).map(|choices| settings.choices = choices),
+        "clock_scale" => number(value, 1..=1000).map(|scale| settings.clock_scale = scale as u32),
         "schedule" => number(value, i64::MIN..=i64::MAX).map(|seed| settings.schedule = seed),
         _ => {
             let help = choose_from(name, &SETTING_NAMES);
@@ -68,6 +72,11 @@ fn choice_from<T: FromStr>(value: &str, choices: &[&str]) -> Result<T, String> {
 fn number(value: &str, allowed: RangeInclusive<i64>) -> Result<i64, String> {
     let expression = parse_expression(value).map_err(|fault| fault.message)?;
     integer_within(&expression, allowed).map_err(|wanted| format!("give {wanted}"))
+}
+
+fn choices(value: &str) -> Result<Option<Vec<u32>>, String> {
+    let listed = || serde_json::from_str(value).map_err(|_| "give `none`, or a list such as `[1, 0]`".into());
+    if value == "none" { Ok(None) } else { listed().map(Some) }
 }
 
 fn staging_size(value: &str) -> Result<u64, String> {

@@ -1,9 +1,11 @@
 //! Watches a run for what each statement with a prediction does, the first time that it runs.
 
 use super::{Notes, Prediction, Question};
-use crate::log::{Cause, CommandInfo, CommandKind, CopyInfo, Event, MemoryEvent, Object, Step, Verdict};
-use crate::model::{Code, CommandId, MemoryId, Name, Place, Severity, ThreadId};
-use std::collections::BTreeMap;
+use crate::log::{
+    Cause, CommandInfo, CommandKind, CopyInfo, Event, Lock, MemoryEvent, Object, Step, Verdict, WaitKind, Waiter,
+};
+use crate::model::{CommandId, Finding, Line, MemoryId, Name, Place, Severity, ThreadId};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A question offers only the newest nodes, as nobody can weigh more.
 const MOST_NODES: usize = 12;
@@ -31,10 +33,17 @@ pub(super) struct Effect {
     /// The graph as the statement found it.
     pub nodes: Vec<Node>,
     pub copies: Vec<CopyInfo>,
+    /// Bytes of shared memory that moved as pages.
+    pub paged_bytes: u64,
     pub waited_ns: u64,
-    wait_began_ns: u64,
+    pub is_stuck: bool,
+    waiting_since_ns: Option<u64>,
+    /// Those that it ran: its own, and those of the functions that it called.
+    lines: BTreeSet<Line>,
+    commands: BTreeSet<CommandId>,
     pub printed: Option<String>,
-    pub finding: Option<Code>,
+    /// The first of each code, whether or not a `try` caught it.
+    pub findings: Vec<Finding>,
     /// The bytes asked for and the largest hole, if a device had no room.
     pub refused: Option<(u64, u64)>,
 }
@@ -110,9 +119,13 @@ impl Quiz {
             nodes: nodes.collect(),
             copies: Vec::new(),
             waited_ns: 0,
-            wait_began_ns: 0,
+            paged_bytes: 0,
+            is_stuck: false,
+            waiting_since_ns: None,
+            lines: [line.into()].into(),
+            commands: BTreeSet::new(),
             printed: None,
-            finding: None,
+            findings: Vec::new(),
             refused: None,
         };
         self.effects.push(effect);
@@ -136,12 +149,12 @@ impl Quiz {
 impl Effect {
     /// `step` is the number of events before this one.
     fn observe(&mut self, event: &Event, step: Step) {
-        // A fault may come to light only after its statement, when the command runs.
-        if let Event::Found(finding) = event
+        if let Event::Found(finding) | Event::Caught(finding) = event
             && finding.code.severity() != Severity::Hint
-            && (finding.line == self.line || self.ended.is_none() && finding.related_lines.contains(&self.line.into()))
+            && self.findings.iter().all(|known| known.code != finding.code)
+            && self.is_to_blame_for(finding)
         {
-            self.finding.get_or_insert(finding.code);
+            self.findings.push((**finding).clone());
         }
         if self.ended.is_some() {
             return;
@@ -154,14 +167,33 @@ impl Effect {
             }
             Event::ThreadEnded { thread, .. } if *thread == self.thread => self.ended = Some(step),
             Event::TearingDown if self.thread == ThreadId(1) => self.ended = Some(step),
+            Event::Deadlocked { cycle } => {
+                self.is_stuck = self.waiting_since_ns.is_some()
+                    || cycle.iter().any(|link| link.waiter == Waiter::Thread(self.thread));
+            }
             Event::Ended(_) => self.ended = Some(step),
+            Event::Statement { thread, site, .. } if *thread == self.thread => _ = self.lines.insert(site.line),
             _ => self.note(event),
+        }
+    }
+
+    /// A fault may come to light only after its statement, when the command runs.
+    fn is_to_blame_for(&self, finding: &Finding) -> bool {
+        let is_ours = |line: &Line| self.lines.contains(line);
+        match (self.ended, finding.commands.last()) {
+            (None, _) => is_ours(&finding.line) || finding.related_lines.iter().any(is_ours),
+            // A function's line may be at fault in a later call of it.
+            (_, command) => {
+                finding.line == self.line
+                    || is_ours(&finding.line) && command.is_some_and(|it| self.commands.contains(it))
+            }
         }
     }
 
     fn note(&mut self, event: &Event) {
         match event {
             Event::Submitted(command) if command.thread == self.thread => {
+                self.commands.insert(command.id);
                 if let CommandKind::Copy(copy) = &command.kind {
                     self.copies.push(copy.clone());
                 }
@@ -175,10 +207,25 @@ impl Effect {
                     node.verdict = Some(*verdict);
                 }
             }
-            Event::WaitBegan { thread, time_ns, .. } if *thread == self.thread => self.wait_began_ns = *time_ns,
-            Event::WaitEnded { thread, time_ns, .. } if *thread == self.thread => {
-                self.waited_ns = self.waited_ns.saturating_add(time_ns.saturating_sub(self.wait_began_ns));
+            Event::WaitBegan { thread, time_ns, .. }
+            | Event::LockContended { thread, time_ns, lock: Lock::Mutex(_), .. }
+                if *thread == self.thread =>
+            {
+                self.waiting_since_ns.get_or_insert(*time_ns);
             }
+            // With nothing left to wait for, a wait is only a call, whatever `wait_time` it takes.
+            Event::WaitEnded { thread, last: None, kind, .. }
+                if *thread == self.thread && !matches!(kind, WaitKind::Join(_)) =>
+            {
+                self.waiting_since_ns = None;
+            }
+            Event::WaitEnded { thread, time_ns, .. } | Event::Locked { thread, time_ns, lock: Lock::Mutex(_) }
+                if *thread == self.thread =>
+            {
+                let waited_ns = self.waiting_since_ns.take().map_or(0, |since| time_ns.saturating_sub(since));
+                self.waited_ns = self.waited_ns.saturating_add(waited_ns);
+            }
+            Event::Memory(MemoryEvent::PagesMoved { bytes, .. }) => self.paged_bytes += bytes,
             Event::Printed { thread, text } if *thread == self.thread && self.printed.is_none() => {
                 self.printed = Some(text.clone());
             }

@@ -4,7 +4,6 @@
 use super::Notes;
 use crate::cpp::{Language, as_hip};
 use include_dir::{Dir, include_dir};
-use std::ffi::OsStr;
 use std::sync::LazyLock;
 use strum::{EnumIter, EnumString};
 
@@ -84,20 +83,35 @@ pub fn lessons() -> &'static [Lesson] {
 fn read(files: &[&'static include_dir::File], number: usize) -> Option<Lesson> {
     let (track, rest) = files[0].path().file_stem()?.to_str()?.split_once('-')?;
     let (_, name) = rest.split_once('-')?;
-    let text_in =
-        |extension| files.iter().find(|file| file.path().extension() == Some(OsStr::new(extension)))?.contents_utf8();
-    let (cuda, sycl, dag) = (text_in("cu"), text_in("cpp"), text_in("dag"));
-    let versions = [
-        cuda.map(|text| Version::new(Some(Language::Cuda), text.into())),
-        cuda.map(|text| Version::new(Some(Language::Hip), as_hip(text))),
-        sycl.map(|text| Version::new(Some(Language::Sycl), text.into())),
-        dag.map(|text| Version::new(None, text.into())),
-    ];
-    let (text, versions) = (dag.or(cuda).or(sycl)?, versions.into_iter().flatten().collect());
-    Some(Lesson { name, track: track.parse().ok()?, number, text, notes: Notes::parse(text), versions })
+    let version = |file: &&'static include_dir::File| Some((file.path().extension()?.to_str()?, file.contents_utf8()?));
+    Lesson::of(name, track.parse().ok()?, number, &files.iter().map(version).collect::<Option<Vec<_>>>()?)
 }
 
 impl Lesson {
+    /// `files` are the extension and the text of each of its files. None if no file is a program.
+    pub(super) fn of(
+        name: &'static str,
+        track: Track,
+        number: usize,
+        files: &[(&str, &'static str)],
+    ) -> Option<Lesson> {
+        let [cuda, hip, sycl, dag] =
+            ["cu", "hip", "cpp", "dag"].map(|wanted| files.iter().find(|file| file.0 == wanted).map(|file| file.1));
+        let versions = [
+            cuda.map(|text| Version::new(Some(Language::Cuda), text.into())),
+            hip.map(String::from).or(cuda.map(as_hip)).map(|text| Version::new(Some(Language::Hip), text)),
+            sycl.map(|text| Version::new(Some(Language::Sycl), text.into())),
+            dag.map(|text| Version::new(None, text.into())),
+        ];
+        let (text, versions) = (dag.or(cuda).or(hip).or(sycl)?, versions.into_iter().flatten().collect());
+        Some(Lesson { name, track, number, text, notes: Notes::parse(text), versions })
+    }
+
+    /// Whether any of its versions has this title.
+    pub fn has_title(&self, title: &str) -> bool {
+        self.versions.iter().any(|version| version.title.as_deref() == Some(title))
+    }
+
     /// The error says that there is none, and names the nearest.
     pub fn named(name: &str) -> Result<&'static Lesson, String> {
         lessons().iter().find(|lesson| lesson.name == name).ok_or_else(|| {
@@ -108,7 +122,7 @@ impl Lesson {
 
     /// The lesson that a program with this title came from, however it has been edited since.
     pub fn titled(title: &str) -> Option<&'static Lesson> {
-        lessons().iter().find(|lesson| lesson.versions.iter().any(|version| version.title.as_deref() == Some(title)))
+        lessons().iter().find(|lesson| lesson.has_title(title))
     }
 
     /// Whether a program is a bundled lesson, unedited.

@@ -1,6 +1,7 @@
 //! Checks a goal against a run. The app and the command line both come here.
 
-use super::goal::{Aspect, Demand};
+use super::code::code_of;
+use super::goal::{Aspect, Demand, Figure};
 use super::{Goal, Outcome};
 use crate::log::RunSummary;
 use crate::model::{Bytes, Code, DeviceSpec, Nanoseconds, Severity};
@@ -24,33 +25,62 @@ impl Grade {
 }
 
 impl Goal {
-    /// `original` is the run of the unedited lesson. A run that stops short meets no goal, or crashing early would
-    /// be a way to save time and memory.
+    /// `original` is the run of the unedited lesson. A run that stops short meets no goal that its stopping could have
+    /// helped with, or crashing early would be a way to save time and memory.
     pub fn grade(&self, run: &Outcome, original: Option<&Outcome>) -> Grade {
         let finished = run.summary.as_ref().filter(|summary| summary.finished);
+        let has_found = |code: &Code| run.findings.iter().any(|(found, _)| found == code);
+        let same = |aspects: &[Aspect]| {
+            Grade::unless(match original {
+                Some(original) => aspects.iter().find_map(|&aspect| difference(aspect, run, original)),
+                None => Some("no run of the unedited lesson to compare with".into()),
+            })
+        };
         match (&self.demand, finished) {
-            (Demand::Without(code), _) if run.findings.iter().any(|(found, _)| found == code) => {
-                without(run, |found| found == *code)
-            }
+            (Demand::Without(code), _) if has_found(code) => without(run, |found| found == *code),
+            (Demand::Finds(code), _) => Grade::new(has_found(code), ""),
+            (Demand::Same(aspects), _) if aspects.iter().all(|aspect| aspect.is_in_the_text()) => same(aspects),
             (_, None) => Grade::new(false, "did not finish"),
             (Demand::Without(_), _) => Grade::unless(None),
             (Demand::NoErrors, _) => without(run, |code| code.severity() == Severity::Error),
             (Demand::NoFindings, _) => without(run, |_| true),
             (Demand::Peak { device, bytes }, Some(summary)) => peak(run, summary, device.as_deref(), *bytes),
-            (Demand::Time(most), Some(RunSummary { simulated_ns, .. })) => {
-                Grade::new(simulated_ns <= most, format!("{} simulated", Nanoseconds(*simulated_ns)))
-            }
-            (Demand::Copies(most), _) => Grade::new(run.copies <= *most, format!("made {}", run.copies)),
-            (Demand::Nodes(most), Some(RunSummary { peak_nodes, .. })) => {
-                Grade::new(peak_nodes <= most, format!("peak {peak_nodes}"))
-            }
+            (Demand::AtMost(figure, most), Some(summary)) => at_most(run, summary, *figure, *most),
             (Demand::Prints(line), _) => Grade::unless((!run.output.contains(line)).then(|| "not printed".into())),
-            (Demand::Same(aspect), _) => Grade::unless(match original {
-                Some(original) => difference(*aspect, run, original),
-                None => Some("no run of the unedited lesson to compare with".into()),
-            }),
+            (Demand::Keeps(code), _) => {
+                Grade::unless((!run.code.contains(&code_of(code))).then(|| "it is gone".into()))
+            }
+            (Demand::Uses(calls), _) => Grade::unless(first_call(run, calls).is_none().then(|| "never called".into())),
+            (Demand::Avoids(calls), _) => Grade::unless(first_call(run, calls).map(|call| format!("calls {call}"))),
+            (Demand::Same(aspects), _) => same(aspects),
         }
     }
+}
+
+/// A method can be named without its receiver.
+fn first_call<'a>(run: &Outcome, names: &'a [String]) -> Option<&'a String> {
+    let is_named = |call: &str, name: &str| {
+        call.strip_suffix(name).is_some_and(|path| path.is_empty() || path.ends_with(['.', ':']))
+    };
+    names.iter().find(|name| run.calls.iter().any(|call| is_named(call, name)))
+}
+
+fn at_most(run: &Outcome, summary: &RunSummary, figure: Figure, most: u64) -> Grade {
+    let timed = |time| (time, format!("{} simulated", Nanoseconds(time)));
+    let made = |count| (count, format!("made {count}"));
+    let (value, evidence) = match figure {
+        Figure::Time => timed(summary.simulated_ns),
+        Figure::DeviceTime => timed(run.span_ns.map_or(0, |(first, last)| last - first)),
+        Figure::KernelTime => timed(run.kernel_ns),
+        Figure::Copies => made(run.copies),
+        Figure::Copied => (run.copied_bytes, format!("moved {}", Bytes(run.copied_bytes))),
+        Figure::Allocations => made(run.allocations),
+        Figure::Waits => made(run.waits),
+        Figure::Nodes => (summary.peak_nodes, format!("peak {}", summary.peak_nodes)),
+        Figure::Sectors => (run.sectors.ceil() as u64, format!("needs {:.1}", run.sectors)),
+        Figure::Conflicts => (run.bank_conflicts, format!("has {}", run.bank_conflicts)),
+    };
+    Grade::new(value <= most, evidence)
 }
 
 fn without(run: &Outcome, unwanted: impl Fn(Code) -> bool) -> Grade {
@@ -68,6 +98,7 @@ fn peak(run: &Outcome, summary: &RunSummary, device: Option<&str>, most: u64) ->
 }
 
 fn difference(aspect: Aspect, run: &Outcome, original: &Outcome) -> Option<String> {
+    let mut labels = original.launches.keys().chain(run.launches.keys());
     match aspect {
         Aspect::Output => {
             let lines = run.output.len().max(original.output.len());
@@ -75,9 +106,22 @@ fn difference(aspect: Aspect, run: &Outcome, original: &Outcome) -> Option<Strin
             Some(format!("printed line {} differs", line + 1))
         }
         Aspect::Launches => {
-            let mut labels = original.launches.keys().chain(run.launches.keys());
-            let label = labels.find(|&label| run.launches.get(label) != original.launches.get(label))?;
+            let cost = |run: &Outcome, label| run.launches.get(label).map(|tally| (tally.count, tally.simulated_ns));
+            let label = labels.find(|&label| cost(run, label) != cost(original, label))?;
             Some(format!("{label} changed in number or cost"))
+        }
+        Aspect::Work => {
+            let threads = |run: &Outcome, label| run.launches.get(label).map(|tally| tally.work);
+            let label = labels.find(|&label| threads(run, label) != threads(original, label))?;
+            Some(format!("{label} runs another number of threads"))
+        }
+        Aspect::Copies => {
+            let [ours, theirs] = [run, original].map(|run| (run.transfers.work, run.transfers.simulated_ns));
+            (ours != theirs).then(|| "the copies or fills changed in size or cost".into())
+        }
+        Aspect::Memory => {
+            let (&bytes, _) = original.sizes.iter().find(|&(bytes, count)| run.sizes.get(bytes) < Some(count))?;
+            Some(format!("an allocation of {} is gone", Bytes(bytes)))
         }
         Aspect::Devices => {
             // Targets may come from the adapter, which is not the learner's doing.
@@ -86,5 +130,6 @@ fn difference(aspect: Aspect, run: &Outcome, original: &Outcome) -> Option<Strin
             };
             (declared(run) != declared(original)).then(|| "a device changed".into())
         }
+        Aspect::Program => (run.code != original.code).then(|| "the program was edited".into()),
     }
 }

@@ -1,6 +1,10 @@
 //! Lessons: what a program's comments teach, ask and demand. Every answer is computed from the run's events.
 
+mod code;
+mod course;
 mod effect;
+mod exercise;
+mod explanation;
 mod gallery;
 mod glossary;
 mod goal;
@@ -10,7 +14,9 @@ mod outcome;
 mod prose;
 mod question;
 
+pub use course::{COURSE_INDEX, Course, CourseIndex};
 pub use effect::Quiz;
+pub use exercise::exercise_of;
 pub use gallery::{Lesson, Track, Version, lessons, new_program};
 pub use glossary::{GLOSSARY, Term};
 pub use goal::Goal;

@@ -1,5 +1,6 @@
 //! Reads a lesson out of a program's comments: `//!` introduces, `///` narrates and `//@` directs.
 
+use super::code::code_of_line;
 use super::{Goal, PredictionKind, nearest};
 use crate::cpp;
 use crate::model::{Code, Diagnostic};
@@ -20,6 +21,8 @@ pub struct Notes {
     pub start: Option<u32>,
     pub predictions: BTreeMap<u32, Prediction>,
     pub goals: Vec<Goal>,
+    /// For a learner who is stuck, mildest first.
+    pub hints: Vec<String>,
     /// A faulty directive is left out; it never keeps the program from running.
     pub errors: Vec<Diagnostic>,
 }
@@ -29,6 +32,10 @@ pub struct Prediction {
     pub kind: PredictionKind,
     /// The author's own words for the question.
     pub wording: Option<String>,
+    /// The author's own choices, and whether each is right.
+    pub choices: Vec<(String, bool)>,
+    /// The author's own explanation of the answer.
+    pub because: String,
 }
 
 /// What is wrong with a directive.
@@ -89,7 +96,7 @@ impl Reader {
                     self.complain(mistake, span);
                 }
             }
-            _ if has_code(line, &mut self.in_block_comment) => self.attach(number),
+            _ if !code_of_line(line, &mut self.in_block_comment).is_empty() => self.attach(number),
             _ => {}
         }
     }
@@ -107,6 +114,35 @@ impl Reader {
     }
 
     fn direct(&mut self, directive: &str, span: &Range<usize>) -> Result<(), Mistake> {
+        // What follows these is prose, in which a colon means nothing.
+        match (first_word(directive), &mut self.prediction) {
+            (("hint" | "right" | "wrong" | "because", ""), _) => {
+                return Err(Mistake::new("this directive has no words", "write them after it, on the same line"));
+            }
+            (("hint", words), _) => self.notes.hints.push(words.into()),
+            (("because", words), Some((prediction, _))) => append(&mut prediction.because, words),
+            ((word @ ("right" | "wrong"), words), Some((prediction, _)))
+                if prediction.kind == PredictionKind::Choice =>
+            {
+                prediction.choices.push((words.into(), word == "right"));
+            }
+            (("because", _), None) => {
+                return Err(Mistake::new("no question precedes this", "put it below a `//@ predict`"));
+            }
+            (("right" | "wrong", _), _) => {
+                return Err(Mistake::new(
+                    "no question precedes this choice",
+                    "put it below a `//@ predict choice: ...`",
+                ));
+            }
+            // The stamp of a file that was handed in.
+            (("answers", _), _) => {}
+            _ => return self.direct_with_wording(directive, span),
+        }
+        Ok(())
+    }
+
+    fn direct_with_wording(&mut self, directive: &str, span: &Range<usize>) -> Result<(), Mistake> {
         let (directive, wording) = split_wording(directive);
         match first_word(directive) {
             ("goal", goal) => self.notes.goals.push(Goal::parse(goal, wording)?),
@@ -115,7 +151,8 @@ impl Reader {
             }
             ("predict", kind) => {
                 let unknown = |_| Mistake::unknown("kind of prediction", kind, PredictionKind::VARIANTS);
-                self.prediction = Some((Prediction { kind: kind.parse().map_err(unknown)?, wording }, span.clone()));
+                let (kind, choices, because) = (kind.parse().map_err(unknown)?, Vec::new(), String::new());
+                self.prediction = Some((Prediction { kind, wording, choices, because }, span.clone()));
             }
             ("start", _) if self.start.is_some() || self.notes.start.is_some() => {
                 return Err(Mistake::new("the lesson has a start already", "keep only one `//@ start`"));
@@ -126,7 +163,11 @@ impl Reader {
             (word, _) if self.is_cpp && (cpp::DIRECTIVES.contains(&word) || word.starts_with(['{', '}'])) => {}
             (word, _) => {
                 let for_cpp = if self.is_cpp { &cpp::DIRECTIVES[..] } else { &[] };
-                return Err(Mistake::unknown("directive", word, &[&["goal", "predict", "start"], for_cpp].concat()));
+                return Err(Mistake::unknown(
+                    "directive",
+                    word,
+                    &[&["goal", "hint", "predict", "right", "wrong", "because", "start"], for_cpp].concat(),
+                ));
             }
         }
         Ok(())
@@ -139,8 +180,17 @@ impl Reader {
         if self.start.take().is_some() {
             self.notes.start = Some(line);
         }
-        if let Some((prediction, _)) = self.prediction.take() {
-            self.notes.predictions.insert(line, prediction);
+        match self.prediction.take() {
+            Some((Prediction { kind: PredictionKind::Choice, choices, .. }, span))
+                if !choices.iter().any(|it| it.1) =>
+            {
+                self.complain(
+                    Mistake::new("this question has no right answer", "add a `//@ right ...` below it"),
+                    span,
+                );
+            }
+            Some((prediction, _)) => _ = self.notes.predictions.insert(line, prediction),
+            None => {}
         }
     }
 
@@ -184,29 +234,6 @@ fn split_wording(directive: &str) -> (&str, Option<String>) {
         escaped = letter == '\\' && !escaped;
     }
     (directive, None)
-}
-
-/// Whether the line holds anything but comments.
-fn has_code(line: &str, in_block_comment: &mut bool) -> bool {
-    let (mut found, mut quoted) = (false, false);
-    let mut rest = line.as_bytes();
-    while !rest.is_empty() {
-        let mut length = 1;
-        match rest {
-            [b'*', b'/', ..] if *in_block_comment => (*in_block_comment, length) = (false, 2),
-            _ if *in_block_comment => {}
-            [b'\\', _, ..] if quoted => length = 2,
-            [b'\'', b'"', b'\'', ..] if !quoted => (found, length) = (true, 3),
-            [b'/', b'/', ..] if !quoted => break,
-            [b'/', b'*', ..] if !quoted => (*in_block_comment, length) = (true, 2),
-            _ => {
-                quoted ^= rest[0] == b'"';
-                found |= !rest[0].is_ascii_whitespace();
-            }
-        }
-        rest = &rest[length..];
-    }
-    found
 }
 
 #[cfg(test)]

@@ -235,6 +235,6 @@ pub enum StartReason {
     Engine(CommandId),
     /// The host accessor of this `host_access` command died.
     AccessorEnded(CommandId),
-    /// A non-zero `schedule` delayed it.
+    /// A non-zero `schedule` delayed it, or `choices` did.
     Schedule,
 }

@@ -139,6 +139,13 @@ pub enum Event {
         cycle: Vec<WaitLink>,
     },
 
+    /// Under `choices`, several things could go next. `number` counts such points, and `chosen` is a position.
+    Chose {
+        number: u32,
+        offered: Vec<Contender>,
+        chosen: u32,
+    },
+
     Submitted(Box<CommandInfo>),
     /// A compiled kernel has run. It comes at the command's start.
     Launched(Box<super::launch::LaunchRecord>),
@@ -274,6 +281,13 @@ impl Event {
             _ => None,
         }
     }
+}
+
+/// A command that is ready, or a thread that could go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Contender {
+    Command(CommandId),
+    Thread(ThreadId),
 }
 
 /// Something that takes its label from a variable.

@@ -17,8 +17,8 @@ pub use command::{
 };
 pub use dump::{DumpInfo, DumpedKind, DumpedMode};
 pub use event::{
-    CleanupTrigger, DeviceSummary, Event, LeafExit, LeafList, Lock, Object, RunSummary, Step, Verdict, WaitKind,
-    WaitLink, Waiter,
+    CleanupTrigger, Contender, DeviceSummary, Event, LeafExit, LeafList, Lock, Object, RunSummary, Step, Verdict,
+    WaitKind, WaitLink, Waiter,
 };
 pub use graph::{GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, GraphTemplate};
 pub use history::{History, State};

@@ -81,6 +81,16 @@ pub struct Settings {
     pub staging_size: u64,
     /// 0 for the cost model's order; anything else seeds another legal one.
     pub schedule: i64,
+    /// Replaces `schedule`: which contender goes next, at each point where there are several.
+    #[serde(default)]
+    pub choices: Option<Vec<u32>>,
+    /// Multiplies the times that the program reads, and nothing else.
+    #[serde(default = "unscaled")]
+    pub clock_scale: u32,
+}
+
+fn unscaled() -> u32 {
+    1
 }
 
 impl Default for Settings {
@@ -95,6 +105,8 @@ impl Default for Settings {
             locking: Locking::default(),
             staging_size: 64 * KIB,
             schedule: 0,
+            choices: None,
+            clock_scale: unscaled(),
         }
     }
 }

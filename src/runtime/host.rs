@@ -40,7 +40,8 @@ impl Host {
 
     /// Simulated nanoseconds since the run began.
     pub fn now(&self) -> u64 {
-        self.observing().now
+        let state = self.observing();
+        state.now.saturating_mul(state.settings.clock_scale.into()).min(i64::MAX as u64)
     }
 
     /// Adds a line to the run's output.

@@ -73,7 +73,7 @@ impl State {
             recorder,
             threads: Threads::default(),
             locks: Locks::default(),
-            execution: Execution::new(settings.schedule),
+            execution: Execution::new(if settings.choices.is_some() { 0 } else { settings.schedule }),
             graph: Graph::new(settings.cleanup),
             horizons: Horizons::default(),
             chains: Chains::default(),

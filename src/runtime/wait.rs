@@ -53,9 +53,9 @@ impl Host {
 
     /// Simulated nanoseconds from the end of one finished command to the end of another.
     pub fn elapsed(&self, start: &Command, end: &Command) -> Result<i64> {
-        self.observing();
+        let scale = self.observing().settings.clock_scale.into();
         match start.end_ns().zip(end.end_ns()) {
-            Some((start, end)) => Ok(end.wrapping_sub(start) as i64),
+            Some((start, end)) => Ok((end.wrapping_sub(start) as i64).saturating_mul(scale)),
             None => self.fail(Code::InvalidValue, "`elapsed` needs two finished events. Wait for the later one first"),
         }
     }

@@ -3,6 +3,7 @@
 mod draft;
 mod link;
 mod shelf;
+mod stamp;
 
 pub use draft::Draft;
 pub use link::{Link, LinkError};

@@ -145,7 +145,7 @@ impl Recorder {
         let Ok(listings) = compiled else { return Ok(Status::Rejected) };
         let notes = Notes::parse(&job.text);
         let is_exercise = !notes.predictions.is_empty() || !notes.goals.is_empty();
-        let lesson = is_exercise.then(|| (Quiz::new(&notes), Outcome::default()));
+        let lesson = is_exercise.then(|| (Quiz::new(&notes), Outcome::of(&job.text)));
         let unshown = Some((History::default(), listings));
         self.pull(Recording { ticket, job, unshown, aims, shown_at: 0, lesson }).await
     }

@@ -111,7 +111,7 @@ impl Service {
         let backend = &mut self.open(job.backend).await.backend;
         let options = RunOptions { record: with_commands, ..options(job, SURVEY_STATEMENTS) };
         let mut run = Run::start(&compile(job, backend).ok()?, &options, backend).ok()?;
-        let (mut outcome, mut events, mut ended) = (Outcome::default(), Vec::new(), false);
+        let (mut outcome, mut events, mut ended) = (Outcome::of(&job.text), Vec::new(), false);
         while !ended {
             ended = run.advance(backend, &mut events).await;
             events.drain(..).for_each(|event| outcome.observe(&event));

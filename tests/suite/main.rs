@@ -1,7 +1,9 @@
 //! The native integration tests. They are one binary, since each binary takes long to link.
 
+mod classes;
 mod command_line;
 mod cpp;
+mod exercises;
 mod exports;
 mod files;
 mod fuzzing;
@@ -13,6 +15,7 @@ mod lessons;
 mod limits;
 mod manual;
 mod oracle;
+mod predictions;
 mod programs;
 mod released_api;
 mod running;

@@ -69,8 +69,8 @@ fn surveys_tell_how_two_runs_differ() {
     let mut survey =
         |text| ask::<Option<Outcome>>(&mut service, Request::Survey { job: job(text), with_commands: false }).unwrap();
     let usual = survey("print(1)");
-    assert_eq!(survey("print(2 - 1)").departure_from(&usual), None);
-    assert_eq!(survey("print(2)").departure_from(&usual).unwrap(), "it prints “2” in place of “1”");
+    assert_eq!(survey("print(2 - 1)").departure_from(&usual, &usual), None);
+    assert_eq!(survey("print(2)").departure_from(&usual, &usual).unwrap(), "it prints “2” in place of “1”");
     let stuck = survey("let m = mutex()\nm.lock()\nm.lock()");
-    assert_eq!(stuck.departure_from(&usual).unwrap(), "the run ends in deadlock on line 3");
+    assert_eq!(stuck.departure_from(&usual, &usual).unwrap(), "the run ends in deadlock on line 3");
 }

@@ -36,6 +36,9 @@ use std::ops::Range;
 /// The bytes that a history may hold before its oldest part goes.
 pub const HISTORY_BUDGET: u64 = 512 * MIB;
 
+/// Nobody makes more by hand.
+const MOST_CHOICES: usize = 1000;
+
 /// A step as the indexes store it, in half the space. An event's position is the first step that shows its effect.
 type Position = u32;
 /// The position of something that has not happened yet.
@@ -67,6 +70,7 @@ pub struct History {
     source: Source,
     summary: Option<RunSummary>,
     output: Vec<Position>,
+    choices: Vec<Position>,
     findings: Vec<(Step, Finding)>,
     deadlock: Option<(Step, Vec<WaitLink>)>,
 }
@@ -101,6 +105,7 @@ impl History {
             source: Source::Program,
             summary: None,
             output: Vec::new(),
+            choices: Vec::new(),
             findings: Vec::new(),
             deadlock: None,
         }
@@ -145,6 +150,7 @@ impl History {
             Event::Ended(summary) => self.summary = Some(*summary),
             Event::DumpOpened(_) => self.source = Source::DpcppDumps,
             Event::Printed { .. } => self.output.push(step as Position),
+            Event::Chose { .. } if self.choices.len() < MOST_CHOICES => self.choices.push(step as Position),
             Event::Found(finding) => self.findings.push((step, *finding)),
             Event::Deadlocked { cycle } => self.deadlock = Some((step, cycle)),
             _ => {}
@@ -230,6 +236,11 @@ impl History {
     /// The copies submitted so far.
     pub fn copies(&self) -> u64 {
         self.commands.copies
+    }
+
+    /// The steps of the first `Chose` events, in order.
+    pub fn choices(&self) -> impl Iterator<Item = Step> {
+        self.choices.iter().map(|&position| position.into())
     }
 
     /// Every finding so far, each with the step at which it was made.

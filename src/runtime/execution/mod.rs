@@ -22,7 +22,7 @@ use jitter::Jitter;
 use slab::Slab;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 /// An unfinished command.
 pub struct Job {
@@ -88,6 +88,8 @@ pub struct Execution {
     /// What kernels printed that no wait has covered yet.
     pub kernel_output: Vec<KernelOutput>,
     pub released_output: String,
+    /// Under `choices`: the ready commands that nobody has picked yet, and their slots.
+    pub unchosen: BTreeMap<CommandId, u32>,
     pub jitter: Jitter,
 }
 
@@ -101,6 +103,7 @@ impl Execution {
             handed_out: VecDeque::new(),
             kernel_output: Vec::new(),
             released_output: String::new(),
+            unchosen: BTreeMap::new(),
             jitter: Jitter::new(schedule),
         }
     }
@@ -229,17 +232,20 @@ impl State {
     fn make_ready(&mut self, slot: u32, reason: StartReason) {
         let job = &self.execution.jobs[slot as usize];
         let (command, time_ns) = (job.command.id(), self.now);
-        let delay = if job.cost.nanoseconds > 0 || job.is_task {
-            self.execution.jitter.for_command(job.cost.nanoseconds)
-        } else {
-            0
-        };
-        if delay > 0 {
+        let does_work = job.cost.nanoseconds > 0 || job.is_task;
+        let delay = if does_work { self.execution.jitter.for_command(job.cost.nanoseconds) } else { 0 };
+        if does_work && self.is_hand_scheduled() {
+            self.execution.unchosen.insert(command, slot);
+        } else if delay > 0 {
             self.execution.set_timer(slot, self.now.saturating_add(delay), Due::Delayed);
         } else if self.claim_engine(slot, reason) {
             return;
         }
         self.recorder.note(|| Event::Ready { command, time_ns });
+    }
+
+    pub(super) fn start_chosen(&mut self, command: CommandId) {
+        self.execution.unchosen.remove(&command).map(|slot| self.claim_engine(slot, StartReason::Schedule));
     }
 
     /// Starts the job, or else puts it in line for an engine.

@@ -54,7 +54,7 @@ impl State {
 impl Host {
     pub(crate) async fn acquire_lock(&self, lock: Lock) {
         // A seeded schedule may switch threads between any two locks, as a real scheduler can.
-        if self.state().settings.schedule != 0 {
+        if self.state().settings.schedule != 0 || self.state().may_switch_at_locks() {
             self.spend(0).await;
         }
         {

@@ -1,5 +1,6 @@
 //! Host threads: starting, ending and joining them. Each host task runs on one of its own.
 
+mod choices;
 mod deadlock;
 mod locks;
 mod scheduler;
@@ -83,6 +84,7 @@ pub struct Threads {
     others: FxHashMap<ThreadId, Entry>,
     started: u32,
     wakeups: Wakeups,
+    choices_made: u32,
     crowded_out: VecDeque<Pending>,
     /// What the threads that have ended did, for the program's end to follow.
     ended: Stamp,

@@ -29,6 +29,17 @@ impl Wakeups {
         self.due.push(Reverse((time_ns, self.arrivals, thread)));
     }
 
+    pub fn in_order(&self) -> Vec<ThreadId> {
+        self.due.clone().into_sorted_vec().into_iter().rev().map(|Reverse((.., thread))| thread).collect()
+    }
+
+    /// Gives the time at which the thread was due.
+    pub fn remove(&mut self, thread: ThreadId) -> u64 {
+        let due_ns = self.due.iter().find(|wakeup| wakeup.0.2 == thread).map_or(0, |wakeup| wakeup.0.0);
+        self.due.retain(|wakeup| wakeup.0.2 != thread);
+        due_ns
+    }
+
     fn next(&self) -> Option<u64> {
         self.due.peek().map(|wakeup| wakeup.0.0)
     }
@@ -44,6 +55,9 @@ impl State {
     pub(crate) fn next_thread(&mut self) -> Option<ThreadId> {
         if let Some(thread) = self.threads.wakeups.paused.take() {
             return Some(thread);
+        }
+        if self.is_hand_scheduled() {
+            return self.next_chosen_thread();
         }
         match (self.execution.next_timer(), self.threads.wakeups.next()) {
             (None, None) => self.report_standstill(),
@@ -63,7 +77,7 @@ impl State {
     fn run_alone_until(&mut self, until: u64) -> bool {
         // A loop with an empty body begins no statement, so only this ends its slice.
         self.exchange.spend_fuel();
-        while self.threads.alive() == 1 && !self.must_pause() {
+        while self.threads.alive() == 1 && !self.is_hand_scheduled() && !self.must_pause() {
             if self.execution.next_timer().is_none_or(|timer| timer > until) {
                 self.now = until;
                 return true;
@@ -82,7 +96,7 @@ async fn suspend() {
 impl Host {
     /// Keeps this thread busy for simulated nanoseconds.
     pub async fn work_for(&self, nanoseconds: u64) -> Result<()> {
-        if self.now().saturating_add(nanoseconds) > END_OF_TIME {
+        if self.observing().now.saturating_add(nanoseconds) > END_OF_TIME {
             return self.fail(Code::Limit, "the limit for simulated time is 2^62 ns, about 146 years");
         }
         self.spend(nanoseconds).await;

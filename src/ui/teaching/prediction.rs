@@ -8,7 +8,7 @@ use leptos::prelude::*;
 #[component]
 pub fn Prediction(question: Question) -> impl IntoView {
     let playback = expect_context::<Desk>().recorder.playback;
-    let Question { line, asked, settled, prompt, answer } = question;
+    let Question { line, asked, settled, prompt, answer, .. } = question;
     let (picked, typed) = (RwSignal::new(Vec::<usize>::new()), RwSignal::new(String::new()));
     let has_guessed = RwSignal::new(false);
     let is_revealed = Memo::new(move |_| playback.cursor.get() == settled && settled > asked);

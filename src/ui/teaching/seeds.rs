@@ -63,21 +63,22 @@ async fn try_seeds(
     search: RwSignal<Search>,
     next_seed: StoredValue<i64>,
 ) -> Result<Search, String> {
-    let survey = async |seed: i64| {
+    let survey = async |seed: i64, clock_scale: u32| {
         if search.try_set(Search::Trying(seed)).is_some() {
             return Err("its panel was closed".to_owned());
         }
         let mut job = job.clone();
         job.overrides.insert("schedule".into(), seed.to_string());
+        job.overrides.insert("clock_scale".into(), clock_scale.to_string());
         let outcome: Option<Outcome> = worker.call(&Request::Survey { job, with_commands: false }).await?;
         outcome.ok_or_else(|| "the program does not compile".to_owned())
     };
     let first = next_seed.get_value();
-    let usual = survey(0).await?;
+    let (usual, slowed) = (survey(0, 1).await?, survey(0, 997).await?);
     for seed in first..first + SEEDS_AT_A_TIME {
-        let outcome = survey(seed).await?;
+        let outcome = survey(seed, 1).await?;
         next_seed.try_set_value(seed + 1);
-        if let Some(difference) = outcome.departure_from(&usual) {
+        if let Some(difference) = outcome.departure_from(&usual, &slowed) {
             return Ok(Search::Found { seed, difference });
         }
     }
