@@ -5,7 +5,7 @@ use super::error::{Outcome, Status};
 use super::launches::Configuration;
 use super::session::Session;
 use crate::guest::device::{KernelInfo, Kernels};
-use crate::guest::{Call, Import};
+use crate::guest::{Call, Guest, Import};
 use crate::log::MemoryKind;
 use crate::model::{Code, DeviceId, Name};
 use crate::runtime::Result;
@@ -34,8 +34,8 @@ pub struct Symbol {
 
 pub fn imports() -> [Import; 8] {
     [
-        Import::new("__hipRegisterFatBinary", async |_: &mut Call, _: u32| Ok(1_u32)),
-        Import::new("__hipUnregisterFatBinary", async |_: &mut Call, _: u32| Ok(())),
+        Import::immediate("__hipRegisterFatBinary", |_: &Guest, _: u32| Ok(1_u32)),
+        Import::immediate("__hipUnregisterFatBinary", |_: &Guest, _: u32| Ok(())),
         Import::raw("__hipRegisterFunction", "iiiiiiiiii:i", Rc::new(|call| Box::pin(register_function(call)))),
         Import::raw("__hipRegisterVar", "iiiiiiii:", Rc::new(|call| Box::pin(register_variable(call)))),
         Import::raw("__hipRegisterManagedVar", "iiiiii:", Rc::new(|call| Box::pin(register_managed(call)))),

@@ -92,6 +92,7 @@ int main() {
   SAY(cudaMemPrefetchAsync(managed, 1 << 24, gpu, 0));
   SAY(cudaMemAdvise(device, 256, cudaMemAdviseSetReadMostly, gpu));
   cudaMallocAsync(&pooled, 256, 0);
+  cudaDeviceSynchronize();
   SAY(cudaFree(pooled));
   SAY(cudaFreeAsync(device, 0));
   cudaFree(managed);
