@@ -6,8 +6,9 @@ export default defineConfig({
   testDir: "tests/browser",
   forbidOnly: true,
   workers: 2,
-  // A test that passes only when retried is listed as flaky.
+  // A retry only tells a flaky test from a broken one. Both fail the run.
   retries: process.env.CI ? 1 : 0,
+  failOnFlakyTests: true,
   timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: "list",

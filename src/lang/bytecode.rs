@@ -33,6 +33,15 @@ pub struct Bytecode {
     pub entries: Vec<u32>,
 }
 
+impl Bytecode {
+    /// The program's own lines on which a statement begins, in order.
+    pub fn statement_lines(&self) -> Vec<u32> {
+        let own = self.operations.iter().zip(&self.lines).skip(self.library_end as usize);
+        let lines = own.filter(|(operation, _)| matches!(operation, Operation::Statement)).map(|(_, &line)| line);
+        lines.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Function {
     pub signature: Signature,

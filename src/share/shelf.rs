@@ -1,7 +1,7 @@
 //! The drafts of one browser, as one of its tabs sees them.
 //!
 //! Tabs cannot lock storage, and a duplicated tab starts with its twin's draft. So a tab never writes over contents
-//! that it has not seen: it moves to a new draft instead.
+//! that it has not seen: it moves to a new draft instead. A tab with no edit of its own writes nothing at all.
 
 use super::Draft;
 use std::cmp::Reverse;
@@ -70,19 +70,20 @@ impl<S: Store> Shelf<S> {
     }
 
     /// Whether another tab has changed or deleted this tab's draft.
-    pub fn is_disturbed(&self) -> bool {
+    fn is_disturbed(&self) -> bool {
         self.store.get(&format!("{DRAFT}{}", self.id)) != self.seen
     }
 
     pub fn save(&mut self, draft: &Draft) -> Result<(), SaveError> {
+        if self.seen.as_deref().is_some_and(|seen| Draft::decode(seen).has_contents_of(draft)) {
+            return Ok(());
+        }
         if self.is_disturbed() {
             (self.id, self.seen) = (self.store.fresh_id(), None);
         }
-        if self.seen.as_deref().is_none_or(|seen| !Draft::decode(seen).has_contents_of(draft)) {
-            let encoded = draft.encode();
-            self.store.set(&format!("{DRAFT}{}", self.id), &encoded)?;
-            self.seen = Some(encoded);
-        }
+        let encoded = draft.encode();
+        self.store.set(&format!("{DRAFT}{}", self.id), &encoded)?;
+        self.seen = Some(encoded);
         Ok(())
     }
 
@@ -94,7 +95,7 @@ impl<S: Store> Shelf<S> {
     /// A run that takes the page down cannot report it, so the mark is set before each run and cleared after.
     pub fn mark_unfinished(&self, unfinished: bool) {
         let key = format!("{UNFINISHED}{}", self.id);
-        if unfinished && self.seen.is_some() {
+        if unfinished && self.seen.is_some() && !self.is_disturbed() {
             // Where this fails, saving fails too, and that is what the user is told of.
             self.store.set(&key, "").ok();
         } else {
@@ -173,9 +174,23 @@ mod tests {
         assert_eq!(first.id(), second.id());
         second.save(&Draft::of("second")).unwrap();
         assert!(first.is_disturbed());
-        first.save(&Draft::of("same")).unwrap();
-        assert_eq!(texts(&first), ["second", "same"]);
+        first.save(&Draft::of("first")).unwrap();
+        assert_eq!(texts(&first), ["second", "first"]);
         assert!(!first.is_disturbed() && !second.is_disturbed());
+    }
+
+    #[test]
+    fn an_idle_tab_neither_outdates_an_edit_nor_undoes_a_deletion() {
+        let browser = Browser::default();
+        let (mut idle, mut busy) = (tab_with(&browser, "old"), tab_with(&browser, "old"));
+        let later = Draft { saved_ms: 9, ..Draft::of("old") };
+        busy.save(&Draft::of("new")).unwrap();
+        idle.save(&later).unwrap();
+        assert_eq!(texts(&idle), ["new"]);
+        busy.delete(idle.id());
+        idle.save(&later).unwrap();
+        idle.mark_unfinished(true);
+        assert!(browser.items.borrow().is_empty());
     }
 
     #[test]

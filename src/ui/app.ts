@@ -21,6 +21,11 @@ function keepForOffline(): void {
   if ("serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(() => undefined);
 }
 
+/** Without this, a browser that is short of room may clear the drafts. A page on plain HTTP cannot ask. */
+function askToKeepStorage(): void {
+  if ("storage" in navigator) navigator.storage.persist().catch(() => undefined);
+}
+
 /** Most browsers leave the description empty, and that is all that wgpu passes on. */
 async function adapterName(): Promise<string | undefined> {
   const { gpu } = navigator as Navigator & WithGpu;
@@ -39,5 +44,16 @@ function explainFailedStart({ message }: ErrorEvent): void {
 addEventListener("error", explainFailedStart);
 
 Object.assign(globalThis, {
-  dagscope: { Editor, Listing, WorkerLine, adapterName, download, downloadPng, droppedFiles, keepForOffline, pickedFiles },
+  dagscope: {
+    Editor,
+    Listing,
+    WorkerLine,
+    adapterName,
+    askToKeepStorage,
+    download,
+    downloadPng,
+    droppedFiles,
+    keepForOffline,
+    pickedFiles,
+  },
 });

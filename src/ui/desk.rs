@@ -5,11 +5,12 @@ use super::drafts::Drafts;
 use super::recorder::{Recorder, Status};
 use crate::backend::BackendKind;
 use crate::lesson::{Lesson, Notes};
-use crate::log::History;
 use crate::log::history::Anchor;
+use crate::log::{History, Step};
 use crate::model::Target;
-use crate::share::{Draft, Overrides};
+use crate::share::{Draft, Overrides, SaveError};
 use crate::worker::Job;
+use leptos::ev;
 use leptos::prelude::*;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub struct Desk {
     pub opened: RwSignal<Draft>,
     /// Something that went wrong outside any run, until the user dismisses it.
     pub complaint: RwSignal<Option<String>>,
+    /// The name of the imported files that are on show in the program's place, if any are.
+    pub import: RwSignal<Option<String>>,
     pub recorder: Recorder,
     pub drafts: Drafts,
     /// Whether the app is inside a slide or a course page, where it keeps nothing.
@@ -48,6 +51,7 @@ impl Desk {
             notes: Memo::new(move |_| Notes::parse(&text.read())),
             opened: RwSignal::default(),
             complaint: RwSignal::default(),
+            import: RwSignal::default(),
             recorder: Recorder::default(),
             drafts: Drafts::new(!is_embedded),
             is_embedded,
@@ -56,7 +60,53 @@ impl Desk {
         };
         desk.follow_changes();
         desk.drafts.watch(move || desk.draft(), desk.recorder.status);
+        window_event_listener(ev::beforeunload, move |event| {
+            if desk.unsaved_edit().is_some() {
+                event.prevent_default();
+            }
+        });
         desk
+    }
+
+    /// Saves the draft, and says why if an edit could not be saved.
+    fn unsaved_edit(self) -> Option<SaveError> {
+        let draft = self.draft();
+        self.drafts.save(&draft);
+        self.drafts.failure.get_untracked().filter(|_| draft.text != self.opened.read_untracked().text)
+    }
+
+    /// Whether another program may take this one's place. If that would lose an edit, the user decides.
+    fn may_leave(self) -> bool {
+        self.unsaved_edit().is_none_or(|why| {
+            let question = format!("{why} Your changes will be lost. Cancel to keep them, or to download them first.");
+            window().confirm_with_message(&question).unwrap_or(false)
+        })
+    }
+
+    pub fn has_import(self) -> bool {
+        self.import.read().is_some()
+    }
+
+    /// Shows imported files. The program stays as it is, and nothing acts on it until [`Desk::leave_import`].
+    pub fn show_import(self, name: &str, history: History, step: Step) {
+        self.import.set(Some(name.into()));
+        self.recorder.show(history, None, step, Status::Done);
+    }
+
+    pub fn leave_import(self) {
+        self.import.set(None);
+        self.run(vec![self.opening_place()]);
+    }
+
+    /// What is on show: the imported files, or else the program.
+    pub fn title(self) -> Option<String> {
+        self.import.get().or_else(|| self.notes.read().title.clone()).or_else(|| self.opened.read().file_name.clone())
+    }
+
+    /// How the names of exported files begin.
+    pub fn file_stem(self) -> String {
+        let name = self.import.get_untracked().unwrap_or_else(|| self.draft().name_to_save_as());
+        name.rsplit_once('.').map_or(&*name, |(stem, _)| stem).into()
     }
 
     pub fn draft(self) -> Draft {
@@ -73,34 +123,40 @@ impl Desk {
 
     /// The bundled lesson that this program is, or began as.
     pub fn lesson(self) -> Option<&'static Lesson> {
-        Lesson::titled(self.notes.read().title.as_deref()?)
+        Lesson::titled(self.notes.read().title.as_deref()?).filter(|_| !self.has_import())
     }
 
     pub fn open_lesson(self, lesson: &Lesson) {
-        self.open(Draft::of(lesson.text));
-        self.set_address(&format!("?lesson={}", lesson.name));
+        if self.take_up(Draft::of(lesson.text), Vec::new()) {
+            self.run(vec![self.opening_place()]);
+            self.set_address(&format!("?lesson={}", lesson.name));
+        }
     }
 
     /// Opens a program as a new draft, and runs it.
     pub fn open(self, draft: Draft) {
-        self.take_up(draft, Vec::new());
-        self.run(vec![self.opening_place()]);
+        if self.take_up(draft, Vec::new()) {
+            self.run(vec![self.opening_place()]);
+        }
     }
 
-    /// Opens a program as a new draft.
-    pub fn take_up(self, mut draft: Draft, targets: Vec<Target>) {
+    /// Opens a program as a new draft, unless the user would rather keep an unsaved one. Says whether it did.
+    #[must_use]
+    pub fn take_up(self, mut draft: Draft, targets: Vec<Target>) -> bool {
+        if !self.may_leave() {
+            return false;
+        }
         if Notes::parse(&draft.text).goals.iter().any(|goal| goal.needs_original()) {
             draft.original = Some(draft.text.clone());
         }
-        self.drafts.save(&self.draft());
         self.drafts.begin(&draft);
         self.load(draft, targets);
+        true
     }
 
-    /// Opens a stored draft, and says whether there is one with this id.
+    /// Opens a stored draft, and says whether it did.
     pub fn reopen(self, id: &str) -> bool {
-        self.drafts.save(&self.draft());
-        let Some(draft) = self.drafts.take(id) else { return false };
+        let Some(draft) = self.may_leave().then(|| self.drafts.take(id)).flatten() else { return false };
         self.load(draft, Vec::new());
         self.run_if_safe(self.opening_place());
         true
@@ -117,6 +173,7 @@ impl Desk {
         self.text.set(draft.text.clone());
         self.overrides.set(draft.settings.clone());
         self.opened.set(draft);
+        self.import.set(None);
         self.complaint.set(None);
         self.edited_line.set_value(0);
         self.settled.set(Job { targets, ..self.job() });
@@ -136,9 +193,12 @@ impl Desk {
 
     /// Runs the program as it now stands, and keeps the user's place in it.
     pub fn run_again(self) {
+        if untrack(|| self.has_import()) {
+            return;
+        }
         let playback = self.recorder.playback;
         let kept = match playback.history.read_untracked() {
-            history if history.last_step() == 0 || history.is_imported() => self.opening_place(),
+            history if history.last_step() == 0 => self.opening_place(),
             history => history.anchor(playback.cursor.get_untracked()),
         };
         let edited = Some(self.edited_line.get_value()).filter(|&line| line > 0).map(Anchor::Through);
@@ -158,6 +218,7 @@ impl Desk {
     pub fn has_changed(self) -> bool {
         let Job { text, overrides, backend, .. } = &*self.settled.read();
         (&*self.text.read(), &*self.overrides.read(), self.backend.get()) != (text, overrides, *backend)
+            && !self.has_import()
     }
 
     fn follow_changes(self) {

@@ -21,6 +21,8 @@ pub struct Drafts {
     /// False until a draft has been opened, when there is nothing to save.
     has_draft: StoredValue<bool>,
     is_save_due: StoredValue<bool>,
+    /// Some browsers put this question to the user, so it waits for their first edit.
+    has_asked_to_keep: StoredValue<bool>,
     run_began_ms: StoredValue<f64>,
 }
 
@@ -32,11 +34,12 @@ impl Drafts {
             is_enabled,
             has_draft: StoredValue::new(false),
             is_save_due: StoredValue::new(false),
+            has_asked_to_keep: StoredValue::new(false),
             run_began_ms: StoredValue::new(0.0),
         }
     }
 
-    /// Saves on leaving the page, and whenever another tab overwrites this one's draft.
+    /// Saves on leaving the page.
     pub fn watch(self, draft: impl Fn() -> Draft + Copy + 'static, status: RwSignal<Status>) {
         window_event_listener(ev::pagehide, move |_| {
             self.save(&draft());
@@ -44,11 +47,6 @@ impl Drafts {
                 && browser::now_ms() - self.run_began_ms.get_value() < HANG_MS
             {
                 self.mark_unfinished(false);
-            }
-        });
-        window_event_listener_untyped("storage", move |_| {
-            if self.shelf.read_value().is_disturbed() {
-                self.save(&draft());
             }
         });
         Effect::new(move |_| {
@@ -91,6 +89,9 @@ impl Drafts {
     }
 
     pub fn save_soon(self, draft: impl FnOnce() -> Draft + 'static) {
+        if self.is_enabled && !std::mem::replace(&mut *self.has_asked_to_keep.write_value(), true) {
+            browser::ask_to_keep_storage();
+        }
         if !std::mem::replace(&mut *self.is_save_due.write_value(), true) {
             let save = move || {
                 self.is_save_due.set_value(false);

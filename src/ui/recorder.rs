@@ -2,9 +2,11 @@
 
 use super::Playback;
 use super::browser::{self, WorkerLine};
+use crate::lang;
 use crate::lesson::{Notes, Outcome, Question, Quiz};
 use crate::log::history::Anchor;
 use crate::log::{History, Step};
+use crate::model::{DeviceId, Target};
 use crate::worker::{BackendStatus, Chunk, Job, Listings, Problem, Request, Started};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -102,6 +104,22 @@ impl Recorder {
         self.playback.replace(history, job, step);
     }
 
+    /// Shows a saved run of `job`, with all that running it would have given.
+    pub fn show_saved(self, history: History, job: Job, step: Step) {
+        let mut lesson = lesson_watchers(&job.text);
+        watch(&mut lesson, &history, history.first_step());
+        let stored_target = |device: DeviceId, target: &mut Target| {
+            job.targets.get(device.index()).inspect(|stored| target.clone_from(stored));
+        };
+        let listings = lang::compile_for(&job.text, stored_target).map(|program| Listings::of(&program));
+        self.show(history, Some(job), step, Status::Done);
+        self.listings.set(listings.unwrap_or_default());
+        if let Some((quiz, outcome)) = lesson {
+            self.questions.set(quiz.questions());
+            self.outcome.set(Some(outcome));
+        }
+    }
+
     pub fn stop(self) {
         self.supersede(Status::Stopped);
         self.worker.end();
@@ -143,9 +161,7 @@ impl Recorder {
         self.problems.set(compiled.as_ref().err().cloned().unwrap_or_default());
         self.outcome.set(None);
         let Ok(listings) = compiled else { return Ok(Status::Rejected) };
-        let notes = Notes::parse(&job.text);
-        let is_exercise = !notes.predictions.is_empty() || !notes.goals.is_empty();
-        let lesson = is_exercise.then(|| (Quiz::new(&notes), Outcome::of(&job.text)));
+        let lesson = lesson_watchers(&job.text);
         let unshown = Some((History::default(), listings));
         self.pull(Recording { ticket, job, unshown, aims, shown_at: 0, lesson }).await
     }
@@ -194,12 +210,7 @@ impl Recorder {
         let history = recording.unshown.as_mut().map_or(&mut *on_show, |(history, _)| history);
         let from = history.last_step();
         history.push_chunk(events).expect("the worker is this same binary");
-        if let Some((quiz, outcome)) = &mut recording.lesson {
-            for (_, event) in history.events(from..history.last_step()) {
-                quiz.observe(&event);
-                outcome.observe(&event);
-            }
-        }
+        watch(&mut recording.lesson, history, from);
     }
 
     fn publish(self, recording: &mut Recording) {
@@ -221,5 +232,19 @@ impl Recorder {
             playback.seek(step);
             recording.aims.clear();
         }
+    }
+}
+
+/// What works out a lesson's questions and goals from its run. None for a program that has neither.
+fn lesson_watchers(text: &str) -> Option<(Quiz, Outcome)> {
+    let notes = Notes::parse(text);
+    (!notes.predictions.is_empty() || !notes.goals.is_empty()).then(|| (Quiz::new(&notes), Outcome::of(text)))
+}
+
+fn watch(lesson: &mut Option<(Quiz, Outcome)>, history: &History, from: Step) {
+    let Some((quiz, outcome)) = lesson else { return };
+    for (_, event) in history.events(from..history.last_step()) {
+        quiz.observe(&event);
+        outcome.observe(&event);
     }
 }

@@ -9,6 +9,8 @@ pub struct Listings {
     pub wgsl: Listing,
     pub sycl: Listing,
     pub hip: Listing,
+    /// The lines on which a breakpoint can stop, in order.
+    pub stops: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +27,12 @@ impl Listings {
             spell(program, api).iter().for_each(|spelled| listing.push(&spelled.text, spelled.line));
             listing
         };
-        Listings { wgsl: Listing::wgsl(program), sycl: spelled(Api::Sycl), hip: spelled(Api::Hip) }
+        Listings {
+            wgsl: Listing::wgsl(program),
+            sycl: spelled(Api::Sycl),
+            hip: spelled(Api::Hip),
+            stops: program.code.statement_lines(),
+        }
     }
 }
 

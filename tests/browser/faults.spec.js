@@ -33,6 +33,28 @@ test("a lost device ends the run with a finding, and the CPU is offered @webgpu"
   await expect(app.output.last()).toHaveText("20.0");
 });
 
+test("a browser that lacks the newest limits still gives a device @webgpu", async ({ app, page }) => {
+  const olderBrowser = () => {
+    const [adapter, limits] = [globalThis.GPUAdapter.prototype, globalThis.GPUSupportedLimits.prototype];
+    for (const name of Object.keys(limits)) if (/In(Vertex|Fragment)Stage/.test(name)) delete limits[name];
+    const { requestDevice } = adapter;
+    adapter.requestDevice = async function (descriptor) {
+      const unknown = Object.keys(descriptor.requiredLimits).find((name) => !(name in limits));
+      if (unknown) throw new DOMException(`${unknown} is not recognised`, "OperationError");
+      return requestDevice.call(this, descriptor);
+    };
+  };
+  await page.route("**/boot-*.js", async (route) => {
+    const script = await (await route.fetch()).text();
+    await route.fulfill({ contentType: "text/javascript", body: `(${olderBrowser})();${script}` });
+  });
+  await app.open();
+  await app.run(COUNTING(1));
+  expect(await worker(page).evaluate(() => "maxStorageBuffersInVertexStage" in globalThis.GPUSupportedLimits.prototype)).toBe(false);
+  await expect(app.backend).toHaveText(/^WebGPU/);
+  await expect(app.output).toHaveText(["1.0"]);
+});
+
 test("an allocation that the adapter really refuses is a finding on its line @webgpu", async ({ app, page }) => {
   await app.open();
   await worker(page).evaluate(() => {

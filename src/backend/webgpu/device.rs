@@ -35,6 +35,8 @@ impl Gpu {
             ..Default::default()
         };
         let refused = |error| Unavailable(format!("the WebGPU adapter gave no device: {error}"));
+        #[cfg(target_arch = "wasm32")]
+        let _trimming = super::browser_limits::KnownLimitsOnly::begin();
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(refused)?;
 
         let loss = Arc::<OnceLock<String>>::default();

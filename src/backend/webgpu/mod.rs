@@ -1,6 +1,8 @@
 //! The back end that runs on a WebGPU adapter, natively or in a browser.
 
 mod batch;
+#[cfg(target_arch = "wasm32")]
+mod browser_limits;
 mod device;
 mod dispatch;
 mod layout;

@@ -19,6 +19,8 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(js_name = keepForOffline)]
     pub fn keep_for_offline();
+    #[wasm_bindgen(js_name = askToKeepStorage)]
+    pub fn ask_to_keep_storage();
     #[wasm_bindgen(js_name = adapterName)]
     pub async fn adapter_name() -> JsValue;
 }

@@ -105,8 +105,9 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
 
 #[component]
 fn NumberField(label: &'static str, value: RwSignal<u64>, least: u64) -> impl IntoView {
+    // A field that is taken off the page in mid-edit still reports its change, when `value` has gone.
     let read =
-        move |event| value.set(event_target_value(&event).parse().map_or(value.get(), |number: u64| number.max(least)));
+        move |event| drop(event_target_value(&event).parse().map(|number: u64| value.try_set(number.max(least))));
     view! {
         <label>
             {label}

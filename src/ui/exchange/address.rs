@@ -20,9 +20,10 @@ pub fn open_address(desk: Desk) {
 fn open_link(desk: Desk) -> Option<Result<(), String>> {
     let fragment = location_hash().filter(|fragment| Link::is_meant(fragment))?;
     let opened = Link::decode(&fragment).map(|Link { text, settings, targets, step, .. }| {
-        desk.take_up(Draft { settings, ..Draft::of(&text) }, targets);
-        desk.set_address(&format!("#{fragment}"));
-        desk.run_if_safe(Anchor::Step(step));
+        if desk.take_up(Draft { settings, ..Draft::of(&text) }, targets) {
+            desk.set_address(&format!("#{fragment}"));
+            desk.run_if_safe(Anchor::Step(step));
+        }
     });
     Some(opened.map_err(|error| error.to_string()))
 }

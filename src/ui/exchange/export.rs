@@ -75,7 +75,7 @@ pub fn ExportMenu() -> impl IntoView {
     let item = move |&Format { name, hint, ending, write }: &Format| {
         let save = move |_| {
             open.set(false);
-            let file = desk.draft().name_to_save_as().trim_end_matches(".dag").to_owned() + ending;
+            let file = desk.file_stem() + ending;
             let bytes = match desk.recorder.playback.with_state(|state| write(desk, state)) {
                 Ok(bytes) => bytes,
                 Err(why) => return desk.complaint.set(Some(format!("Nothing was exported: {why}."))),
@@ -89,7 +89,7 @@ pub fn ExportMenu() -> impl IntoView {
             });
         };
         view! {
-            <button class="menu-item" on:click=save>
+            <button class="menu-item" hidden=move || ending == ".dag" && desk.has_import() on:click=save>
                 <strong>{name}</strong>
                 <span class="hint">{hint}</span>
             </button>

@@ -8,7 +8,6 @@ use crate::model::Bytes;
 use crate::share::{Draft, MOST_BYTES};
 use crate::ui::Desk;
 use crate::ui::browser::{self, WorkerLine};
-use crate::ui::recorder::Status;
 use crate::worker::{Chunk, Request};
 use leptos::ev;
 use leptos::prelude::*;
@@ -105,14 +104,16 @@ impl Intake {
         let bytes = browser::read(&file.handle).await?;
         if SavedRun::has_signature(&bytes) {
             let (saved, history) = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}."))?;
-            let job = (!history.is_imported()).then(|| {
-                let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
-                let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
-                let targets = history.devices().iter().map(|device| device.target.clone()).collect();
-                desk.take_up(Draft { settings, ..Draft::of(&saved.source) }, targets);
-                desk.job()
-            });
-            desk.recorder.show(history, job, saved.step, Status::Done);
+            if history.is_imported() {
+                desk.show_import(name, history, saved.step);
+                return Ok(());
+            }
+            let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
+            let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
+            let targets = history.devices().iter().map(|device| device.target.clone()).collect();
+            if desk.take_up(Draft { settings, ..Draft::of(&saved.source) }, targets) {
+                desk.recorder.show_saved(history, desk.job(), saved.step);
+            }
             return Ok(());
         }
         if bytes.len() > MOST_BYTES {
@@ -143,7 +144,11 @@ impl Intake {
         }
         let before_first = history.stop(0, Stride::Statement, Direction::Forward);
         let after_first = history.stop(before_first, Stride::Statement, Direction::Forward);
-        self.desk.recorder.show(history, None, after_first, Status::Done);
+        let name = match &files[..] {
+            [only] => only.name(),
+            _ => files.first().and_then(|file| file.path.rsplit('/').nth(1)).unwrap_or("dumps"),
+        };
+        self.desk.show_import(name, history, after_first);
         Ok(())
     }
 }

@@ -27,6 +27,10 @@ fn fragment(desk: Desk) -> Result<String, LinkError> {
 pub fn ShareMenu() -> impl IntoView {
     let desk = expect_context::<Desk>();
     let contents = move || match fragment(desk) {
+        _ if desk.has_import() => {
+            view! { <p>"A link holds a program, not imported files. To pass these on, export them as a saved run."</p> }
+                .into_any()
+        }
         Err(error) => view! { <p class="mistake">{error.to_string()} " Share it as a file."</p> }.into_any(),
         Ok(fragment) => {
             let home = browser::home();

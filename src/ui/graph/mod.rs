@@ -6,7 +6,7 @@ mod gestures;
 mod viewport;
 
 use super::Playback;
-use super::widgets::{Drawing, Panel, Switch, growth};
+use super::widgets::{Drawing, Panel, Switch, depend_on, growth};
 use crate::log::CleanupTrigger;
 use crate::log::history::CleanupPhase;
 use crate::model::CommandId;
@@ -36,7 +36,7 @@ impl Choices {
     }
 
     fn options(self) -> Options {
-        self.folding.track();
+        depend_on(self.folding);
         Options { ghosts: self.ghosts.get(), fold: self.fold.get(), around: self.around.get(), revives: false }
     }
 }

@@ -4,7 +4,7 @@ use super::Choices;
 use super::canvas::{self, Canvas};
 use super::gestures::{self, Gestures};
 use crate::ui::Playback;
-use crate::ui::widgets::{Drawing, PerRun, clicked, inner_size};
+use crate::ui::widgets::{Drawing, PerRun, clicked, depend_on, inner_size};
 use crate::view::Selection;
 use crate::view::draw::{Point, Rect, Theme, point};
 use crate::view::graph::{Camera, Extent, GraphView, Overview, Request, entry, next_node};
@@ -27,7 +27,7 @@ struct Subject {
 
 impl Subject {
     fn ask<T>(self, ask: impl FnOnce(&mut GraphView, Request) -> T) -> T {
-        self.growth.track();
+        depend_on(self.growth);
         let (options, selection, source) =
             (self.choices.options(), self.playback.selection.get(), self.playback.source.get());
         self.playback.with_state(|state| {
@@ -61,7 +61,7 @@ impl Steering {
         });
         let seen = StoredValue::new((None, None));
         let camera = Memo::new(move |previous: Option<&Camera>| {
-            let (extent, now) = (extent.read(), (Some(moment.get()), playback.selection.get()));
+            let (extent, now) = (extent.get(), (Some(moment.get()), playback.selection.get()));
             let before = std::mem::replace(&mut *seen.write_value(), now);
             let camera = Camera { size: size.get(), ..manual.get().or(previous.copied()).unwrap_or_default() };
             let camera = if manual.read().is_none() {
@@ -106,7 +106,10 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
     let (element, world) = (NodeRef::<html::Div>::new(), NodeRef::<svg::G>::new());
     let subject = Subject { playback, choices, growth, view: PerRun::new(playback) };
     let steering @ Steering { extent, manual, camera } = Steering::new(subject, element);
-    let drawn = Memo::new(move |_| (camera.get().window(&extent.read()), camera.get().floor(&extent.read())));
+    let drawn = Memo::new(move |_| {
+        let (camera, extent) = (camera.get(), extent.get());
+        (camera.window(&extent), camera.floor(&extent))
+    });
     Effect::new(move |canvas: Option<Option<Canvas>>| {
         let mut canvas = canvas.flatten().or_else(|| Some(Canvas::new(world.get()?.as_ref())))?;
         let (window, floor) = drawn.get();

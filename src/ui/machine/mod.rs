@@ -34,19 +34,29 @@ impl Editing {
 
 #[component]
 pub fn MachineButton() -> impl IntoView {
-    let (text, open) = (expect_context::<Desk>().text, RwSignal::new(false));
+    let (desk, open, refusal) = (expect_context::<Desk>(), RwSignal::new(false), RwSignal::new(None));
+    // An edit that closing the dialog brought in may be refused too, and the dialog can no longer say so.
+    let pass_on = move |why: &Option<String>, _: Option<&_>, _| {
+        if let Some(why) = why.as_ref().filter(|_| !open.get_untracked()) {
+            desk.complaint.set(Some(format!("The device was not changed: {why}.")));
+        }
+    };
+    Effect::watch(move || refusal.get(), pass_on, false);
+    let begin = move |_| {
+        refusal.set(None);
+        open.set(true);
+    };
     view! {
-        <button class="button is-quiet machine-button" on:click=move |_| open.set(true)>"Edit devices"</button>
+        <button class="button is-quiet machine-button" hidden=move || desk.has_import() on:click=begin>"Edit devices"</button>
         <Dialog title="Devices" class="machine-dialog" open>
-            <MachineEditor text />
+            <MachineEditor text=desk.text refusal />
         </Dialog>
     }
 }
 
 #[component]
-fn MachineEditor(text: RwSignal<String>) -> impl IntoView {
-    let editing =
-        Editing { text, machine: Memo::new(move |_| Machine::read(&text.read())), refusal: RwSignal::new(None) };
+fn MachineEditor(text: RwSignal<String>, refusal: RwSignal<Option<String>>) -> impl IntoView {
+    let editing = Editing { text, machine: Memo::new(move |_| Machine::read(&text.read())), refusal };
     let count = move || editing.machine.read().as_ref().map_or(0, |machine| machine.devices.len());
     let problem = move || match &*editing.machine.read() {
         Err(fault) => Some(format!("The devices can be edited once the program compiles: {fault}.")),

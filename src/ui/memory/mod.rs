@@ -2,7 +2,7 @@
 
 use super::Playback;
 use super::machine::MachineButton;
-use super::widgets::{Drawing, Panel, PerRun, clicked, growth, inner_size};
+use super::widgets::{Drawing, Panel, PerRun, clicked, depend_on, growth, inner_size};
 use crate::view::draw::{Theme, point};
 use crate::view::memory::{CARD_GAP, Card, MemoryView};
 use leptos::html::Div;
@@ -24,7 +24,7 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
         point((across / abreast - CARD_GAP).floor().max(NARROWEST_CARD), down * abreast)
     });
     let cards = Memo::new(move |_| {
-        growth.track();
+        depend_on(growth);
         playback
             .with_state(|state| view.with(|view| view.cards(state, playback.selection.get(), room.get(), Theme::Page)))
     });

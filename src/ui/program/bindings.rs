@@ -32,6 +32,8 @@ extern "C" {
     pub fn change(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = foldKernels)]
     pub fn fold_kernels(this: &Editor);
+    #[wasm_bindgen(method, js_name = setStops)]
+    pub fn set_stops(this: &Editor, lines: Vec<u32>);
     #[wasm_bindgen(method, js_name = hideNotes)]
     pub fn hide_notes(this: &Editor, hidden: bool);
     #[wasm_bindgen(method, js_name = showProblems)]

@@ -34,6 +34,10 @@ pub fn ProgramEditor(hides_notes: RwSignal<bool>) -> impl IntoView {
         Effect::new(move |_| editor.read_value().change(&desk.text.get()));
         Effect::new(move |_| editor.read_value().hide_notes(hides_notes.get()));
         Effect::new(move |_| {
+            let stops = desk.recorder.listings.read().stops.clone();
+            editor.read_value().set_stops(if is_fresh.get() { stops } else { Vec::new() });
+        });
+        Effect::new(move |_| {
             desk.recorder.problems.track();
             editor.read_value().show_problems(to_js(&*underlines.read()));
         });

@@ -7,7 +7,7 @@ import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightSpecialChars, keymap, tooltips } from "@codemirror/view";
 import { foldKernels, folding, hideNotes, unfoldAt } from "./folding";
-import { breakpointLines, margin } from "./gutter";
+import { breakpointLines, margin, setStops } from "./gutter";
 import { type HelpEntry, help } from "./help";
 import { type Dialect, language } from "./language";
 import { type BufferColours, type Marks, bufferColours, hasLine, marks, runMarks } from "./marks";
@@ -104,6 +104,16 @@ function underline(doc: Text, { line, columns, severity, message }: Problem): Di
   return { from: offset(doc, line, first), to: offset(doc, line, last), severity, message };
 }
 
+/** A triple click selects a line with its break. Typing over that must not pull the next line up. */
+const keepLineBreak = EditorView.inputHandler.of((view, from, to, insert) => {
+  const { doc } = view.state;
+  const isWholeLines = from < to && to < doc.length && [from, to].every((end) => doc.lineAt(end).from === end);
+  if (!isWholeLines || !insert || insert.endsWith("\n") || view.composing) return false;
+  const selection = { anchor: from + insert.length };
+  view.dispatch({ changes: { from, to: to - 1, insert }, selection, userEvent: "input.type" });
+  return true;
+});
+
 // These are the app's even from here. Page Up and Page Down are what a presenter's remote sends.
 const APP_KEYS = ["PageUp", "PageDown", "Mod-Enter"];
 const EDITING_KEYS = defaultKeymap.filter(({ key }) => !APP_KEYS.includes(key ?? ""));
@@ -126,6 +136,7 @@ export class Editor extends Listing {
       // A dropped file opens as a draft of its own, and is not pasted into this one.
       EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),
       problemNotes,
+      keepLineBreak,
       help(entries),
       history(),
       indentOnInput(),
@@ -157,6 +168,11 @@ export class Editor extends Listing {
 
   foldKernels(): void {
     this.apply(...foldKernels(this.view.state));
+  }
+
+  /** The lines on which a run can stop, in order. */
+  setStops(lines: Uint32Array): void {
+    this.apply(setStops.of(lines));
   }
 
   hideNotes(hidden: boolean): void {

@@ -44,11 +44,27 @@ const BREAKPOINT = new LineClass("line-breakpoint");
 
 const setBreakpoints = StateEffect.define<number[]>();
 
+export const setStops = StateEffect.define<Uint32Array>();
+
+/** The lines on which a run can stop. None are known from an edit until the text has compiled again. */
+const stops = StateField.define<Uint32Array>({
+  create: () => new Uint32Array(),
+  update: (lines, { docChanged, effects }) =>
+    effects.find((effect) => effect.is(setStops))?.value ?? (docChanged ? new Uint32Array() : lines),
+});
+
+/** Where a breakpoint on `line` belongs: there or on the next line that can stop, if there is one. */
+function nextStop(state: EditorState, line: number): number[] {
+  const known = state.field(stops);
+  const stop = known.length > 0 ? known.find((other) => other >= line) : line;
+  return stop !== undefined && hasLine(state, stop) ? [stop] : [];
+}
+
 const breakpoints = StateField.define<RangeSet<GutterMarker>>({
   create: () => RangeSet.empty,
   update(kept, { changes, effects, state }) {
     const lines = effects.find((effect) => effect.is(setBreakpoints))?.value ?? linesOf(kept.map(changes), state);
-    const starts = lines.filter((line) => hasLine(state, line)).map((line) => state.doc.line(line).from);
+    const starts = [...new Set(lines.flatMap((line) => nextStop(state, line)))].map((line) => state.doc.line(line).from);
     return RangeSet.of(
       starts.map((start) => BREAKPOINT.range(start)),
       true,
@@ -69,8 +85,9 @@ export function breakpointLines(state: EditorState): number[] {
 
 function toggleBreakpoint(view: EditorView, position: number): boolean {
   const lines = new Set(breakpointLines(view.state));
-  const line = view.state.doc.lineAt(position).number;
-  if (!lines.delete(line)) lines.add(line);
+  for (const line of nextStop(view.state, view.state.doc.lineAt(position).number)) {
+    if (!lines.delete(line)) lines.add(line);
+  }
   view.dispatch({ effects: setBreakpoints.of([...lines]) });
   return true;
 }
@@ -87,7 +104,7 @@ export function margin(withBreakpoints: boolean): Extension {
   const mousedown = (view: EditorView, line: BlockInfo) => withBreakpoints && toggleBreakpoint(view, line.from);
   const f9 = keymap.of([{ key: "F9", run: (view) => toggleBreakpoint(view, view.state.selection.main.head) }]);
   return [
-    withBreakpoints ? [breakpoints, f9] : [],
+    withBreakpoints ? [stops, breakpoints, f9] : [],
     gutter({ class: "thread-gutter", markers: threadMarkers, renderEmptyElements: true, domEventHandlers: { mousedown } }),
     lineNumbers({ domEventHandlers: { mousedown } }),
     gutterLineClass.compute([marks.field, "doc"], (state) =>

@@ -67,7 +67,7 @@ pub fn ProgramPanel() -> impl IntoView {
                     <h2>"Graph dumps from DPC++"</h2>
                     <p>"Each step by statement is one file of the series."</p>
                     <p class="muted">{NOT_IN_A_DUMP}</p>
-                    <button class="button" on:click=move |_| desk.run_again()>"Return to my program"</button>
+                    <button class="button" on:click=move |_| desk.leave_import()>"Return to my program"</button>
                 </div>
             </Show>
             <LibraryView playback=desk.recorder.playback />

@@ -1,7 +1,7 @@
 // A compile error's message, written out under its line.
 
 import { type EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 
 export interface Problem {
   line: number;
@@ -11,31 +11,15 @@ export interface Problem {
   message: string;
 }
 
-class Note extends WidgetType {
-  constructor(readonly message: string) {
-    super();
-  }
-
-  override eq(other: Note): boolean {
-    return other.message === this.message;
-  }
-
-  override toDOM(): HTMLElement {
-    // Drawn by the style sheet, so that it is no part of the text that is copied or read out.
-    const note = Object.assign(document.createElement("div"), { className: "problem-note" });
-    note.dataset["message"] = this.message;
-    return note;
-  }
-}
-
 export const showProblems = StateEffect.define<Problem[]>();
 
 /** Only the first gets a note: the rest often follow from it. */
 function firstNote({ doc }: EditorState, problems: Problem[]): DecorationSet {
   const first = problems.find(({ columns }) => columns);
   if (!first) return Decoration.none;
-  const note = Decoration.widget({ widget: new Note(first.message), block: true, side: 1 });
-  return Decoration.set(note.range(doc.line(first.line).to));
+  // The style sheet draws it. An element among the lines could be selected and typed over, taking text with it.
+  const note = Decoration.line({ class: "problem-note", attributes: { "data-message": first.message } });
+  return Decoration.set(note.range(doc.line(first.line).from));
 }
 
 export const problemNotes = StateField.define<DecorationSet>({

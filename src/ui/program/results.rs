@@ -4,9 +4,9 @@ use crate::analysis::count;
 use crate::log::Step;
 use crate::log::history::Anchor;
 use crate::model::{Finding, Severity};
-use crate::ui::recorder::Recorder;
+use crate::ui::recorder::{Recorder, Status};
 use crate::ui::stepper::Stepper;
-use crate::ui::widgets::{Maximise, Tabs};
+use crate::ui::widgets::{Maximise, Tabs, depend_on};
 use crate::ui::{Desk, Playback, Selection};
 use leptos::html;
 use leptos::prelude::*;
@@ -49,8 +49,13 @@ pub fn Results() -> impl IntoView {
     });
     let row = move |(index, finding)| view! { <FindingRow index finding /> };
     let count = Callback::new(move |tab| if tab == Tab::Findings { findings.read().len() } else { 0 });
+    let is_outdated =
+        move || *recorder.status.read() == Status::Rejected && recorder.playback.history.read().last_step() > 0;
     let body = move || match tab.get() {
         Tab::Output => view! {
+            <Show when=is_outdated>
+                <p class="output-outdated">"From the last program that compiled"</p>
+            </Show>
             <Output playback=recorder.playback />
             <div class="first-finding">{move || findings.read().first().cloned().map(row)}</div>
         }
@@ -99,7 +104,7 @@ fn Output(playback: Playback) -> impl IntoView {
     };
     let scroller = NodeRef::<html::Div>::new();
     Effect::new(move |_| {
-        printed.track();
+        depend_on(printed);
         let scroller = scroller.get();
         request_animation_frame(move || drop(scroller.inspect(|scroller| scroller.set_scroll_top(i32::MAX >> 1))));
     });

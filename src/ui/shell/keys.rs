@@ -44,7 +44,7 @@ pub fn listen(desk: Desk, stepper: Stepper, look: Look, help: RwSignal<bool>) {
         let shifted = if event.shift_key() { Back } else { Forward };
         match key.as_str() {
             _ if event.default_prevented() || event.alt_key() || is_in("dialog") => return,
-            "s" if with_control => desk.download(),
+            "s" if with_control && !desk.has_import() => desk.download(),
             "enter" if with_control => desk.run_again(),
             _ if with_control => return,
             "pagedown" => stepper.step(Forward),

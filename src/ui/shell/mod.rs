@@ -47,7 +47,7 @@ fn App() -> impl IntoView {
         });
     }
     Effect::new(move |_| {
-        let title = desk.notes.read().title.as_ref().map(|title| format!("{title} · Dagscope"));
+        let title = desk.title().map(|title| format!("{title} · Dagscope"));
         document().set_title(title.as_deref().unwrap_or("Dagscope"));
     });
     view! {

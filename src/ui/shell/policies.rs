@@ -50,6 +50,7 @@ pub fn Policies() -> impl IntoView {
         let history = playback.history.read();
         let cleanup = history.settings().cleanup;
         match policy_differences(history.settings(), &Settings { cleanup, ..Settings::default() }).len() {
+            _ if desk.has_import() => "as recorded".into(),
             0 => format!("cleanup: {cleanup}"),
             others => format!("cleanup: {cleanup} +{others}"),
         }
@@ -64,8 +65,10 @@ pub fn Policies() -> impl IntoView {
     };
     view! {
         <Menu class="picker policies" face>
-            <PolicyForm overrides=desk.overrides playback />
-            <SeedSearch />
+            <Show when=move || !desk.has_import() fallback=|| view! { <p>"Imported files cannot be run under other policies."</p> }>
+                <PolicyForm overrides=desk.overrides playback />
+                <SeedSearch />
+            </Show>
         </Menu>
     }
 }

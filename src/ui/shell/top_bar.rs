@@ -12,7 +12,7 @@ use leptos::prelude::*;
 #[component]
 pub fn TopBar(look: Look, help: RwSignal<bool>) -> impl IntoView {
     let (desk, comparison) = (expect_context::<Desk>(), expect_context::<Comparison>());
-    let title = move || desk.notes.read().title.clone();
+    let title = move || desk.title();
     view! {
         <header class="top-bar">
             <h1 class="brand">
@@ -28,6 +28,7 @@ pub fn TopBar(look: Look, help: RwSignal<bool>) -> impl IntoView {
                 <Policies />
                 <button
                     class="button is-quiet"
+                    disabled=move || desk.has_import()
                     aria-pressed=move || comparison.is_on.get().to_string()
                     on:click=move |_| comparison.toggle()
                 >

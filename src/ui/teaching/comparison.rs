@@ -49,6 +49,11 @@ impl Comparison {
             desk.opened.track();
             comparison.text.set(None);
         });
+        Effect::new(move |_| {
+            if desk.has_import() {
+                comparison.is_on.set(false);
+            }
+        });
         comparison
     }
 

@@ -14,9 +14,12 @@ const NEW_PROGRAM: &str = include_str!("../../../assets/new.dag");
 pub fn Gallery() -> impl IntoView {
     let desk = expect_context::<Desk>();
     let open = RwSignal::new(false);
-    let kind = move || desk.lesson().map_or("Draft".into(), |lesson| format!("Lesson {}", lesson.number));
-    let title =
-        move || desk.notes.read().title.clone().or(desk.opened.read().file_name.clone()).unwrap_or("Untitled".into());
+    let kind = move || match desk.lesson() {
+        Some(lesson) => format!("Lesson {}", lesson.number),
+        None if desk.has_import() => "Imported".into(),
+        None => "Draft".into(),
+    };
+    let title = move || desk.title().unwrap_or("Untitled".into());
     let closing = move |act: fn(Desk)| {
         move |_| {
             open.set(false);
@@ -62,7 +65,7 @@ pub fn Gallery() -> impl IntoView {
                 <button class="button is-primary" on:click=closing(|desk| desk.open(Draft::of(NEW_PROGRAM)))>"New program"</button>
                 <button class="button" on:click=closing(|_| pick(Picker::Files))>"Open a file"</button>
                 <button class="button" on:click=closing(|_| pick(Picker::Folder))>"Open a folder of DPC++ dumps"</button>
-                <button class="button" on:click=closing(Desk::download)>"Save as a file"</button>
+                <button class="button" hidden=move || desk.has_import() on:click=closing(Desk::download)>"Save as a file"</button>
                 <span class="hint">"Or drop a program, a saved run or dumps anywhere on the page."</span>
             </div>
             <DraftList open />

@@ -6,6 +6,7 @@ use crate::ui::Desk;
 use crate::ui::recorder::Status;
 use crate::ui::stepper::Stepper;
 use crate::ui::teaching::Comparison;
+use crate::ui::widgets::depend_on;
 use leptos::prelude::*;
 use std::fmt::Write;
 
@@ -70,7 +71,7 @@ pub fn Scrubber() -> impl IntoView {
     };
     let seek = move |event| drop(event_target_value(&event).parse().map(|step| stepper.go_to(step)));
     // The browser clamps the value to the limits that it has at that moment.
-    let value = move || (extent.track(), playback.cursor.get().to_string()).1;
+    let value = move || (depend_on(extent), playback.cursor.get().to_string()).1;
     view! {
         <div class="scrubber" style=move || format!("--share: {:.5}", extent.get().percent(playback.cursor.get()) / 100.0)>
             <div class="scrubber-axis" aria-hidden="true">

@@ -94,6 +94,12 @@ impl<T: Default + Send + Sync> PerRun<T> {
     }
 }
 
+/// Makes the caller run again whenever `memo` changes. `track` would leave a stale memo as it is, and its later update
+/// would then write to the caller's value while that is being read, which aborts the page.
+pub fn depend_on<T: Send + Sync + 'static>(memo: Memo<T>) {
+    memo.with(|_| ());
+}
+
 /// Changes now and then as the log grows, and when it ends: often enough for what looks ahead in it.
 pub fn growth(playback: Playback) -> Memo<(u64, bool)> {
     Memo::new(move |_| {

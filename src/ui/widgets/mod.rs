@@ -9,7 +9,7 @@ mod prose;
 mod splitter;
 
 pub use choice::{Segmented, Switch, Tabs};
-pub use drawing::{Drawing, PerRun, REM, clicked, growth, inner_size, read_in_slices, type_scale};
+pub use drawing::{Drawing, PerRun, REM, clicked, depend_on, growth, inner_size, read_in_slices, type_scale};
 pub use icon::{Glyph, Icon, IconButton};
 pub use overlay::{Dialog, Menu};
 pub use panel::{Maximise, Panel, Twin};

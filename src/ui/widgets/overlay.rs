@@ -4,6 +4,20 @@ use super::{Glyph, IconButton};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
+/// Follows `open`, but first takes the focus from a field inside `whole`. A field reports its edit only on losing the
+/// focus, and by then its handlers must still be there.
+fn shown_while(open: RwSignal<bool>, whole: impl Fn() -> Option<Element> + 'static) -> ReadSignal<bool> {
+    let (is_shown, set_shown) = signal(open.get_untracked());
+    let follow = move |&is_open: &bool, _: Option<&bool>, _| {
+        let field = whole().and_then(|whole| whole.query_selector("input:focus, textarea:focus").ok()?);
+        field.filter(|_| !is_open).map(|field| field.unchecked_into::<HtmlElement>().blur());
+        set_shown.set(is_open);
+    };
+    Effect::watch(move || open.get(), follow, true);
+    is_shown
+}
 
 /// A button with a sheet that hangs from it. The rest of the screen stays live.
 #[component]
@@ -17,6 +31,7 @@ pub fn Menu(
     children: ChildrenFn,
 ) -> impl IntoView {
     let (whole, button) = (NodeRef::<html::Div>::new(), NodeRef::<html::Button>::new());
+    let is_shown = shown_while(open, move || whole.get_untracked().map(Into::into));
     let close_from_outside = move |event: web_sys::Event| {
         let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
         if open.get_untracked() && whole.get_untracked().is_some_and(|whole| !whole.contains(target.as_ref())) {
@@ -44,7 +59,7 @@ pub fn Menu(
             >
                 {face.run()}
             </button>
-            <Show when=move || open.get()>
+            <Show when=move || is_shown.get()>
                 <div class="menu-sheet">{children()}</div>
             </Show>
         </div>
@@ -59,8 +74,9 @@ pub fn Dialog(
     children: ChildrenFn,
 ) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
+    let is_shown = shown_while(open, move || dialog.get_untracked().map(Into::into));
     Effect::new(move |_| match dialog.get() {
-        Some(dialog) if open.get() => dialog.show_modal().unwrap_or_default(),
+        Some(dialog) if is_shown.get() => dialog.show_modal().unwrap_or_default(),
         Some(dialog) => dialog.close(),
         None => {}
     });
@@ -82,7 +98,7 @@ pub fn Dialog(
                 <h2>{title}</h2>
                 <IconButton glyph=Glyph::Close label="Close" on:click=move |_| open.set(false) />
             </div>
-            <Show when=move || open.get()>
+            <Show when=move || is_shown.get()>
                 <div class="dialog-body" tabindex="0">{children()}</div>
             </Show>
         </dialog>
