@@ -8,6 +8,7 @@ import { basename, join } from "node:path";
 
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --no-audit --no-fund", { stdio: "inherit" });
 const { build } = await import("esbuild");
+const { manualPage } = await import("./lib/manual.js");
 
 const site = process.argv[2] ?? process.env.TRUNK_STAGING_DIR;
 const SERVICE_WORKER = "offline.js";
@@ -46,9 +47,11 @@ const page = readFileSync(index, "utf8")
   .replace(/(?<=id="app-script" src=")[^"]*/, script)
   .replace(/(?<=id="app-styles" href=")[^"]*/, styles);
 writeFileSync(index, page);
+const manual = manualPage(styles);
+writeFileSync(join(site, "manual.html"), manual);
 
 const files = siteFiles().sort();
-const release = createHash("sha256").update(page).update(files.join()).digest("hex").slice(0, 16);
+const release = createHash("sha256").update(page).update(manual).update(files.join()).digest("hex").slice(0, 16);
 await bundle("src/ui/offline/offline.ts", {
   entryNames: "[name]",
   format: "iife",

@@ -14,7 +14,9 @@ pub struct CriticalPath {
     awaited: FxHashMap<ThreadId, CommandId>,
     /// For each thread that is held up by another, that other and since when.
     held_up: FxHashMap<ThreadId, (ThreadId, u64)>,
-    last_finished: Option<CommandId>,
+    /// The command that finished last, and when.
+    last_finished: Option<(CommandId, u64)>,
+    end_ns: u64,
 }
 
 impl CriticalPath {
@@ -37,7 +39,8 @@ impl CriticalPath {
                     self.predecessors[slot] = Some(on);
                 }
             }
-            Event::Finished { command, .. } => self.last_finished = Some(command),
+            Event::Finished { command, time_ns, .. } => self.last_finished = Some((command, time_ns)),
+            Event::Ended(ref summary) => self.end_ns = summary.simulated_ns,
             Event::WaitEnded { thread, last: Some(last), .. } => drop(self.awaited.insert(thread, last)),
             Event::LockContended { thread, holder: other, time_ns, .. }
             | Event::WaitBegan { thread, kind: WaitKind::Join(other), time_ns, .. } => {
@@ -58,7 +61,10 @@ impl CriticalPath {
 
     /// The commands on the path, sorted by id.
     pub fn commands(&self) -> Vec<CommandId> {
-        let path = std::iter::successors(self.last_finished, |&command| self.predecessors[self.slot(command)?]);
+        // If the host outlasts every command, the path is what the host had to stop for.
+        let last = self.last_finished.filter(|&(_, time_ns)| time_ns >= self.end_ns).map(|(command, _)| command);
+        let last = last.or_else(|| self.awaited.get(&ThreadId(1)).copied());
+        let path = std::iter::successors(last, |&command| self.predecessors[self.slot(command)?]);
         // A damaged log could lead in a circle.
         let mut commands: Vec<_> = path.take(self.predecessors.len()).collect();
         commands.sort_unstable();

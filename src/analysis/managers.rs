@@ -8,6 +8,7 @@ use crate::log::{
     Placement, WorkspaceEvent,
 };
 use crate::model::{BlockId, Bytes};
+use std::ops::Range;
 
 pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
     let words = Words(state.history());
@@ -58,7 +59,7 @@ pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
             let size = Bytes(addresses.end - addresses.start);
             say!("The <caching allocator> returns an unused segment of {} to {}.", size, words.device(device))
         }
-        MemoryEvent::Refused { .. } => why_refused(words.0, event).unwrap_or_default(),
+        MemoryEvent::Refused { .. } => why_refused(state, event).unwrap_or_default(),
         MemoryEvent::HeapPages { device, pages, ref used } => {
             let used: u64 = used.iter().map(|pages| pages.len() as u64).sum();
             say!("The <heap> of {} now has {} in use, of {}.", words.device(device), count(used, "page"), pages)
@@ -82,19 +83,26 @@ fn creation(words: Words, info: &MemoryInfo) -> Sentence {
     }
 }
 
-/// Why an allocation did not fit. None for any event but a refusal.
-pub fn why_refused(history: &History, event: &MemoryEvent) -> Option<Sentence> {
-    let &MemoryEvent::Refused { device, requested, needed, free, largest_hole, cached, .. } = event else {
+/// Why an allocation did not fit, given the state at its refusal. None for any other event.
+pub fn why_refused(state: State, event: &MemoryEvent) -> Option<Sentence> {
+    let &MemoryEvent::Refused { device, requested, needed, free, largest_hole, cached, earlier, .. } = event else {
         return None;
     };
-    let need = (needed != requested).then(|| say!(", which needs a hole of {}", Bytes(needed)));
-    let cause = if free >= needed {
-        say!("{} is free, but the largest hole is {}", Bytes(free), Bytes(largest_hole))
-    } else {
-        say!("only {} is free", Bytes(free))
+    let total = needed.saturating_add(earlier);
+    let need = match earlier {
+        0 => (needed != requested).then(|| say!(", which needs a hole of {}", Bytes(needed).apart_from(requested))),
+        _ => Some(say!(", as this call needs {} in all", Bytes(total).apart_from(free))),
     };
-    let cached = (cached > 0).then(|| say!(", and {} is cached in segments still in use", Bytes(cached)));
-    Some(say!("{} [refuses] {}{}: {}{}.", Words(history).device(device), Bytes(requested), need, cause, cached))
+    let cause = match earlier {
+        _ if free < total => say!("only {} is free", Bytes(free).apart_from(total)),
+        0 => say!("{} is free, but the largest hole is {}", Bytes(free), Bytes(largest_hole).apart_from(needed)),
+        _ => say!("{} is free, but in holes that cannot take every part", Bytes(free)),
+    };
+    let is_pinned = |segment: Range<u64>| state.blocks(device).any(|live| segment.contains(&live.block.address));
+    let pinned = state.segments(device).all(is_pinned).then(|| say!(" in segments still in use"));
+    let cached = (cached > 0).then(|| say!(", and {} is cached{}", Bytes(cached), pinned));
+    let asked = Bytes(requested).apart_from(if free < total { free } else { largest_hole });
+    Some(say!("{} [refuses] {}{}: {}{}.", Words(state.history()).device(device), asked, need, cause, cached))
 }
 
 pub(super) fn workspace_sentence(state: State, event: &WorkspaceEvent) -> Sentence {

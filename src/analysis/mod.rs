@@ -1,6 +1,8 @@
 //! What the app and the command line say about a run. Everything here is a function of the log.
 
+mod account;
 mod critical_path;
+mod keeping;
 mod managers;
 mod narration;
 mod phrases;
@@ -8,7 +10,9 @@ mod reasons;
 mod sentence;
 mod timing;
 
+pub use account::account;
 pub use critical_path::CriticalPath;
+pub use keeping::{Keeping, why_kept};
 pub use managers::{why_cut, why_placed, why_refused};
 pub use narration::{describe, narrate};
 pub use phrases::{Words, count};

@@ -11,7 +11,7 @@ use crate::log::{
 use crate::model::{Bytes, CommandId, Nanoseconds, Severity, ThreadId};
 
 /// How many of the latest events compete to be told.
-const CANDIDATES: Step = 4096;
+pub(super) const CANDIDATES: Step = 4096;
 
 /// The sentence for whatever mattered most on the way from step `since` to `state`.
 pub fn narrate(state: State, since: Step) -> Sentence {
@@ -111,7 +111,8 @@ fn event_sentence(state: State, event: Event) -> Sentence {
         Event::Printed { thread, text } => say!("{} prints “{}”.", words.thread(thread), strong(&text)),
         Event::Found(finding) => {
             let code = Sentence::styled(format!("{}:", finding.code).replace('_', " "), super::Style::Highlight);
-            say!("{} {}", code, first_sentence(&finding.message))
+            let sentence = say!("{} {}", code, first_sentence(&finding.message));
+            finding.commands.iter().copied().fold(sentence, Sentence::naming)
         }
         Event::Caught(finding) => {
             say!("`try` [catches] {}: {}", strong(&finding.code.to_string()), first_sentence(&finding.message))
@@ -239,8 +240,9 @@ fn event_sentence(state: State, event: Event) -> Sentence {
 }
 
 /// A finding's message goes on to say how to fix it, which the findings list shows.
-fn first_sentence(message: &str) -> String {
-    format!("{}.", message.split_once(". ").map_or(message, |(first, _)| first).trim_end_matches('.'))
+fn first_sentence(message: &str) -> Sentence {
+    let first = message.split_once(". ").map_or(message, |(first, _)| first);
+    say!("{}.", Sentence::quoting(first.trim_end_matches('.')))
 }
 
 fn ending(state: State, summary: &RunSummary) -> Sentence {
@@ -268,10 +270,10 @@ fn submission(words: Words, info: &CommandInfo) -> Sentence {
         _ if !words.0.source().knows_states() => say!("{} joins the graph{}.", name, dependencies(words, info)),
         CommandKind::Copy(copy) if !matches!(copy.reason, CopyReason::Requested | CopyReason::Prefetch) => {
             let (memory, from, to) = (words.memory(copy.memory), words.place(copy.from), words.place(copy.to));
-            say!("The runtime [copies] {} from {} to {}{}.", memory, from, to, copy_cause(words, copy))
+            say!("The runtime [copies] {} from {} to {}{}.", memory, from, to, copy_cause(words, copy)).naming(info.id)
         }
         &CommandKind::Alloc { memory, bytes } => {
-            say!("{} gets an <allocation> of {} on {}.", words.memory(memory), Bytes(bytes), place)
+            say!("{} gets an <allocation> of {} on {}.", words.memory(memory), Bytes(bytes), place).naming(info.id)
         }
         &CommandKind::Release { memory, .. } if info.queue.is_none() => {
             say!("The runtime will release {} on {}, once nothing uses it.", words.memory(memory), place)
@@ -297,7 +299,7 @@ fn dependencies(words: Words, info: &CommandInfo) -> Sentence {
     match edges[..] {
         [] => ", and waits for no other work".into(),
         [edge] => say!(", and follows {}: {}", words.command_before(edge.on, info.id), edge_cause(words, info, edge)),
-        [first, second] if words.command(first.on) != words.command(second.on) => {
+        [first, second] if !words.are_namesakes(first.on, second.on) => {
             say!(
                 ", and follows {} and {}",
                 words.command_before(first.on, info.id),
@@ -315,7 +317,7 @@ fn chunk(words: Words, command: CommandId, index: u64) -> Sentence {
     });
     let buffer = |index: u64| strong(["A", "B"][index as usize % 2]);
     let leaving = (index > 0).then(|| say!(", while chunk {} leaves {}", index, buffer(index - 1)));
-    say!("Chunk {}{} enters <staging buffer> {}{}.", index + 1, total, buffer(index), leaving)
+    say!("Chunk {}{} enters <staging buffer> {}{}.", index + 1, total, buffer(index), leaving).naming(command)
 }
 
 fn finish(state: State, command: CommandId, time_ns: u64) -> Sentence {

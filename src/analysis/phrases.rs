@@ -62,6 +62,15 @@ impl Words<'_> {
     }
 
     pub fn command_of(self, info: &CommandInfo) -> Sentence {
+        self.command_phrase(info).naming(info.id)
+    }
+
+    /// Whether two commands read the same.
+    pub fn are_namesakes(self, one: CommandId, other: CommandId) -> bool {
+        self.command(one).spans == self.command(other).spans
+    }
+
+    fn command_phrase(self, info: &CommandInfo) -> Sentence {
         let label = self.0.label_of(info);
         let Some((memory, _)) = label.memory else { return strong(&label.text) };
         let memory = self.memory(memory);
@@ -85,8 +94,8 @@ impl Words<'_> {
     pub fn command_before(self, command: CommandId, other: CommandId) -> Sentence {
         let phrase = self.command(command);
         match phrase.to_string().strip_prefix("the ") {
-            _ if phrase != self.command(other) => phrase,
-            Some(rest) => say!("an earlier {}", rest),
+            _ if !self.are_namesakes(command, other) => phrase,
+            Some(rest) => say!("an earlier {}", rest).naming(command),
             None => say!("an earlier {}", phrase),
         }
     }

@@ -168,7 +168,7 @@ fn deletion(words: Words, then: State, command: CommandId) -> Sentence {
     let name = words.command(command);
     let no_leaf = match then.leaves(command).last() {
         Some(&Leaf { memory, exit: Some(LeafExit::Replaced(by) | LeafExit::Overflow(by)), .. }) => {
-            let same = words.command(by) == name;
+            let same = words.are_namesakes(by, command);
             let heir = if same { say!("a later one") } else { words.command(by) };
             say!("{} has taken its place as a <leaf> of {}", heir, words.memory(memory))
         }
@@ -209,7 +209,7 @@ pub fn why_leaf(history: &History, command: CommandId, leaf: Leaf) -> Sentence {
 }
 
 fn leaf_exit(words: Words, command: CommandId, memory: MemoryId, exit: LeafExit) -> Sentence {
-    let heir = |by| if words.command(by) == words.command(command) { say!("a later one") } else { words.command(by) };
+    let heir = |by| if words.are_namesakes(by, command) { say!("a later one") } else { words.command(by) };
     match exit {
         LeafExit::Replaced(by) => say!("{} comes after it and takes its place", heir(by)),
         LeafExit::Overflow(by) => {

@@ -1,11 +1,13 @@
 //! Rich text as data, so that a name is never mistaken for markup.
 
-use crate::model::{Bytes, Line, MemoryId, Nanoseconds};
+use crate::model::{Bytes, CommandId, Line, MemoryId, Nanoseconds};
 use std::fmt;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sentence {
     pub spans: Vec<Span>,
+    /// The commands that it names, in order, so that the graph can keep them in view.
+    pub commands: Vec<CommandId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +42,25 @@ pub(crate) use say;
 
 impl Sentence {
     pub fn styled(text: impl Into<String>, style: Style) -> Self {
-        Sentence { spans: vec![Span { text: text.into(), style }] }
+        Sentence { spans: vec![Span { text: text.into(), style }], commands: Vec::new() }
+    }
+
+    /// Text in which backticks mark code, as in a finding's message.
+    pub fn quoting(text: &str) -> Self {
+        let (mut sentence, mut rest) = (Sentence::default(), text);
+        while let Some((plain, (code, after))) = rest.split_once('`').and_then(|(a, b)| Some((a, b.split_once('`')?))) {
+            sentence.push(plain, Style::Plain);
+            sentence.push(code, Style::Code);
+            rest = after;
+        }
+        sentence.push(rest, Style::Plain);
+        sentence
+    }
+
+    #[must_use]
+    pub fn naming(mut self, command: CommandId) -> Self {
+        self.commands.push(command);
+        self
     }
 
     pub(crate) fn fill<const PARTS: usize>(template: &'static str, parts: [Sentence; PARTS]) -> Self {
@@ -75,6 +95,7 @@ impl Sentence {
 
     pub fn append(&mut self, other: Sentence) {
         other.spans.iter().for_each(|span| self.push(&span.text, span.style));
+        self.commands.extend(other.commands);
     }
 
     /// This sentence, and then another.
@@ -161,6 +182,12 @@ mod tests {
         let styles: Vec<_> = sentence.spans.iter().map(|span| span.style).collect();
         assert_eq!(sentence.to_string(), "<b>[x]{}` is kept: a leaf");
         assert_eq!(styles, [Style::Plain, Style::Highlight, Style::Plain, Style::Term]);
+    }
+
+    #[test]
+    fn backticks_in_a_message_become_code() {
+        let sentence = Sentence::quoting("free `p` once, not `twice");
+        assert_eq!((sentence.to_string(), sentence.spans[1].style), ("free p once, not `twice".into(), Style::Code));
     }
 
     #[test]

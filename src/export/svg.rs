@@ -3,7 +3,7 @@
 use crate::analysis::describe;
 use crate::log::history::State;
 use crate::view::draw::{Anchor, Paint, Rect, Svg, Text, Theme, point};
-use crate::view::graph::{GraphView, Options, Request, legend};
+use crate::view::graph::{GraphView, Options, Request};
 use crate::view::memory::MemoryView;
 
 const MARGIN: f64 = 16.0;
@@ -13,7 +13,7 @@ const CARD_WIDTH: f64 = 420.0;
 const CARDS_ABREAST: usize = 3;
 
 fn request<'a>(state: State<'a>, options: &Options) -> Request<'a> {
-    Request { state, options: *options, selection: None, source: "" }
+    Request { state, options: Options { panel: None, ..*options }, selection: None, source: "" }
 }
 
 pub(super) fn is_cropped(state: State, options: &Options) -> bool {
@@ -26,12 +26,14 @@ pub fn graph(state: State, options: &Options) -> String {
     let height = extent.height.min(TALLEST);
     let top = (extent.focus.map_or(0.0, |focus| focus.bottom) - height / 2.0).clamp(0.0, extent.height - height);
     let mut svg = Svg::at(Theme::File, point(-MARGIN, top - MARGIN));
-    for item in view.scene(request, Rect::new(0.0, top, extent.width, height), top + height, Theme::File).items {
+    let window = Rect::new(0.0, top, extent.width, height);
+    let scene = view.scene(request, window, top + height, Theme::File);
+    for item in &scene.items {
         svg.place(item.rect.corner(), &item.markup);
     }
     let mut pen = point(0.0, top + height + 12.0);
-    for (sign, meaning) in legend(Theme::File) {
-        let text = Text::new(13.0).plain(meaning, Paint::Muted);
+    for sign in scene.signs.within(window) {
+        let (text, sign) = (Text::new(13.0).plain(sign.meaning(), Paint::Muted), sign.picture(Theme::File));
         if pen.x + sign.width + 6.0 + text.width() > extent.width {
             pen = point(0.0, pen.y + 24.0);
         }

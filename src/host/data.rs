@@ -2,8 +2,8 @@
 
 use super::error::{Result, fail};
 use super::value::Value;
-use crate::model::{Bytes, Code};
-use std::cell::{Cell, Ref, RefCell};
+use crate::model::{Bytes, Code, Name};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::rc::Rc;
 
 /// What a list, string or printed line costs beside its contents.
@@ -147,6 +147,8 @@ impl Text {
 
 pub struct List {
     items: RefCell<Vec<Value>>,
+    /// The first variable to hold it, after which its streams and memory are named.
+    pub name: OnceCell<Name>,
     charge: Charge,
 }
 
@@ -156,7 +158,7 @@ impl List {
 
     pub fn value(meter: &Rc<Meter>, items: Vec<Value>) -> Result<Value> {
         let charge = Charge::new(meter, OVERHEAD + items.iter().map(weight).sum::<u64>())?;
-        Ok(Value::List(Rc::new(List { items: RefCell::new(items), charge })))
+        Ok(Value::List(Rc::new(List { items: RefCell::new(items), name: OnceCell::new(), charge })))
     }
 
     pub fn items(&self) -> Ref<'_, [Value]> {

@@ -1,6 +1,7 @@
 //! The runtime's objects as values.
 
 use super::context::Context;
+use super::data::List;
 use super::lifetime::Owner;
 use super::value::Value;
 use crate::lang::Receiver;
@@ -143,11 +144,27 @@ impl From<Command> for Value {
 }
 
 impl Context {
+    /// Names an item of a named list, such as `streams[2]`.
+    pub fn label_item(&self, list: &List, position: usize) {
+        let items = list.items();
+        let takes_name = |item: &&Value| match item {
+            Value::Memory(_) => true,
+            Value::Handle(handle) => handle.label().is_some(),
+            _ => false,
+        };
+        if let Some((name, item)) = list.name.get().zip(items.get(position).filter(takes_name)) {
+            self.label(item, &format!("{name}[{position}]").into());
+        }
+    }
+
     /// Names an object, unless it has a name or takes none.
     #[inline]
     pub fn label(&self, value: &Value, name: &Name) {
         match value {
             Value::Memory(view) if !view.is_accessor => self.host.name_memory(view.slice.memory(), name),
+            Value::List(list) if list.name.set(name.clone()).is_ok() => {
+                (0..list.items().len()).for_each(|position| self.label_item(list, position));
+            }
             Value::Handle(handle)
                 if let Some((object, label)) = handle.label()
                     && label.get().is_none() =>

@@ -102,9 +102,10 @@ impl Quiz {
 
     fn begin(&mut self, prediction: Prediction, line: u32, thread: ThreadId, depth: u32) {
         let newest = self.live.values().skip(self.live.len().saturating_sub(MOST_NODES));
-        let nodes = newest.map(|command| Node {
+        let newest: Vec<&CommandInfo> = newest.map(|command| &**command).collect();
+        let nodes = newest.iter().map(|&command| Node {
             id: command.id,
-            label: self.label(command),
+            label: self.distinct_label(command, &newest),
             is_allocation: matches!(command.kind, CommandKind::Alloc { .. }),
             verdict: None,
             edge: None,
@@ -129,6 +130,20 @@ impl Quiz {
             refused: None,
         };
         self.effects.push(effect);
+    }
+
+    /// Its label, with its line if others have that label, and with its turn if they have the line too.
+    fn distinct_label(&self, command: &CommandInfo, all: &[&CommandInfo]) -> String {
+        let (label, line) = (self.label(command), command.site.line);
+        let namesakes: Vec<_> = all.iter().filter(|other| self.label(other) == label).collect();
+        let twins: Vec<_> = namesakes.iter().filter(|other| other.site.line == line).map(|other| other.id).collect();
+        match (namesakes.len(), twins.len()) {
+            (1, _) => label,
+            (_, 1) => format!("{label}, line {line}"),
+            (_, count) => {
+                format!("{label}, line {line} ({} of {count})", twins.partition_point(|&id| id <= command.id))
+            }
+        }
     }
 
     fn label(&self, command: &CommandInfo) -> String {

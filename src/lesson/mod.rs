@@ -21,9 +21,9 @@ pub use gallery::{Lesson, Track, Version, lessons, new_program};
 pub use glossary::{GLOSSARY, Term};
 pub use goal::Goal;
 pub use grade::Grade;
-pub use notes::{Notes, Prediction};
+pub use notes::{Notes, Prediction, Sight};
 pub use outcome::Outcome;
-pub use prose::{Piece, pieces};
+pub use prose::{Piece, pieces, quoted_names};
 pub use question::{Answer, Choice, PredictionKind, Question};
 
 /// The known word that is the fewest edits from the start of `word`.

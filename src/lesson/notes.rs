@@ -3,6 +3,7 @@
 use super::code::code_of_line;
 use super::{Goal, PredictionKind, nearest};
 use crate::cpp;
+use crate::log::history::Anchor;
 use crate::model::{Code, Diagnostic};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -23,8 +24,22 @@ pub struct Notes {
     pub goals: Vec<Goal>,
     /// For a learner who is stuck, mildest first.
     pub hints: Vec<String>,
+    /// What the middle of the screen opens with.
+    pub shows: Vec<Sight>,
     /// A faulty directive is left out; it never keeps the program from running.
     pub errors: Vec<Diagnostic>,
+}
+
+/// Something that `//@ show` can name: one of the two graphs, or another panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Sight {
+    Program,
+    Runtime,
+    Timeline,
+    Launch,
+    Trace,
+    Memory,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +86,15 @@ impl Notes {
             offset += line.len();
         }
         reader.finish()
+    }
+
+    /// A lesson opens at its start, and any other program with all its results on show.
+    pub fn opening(&self) -> Anchor {
+        match self.start {
+            Some(line) => Anchor::AfterLine(line),
+            None if self.narration.is_empty() && self.predictions.is_empty() => Anchor::LastStatement,
+            None => Anchor::Through(0),
+        }
     }
 }
 
@@ -154,6 +178,12 @@ impl Reader {
                 let (kind, choices, because) = (kind.parse().map_err(unknown)?, Vec::new(), String::new());
                 self.prediction = Some((Prediction { kind, wording, choices, because }, span.clone()));
             }
+            ("show", sights) => {
+                let sight = |word: &str| word.parse().map_err(|_| Mistake::unknown("panel", word, Sight::VARIANTS));
+                let (first, rest) = first_word(sights);
+                self.notes.shows =
+                    [first].into_iter().chain(rest.split_whitespace()).map(sight).collect::<Result<_, _>>()?;
+            }
             ("start", _) if self.start.is_some() || self.notes.start.is_some() => {
                 return Err(Mistake::new("the lesson has a start already", "keep only one `//@ start`"));
             }
@@ -166,7 +196,7 @@ impl Reader {
                 return Err(Mistake::unknown(
                     "directive",
                     word,
-                    &[&["goal", "hint", "predict", "right", "wrong", "because", "start"], for_cpp].concat(),
+                    &[&["goal", "hint", "predict", "right", "wrong", "because", "show", "start"], for_cpp].concat(),
                 ));
             }
         }
@@ -270,6 +300,7 @@ mod tests {
             ("//@ goal time <= 2", "write it as in `time <= 2 ms`"),
             ("//@ goal peak <= -1 MiB", "write it as in `peak <= 64 MiB`"),
             ("//@ predict survivers", "did you mean `survivors`?"),
+            ("//@ show program timline", "did you mean `timeline`?"),
             ("//@ predict copy", "move it above its statement"),
         ] {
             let errors = Notes::parse(&format!("run()\n  {directive}\n")).errors;

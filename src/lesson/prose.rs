@@ -23,6 +23,11 @@ pub fn pieces(prose: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
+/// All that it marks as code.
+pub fn quoted_names(prose: &str) -> impl Iterator<Item = &str> {
+    prose.split('`').skip(1).step_by(2)
+}
+
 fn mark_terms<'a>(text: &'a str, unmarked: &mut Vec<&'static Term>, pieces: &mut Vec<Piece<'a>>) {
     let (mut plain_from, mut in_word) = (0, false);
     for (at, letter) in text.char_indices() {

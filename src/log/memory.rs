@@ -134,6 +134,9 @@ pub enum MemoryEvent {
         free: u64,
         largest_hole: u64,
         cached: u64,
+        /// What the same call needs before this request.
+        #[serde(default)]
+        earlier: u64,
         site: Site,
     },
     /// The 64-byte pages of a device's kernel heap that are in use, as the back end reports them.

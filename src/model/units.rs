@@ -16,6 +16,14 @@ pub struct Bytes(pub u64);
 #[derive(Clone, Copy, Debug)]
 pub struct Nanoseconds(pub u64);
 
+impl Bytes {
+    /// As it displays, unless rounding would make it read the same as a different size: then in bytes.
+    pub fn apart_from(self, other: u64) -> String {
+        let is_confusing = self.0 != other && self.to_string() == Bytes(other).to_string();
+        if is_confusing { format!("{} bytes", self.0) } else { self.to_string() }
+    }
+}
+
 impl fmt::Display for Bytes {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write_scaled(out, self.0, &[(GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")], "B")

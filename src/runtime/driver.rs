@@ -126,7 +126,7 @@ impl Runtime {
     pub async fn probe(mut self, probe: Probe, backend: &mut AnyBackend) -> Vec<ProbedCopy> {
         self.shared.borrow_mut().probing = Some(Probing::new(probe));
         let mut events = Vec::new();
-        while !self.advance(backend, &mut events).await && !self.shared.borrow().probe_is_due() {
+        while !self.advance(backend, &mut events).await && !self.shared.borrow().probe_is_past() {
             events.clear();
         }
         let copies = self.shared.borrow_mut().take_probed_copies();

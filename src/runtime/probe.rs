@@ -71,8 +71,20 @@ impl Probing {
 }
 
 impl State {
-    pub(super) fn probe_is_due(&self) -> bool {
+    fn probe_is_due(&self) -> bool {
         self.probing.as_ref().is_some_and(|probing| self.recorder.steps >= probing.probe.step)
+    }
+
+    pub(super) fn probe_is_past(&self) -> bool {
+        self.probing.as_ref().is_some_and(|probing| self.recorder.steps > probing.probe.step)
+    }
+
+    /// Call this before the host writes an element. No event follows, so the change belongs to the latest one.
+    #[inline]
+    pub(super) fn probe_before_store(&mut self) {
+        if self.probe_is_past() {
+            self.capture();
+        }
     }
 
     /// Call this just after the memory's creation is logged.

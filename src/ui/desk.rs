@@ -126,6 +126,10 @@ impl Desk {
         Lesson::titled(self.notes.read().title.as_deref()?).filter(|_| !self.has_import())
     }
 
+    pub fn next_lesson(self) -> Option<&'static Lesson> {
+        self.lesson().filter(|_| !self.is_embedded)?.next()
+    }
+
     pub fn open_lesson(self, lesson: &Lesson) {
         if self.take_up(Draft::of(lesson.text), Vec::new()) {
             self.run(vec![self.opening_place()]);
@@ -181,14 +185,8 @@ impl Desk {
         self.set_address("");
     }
 
-    /// A lesson opens at its start, and any other program with all its results on show.
     fn opening_place(self) -> Anchor {
-        let notes = self.notes.read_untracked();
-        match notes.start {
-            Some(line) => Anchor::AfterLine(line),
-            None if notes.narration.is_empty() && notes.predictions.is_empty() => Anchor::LastStatement,
-            None => Anchor::Through(0),
-        }
+        self.notes.read_untracked().opening()
     }
 
     /// Runs the program as it now stands, and keeps the user's place in it.

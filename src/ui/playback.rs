@@ -66,6 +66,9 @@ impl Playback {
     pub fn seek(self, step: Step) {
         let step = self.history.read_untracked().at(step).step();
         self.wanted_step.set(step);
+        // Left to whichever effect looks first, the change can be lost on that effect, if it reads the cursor both
+        // itself and through a memo that comes out the same.
+        self.cursor.get_untracked();
     }
 
     pub fn select(self, selection: Selection) {

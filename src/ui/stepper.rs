@@ -67,7 +67,7 @@ impl Stepper {
         self.playing.update(|playing| *playing = !*playing);
     }
 
-    fn is_at_end(self) -> bool {
+    pub fn is_at_end(self) -> bool {
         let last_step = self.playback.history.read_untracked().last_step();
         self.playback.cursor.get_untracked() == last_step && self.recorder.status.get_untracked() != Status::Recording
     }
@@ -85,13 +85,13 @@ impl Stepper {
         }
     }
 
-    /// The nearest step at which a lesson asks for a prediction.
+    /// The nearest step at which a lesson asks for a prediction, or gives its answer.
     fn question(self, direction: Direction) -> Option<Step> {
         let (from, questions) = (self.playback.cursor.get_untracked(), self.recorder.questions.read_untracked());
-        let mut steps = questions.iter().map(|question| question.asked);
+        let steps = questions.iter().flat_map(|question| [question.asked, question.settled]);
         match direction {
-            Direction::Forward => steps.find(|&asked| asked > from),
-            Direction::Back => steps.rfind(|&asked| asked < from),
+            Direction::Forward => steps.filter(|&step| step > from).min(),
+            Direction::Back => steps.filter(|&step| step < from).max(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The contents of memory at a step, as a table, a plot or a heat map.
 
 use super::draw::{Anchor, Paint, Pen, Picture, Rect, Svg, Text, Theme, point};
+use crate::log::MemoryKind;
 use crate::log::history::{CommandState, State};
 use crate::model::{ElementType, MemoryId, Place};
 use std::ops::Range;
@@ -40,12 +41,37 @@ impl Form {
 #[strum(serialize_all = "lowercase")]
 pub enum Freshness {
     Current,
+    #[strum(to_string = "never written")]
+    Unwritten,
     /// A command that has not finished will write it.
     #[strum(to_string = "being written")]
     Pending,
     #[strum(to_string = "partly stale")]
     PartlyStale,
     Stale,
+}
+
+/// Where a copy that the runtime keeps for `place` truly is at this step, and whether it can be trusted. None if there
+/// is no such copy yet, or any more.
+pub fn standing(state: State, memory: MemoryId, place: Place, range: &Range<u64>) -> Option<(Place, Freshness)> {
+    let history = state.history();
+    let kind = history.memory_info(memory).filter(|_| !state.has_ended(memory))?.kind;
+    let is_allocated = || {
+        let allocations = state.live_commands().filter(|node| node.is_allocation && node.place == place);
+        allocations.filter_map(|node| history.command(node.id)).any(|info| info.memories().any(|own| own == memory))
+    };
+    let known = state.current_places(memory);
+    let place = match kind {
+        MemoryKind::Buffer => {
+            Some(place).filter(|_| is_allocated() || known.iter().any(|(_, all)| all.contains(&place)))?
+        }
+        // It has one copy, which moves.
+        MemoryKind::Shared(_) => {
+            known.get(&range.start).and_then(|places| places.first().copied()).unwrap_or(Place::Host)
+        }
+        _ => place,
+    };
+    Some((place, freshness(state, memory, place, range)))
 }
 
 /// The runtime calls a copy stale as soon as a command that will outdate it, or move it away, is submitted.
@@ -70,6 +96,9 @@ pub fn freshness(state: State, memory: MemoryId, place: Place, range: &Range<u64
         (false, true) => Freshness::Stale,
         (true, true) => Freshness::PartlyStale,
         _ if will_write => Freshness::Pending,
+        _ if !verdicts.is_empty() && known.overlapping(range).all(|(_, places)| places.is_empty()) => {
+            Freshness::Unwritten
+        }
         _ => Freshness::Current,
     }
 }
@@ -105,6 +134,14 @@ impl Values<'_> {
             Some((low, high)) if low == high => format!("all {}", brief(low)),
             Some((low, high)) => format!("from {} to {}", brief(low), brief(high)),
             None => "no value is a known, finite number".into(),
+        }
+    }
+
+    /// Likewise, saying which elements it speaks of unless they are all `length`.
+    pub fn summary_within(self, length: u64) -> String {
+        match self.words.len() as u64 {
+            count if count == length => self.summary(),
+            count => format!("[{}..{}]: {}", self.first, self.first + count, self.summary()),
         }
     }
 
@@ -188,6 +225,7 @@ mod tests {
         let values = Values { element: ElementType::F32, first: 0, words: &words };
         assert_eq!(values.texts().collect::<Vec<_>>(), ["1.5", "NaN", "?", "-2.0"]);
         assert_eq!(values.summary(), "from -2 to 1.5");
+        assert_eq!(values.summary_within(9), "[0..4]: from -2 to 1.5");
         for values in [values, Values { words: &[], ..values }] {
             let pictures = [values.plot(Paint::Ink, 200.0, 80.0), values.heat_map(0, Paint::Ink, 200.0, 80.0)];
             assert!(pictures.iter().all(|picture| !picture.markup.contains("NaN")));

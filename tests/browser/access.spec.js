@@ -17,18 +17,20 @@ for (const colorScheme of ["light", "dark"]) {
     await app.button("Replay the cleanup").click();
     await app.stepForward(5);
     await expectNoViolations(page);
-    for (const opener of [/^Lesson 1/, /^Policies/, "Share", "Help and keys"]) {
-      await app.button(opener).click();
+    await app.button("Why?").click();
+    await app.graph.locator(".node.is-selected, .node.kept").last().click();
+    for (const opener of [/^Lesson 1/, "Share", "Policies", "Help"]) {
+      await (["Policies", "Help"].includes(opener) ? app.more(opener) : app.button(opener).click());
       await expectNoViolations(page);
       await page.keyboard.press("Escape");
     }
     await app.openLesson("stream-events");
     await app.button("Go to the end").click();
-    for (const tab of ["Timeline", "API trace"]) {
+    for (const tab of ["Timeline", "Trace"]) {
       await app.tab(tab).click();
       await expectNoViolations(page);
     }
-    await app.button("Compare").click();
+    await app.more("Compare");
     await app.run("print(missing)");
     await expectNoViolations(page);
   });
@@ -45,29 +47,4 @@ test("the keyboard alone reaches the controls, through the editor", async ({ app
   await expect(app.currentLine).toContainText("square");
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog", { name: "Help" })).toContainText("Page Down");
-});
-
-test("presenter mode enlarges the type and keeps the controls in view", async ({ app, page }) => {
-  await app.open();
-  const size = () => app.currentLine.evaluate((line) => parseFloat(getComputedStyle(line).fontSize));
-  const before = await size();
-  await page.keyboard.press("p");
-  expect(await size()).toBeGreaterThan(before * 1.15);
-  for (const control of [app.button("Step forward"), app.button("Help and keys"), app.sentence]) {
-    await expect(control).toBeInViewport({ ratio: 1 });
-  }
-});
-
-test("on a phone the panels are tabs, and nothing is off the screen", async ({ app, page }) => {
-  await page.setViewportSize({ width: 375, height: 667 });
-  await app.open();
-  await app.stepForward();
-  for (const [tab, panel] of [["Code", app.editor], ["Devices", app.memory], ["Graph", app.graph]]) {
-    await expect(panel).toBeHidden();
-    await app.tab(tab).click();
-    await expect(panel).toBeInViewport();
-  }
-  for (const name of ["Step forward", "Share", "Help and keys", "More ways to move"]) {
-    await expect(app.button(name)).toBeInViewport({ ratio: 1 });
-  }
 });

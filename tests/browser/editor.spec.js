@@ -4,7 +4,7 @@ test("a mistake is shown under its line with a suggestion, until it is mended", 
   await app.open();
   await app.run("let total = 1\nprint(totl)");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("totl");
-  await expect(page.locator(".problem-note")).toHaveAttribute("data-message", /did you mean `total`/);
+  await expect(page.locator(".problem-note")).toHaveAttribute("data-message", /did you mean total/);
   await expect(app.findings).toContainText("line 2");
   await app.run("let total = 1\nprint(total)");
   await expect(page.locator(".problem-note")).toHaveCount(0);

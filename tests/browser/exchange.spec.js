@@ -47,12 +47,12 @@ test("exports are what Graphviz, Perfetto and a slide expect", async ({ app }) =
   expect(png.bytes.readUInt32BE(16), "its width").toBeGreaterThan(600);
 });
 
-test("the exported graph has ghosts only while the screen does", async ({ app, page }) => {
+test("the exported graph has ghosts only while the screen does", async ({ app }) => {
   const exported = async () => String((await app.export("Graph as SVG")).bytes);
   await app.open();
   await app.stepTo("print(");
   expect(await exported()).not.toContain("<title>square on gpu0");
-  await page.getByRole("switch", { name: "Keep ghosts" }).click();
+  await app.keepGhosts();
   expect(await exported()).toContain("<title>square on gpu0");
 });
 

@@ -168,7 +168,7 @@ test("a cut-off link and an unknown lesson are named, and the draft stays", asyn
   await expect(app.alert).toContainText("cut off");
   await expect(app.output).toHaveText(["42"]);
   await app.openLesson("hazzards");
-  await expect(app.alert).toContainText("The nearest is `hazards`");
+  await expect(app.alert).toContainText("The nearest is hazards");
 });
 
 test("a reload in mid-edit loses no keystroke", async ({ app, page }) => {

@@ -21,7 +21,6 @@ print("done")
 `;
 
 const node = (app, text) => app.graph.locator(".node", { hasText: text });
-const inspector = (app) => app.page.getByRole("region", { name: "Inspector" });
 const place = (locator) => locator.evaluate((shape) => shape.parentNode.style.transform);
 
 test.beforeEach(({ app }) => app.open());
@@ -51,7 +50,7 @@ test("a cleanup judges each node, re-links, and lets the survivors glide", async
   expect(await survivor.evaluate((item) => item.isConnected && item.style.transform)).toMatch(/^translate/);
   expect(await place(node(app, "second"))).not.toBe(second);
 
-  await app.page.getByRole("switch", { name: "Keep ghosts" }).click();
+  await app.keepGhosts();
   await expect(app.graph.locator(".node.deleted")).toHaveCount(2);
   expect(await place(node(app, "second"))).toBe(second);
 });
@@ -60,10 +59,10 @@ test("a selection shows in every panel", async ({ app }) => {
   await app.run(CHAIN);
   await app.stepTo('"second"');
   await app.graph.locator(".edge-label").last().click();
-  await expect(inspector(app)).toContainText("second waits for first");
-  await inspector(app).getByRole("button", { name: "first" }).click();
+  await expect(app.inspector).toContainText("second waits for first");
+  await app.inspector.getByRole("button", { name: "first" }).click();
   await expect(app.graph.locator(".node.is-selected")).toContainText("first");
-  await expect(inspector(app)).toContainText("kernel · gpu0 · line 5");
+  await expect(app.inspector).toContainText("kernel · gpu0 · line 5");
 
   await app.graph.locator(".node.allocation").click();
   await expect(app.memory.locator(".block.is-selected")).toContainText("y");

@@ -10,7 +10,7 @@ test("an edit in a dialog or a menu is applied by a click outside it", async ({ 
   await app.open();
   await app.run("print(1)");
   const type = async (text) => {
-    await app.button("Edit devices").click();
+    await app.more("Edit devices");
     await page.getByRole("dialog").getByLabel("memory", { exact: true }).fill(text);
     await page.mouse.click(5, 300);
   };
@@ -19,10 +19,10 @@ test("an edit in a dialog or a menu is applied by a click outside it", async ({ 
   await type("lots");
   await expect(app.alert).toContainText("was not changed");
 
-  await app.button(/^Policies/).click();
+  await app.more("Policies");
   await page.getByLabel("leaf_limit").fill("3");
   await page.mouse.click(5, 300);
-  await app.button(/^Policies/).click();
+  await app.more("Policies");
   await expect(page.getByLabel("leaf_limit")).toHaveValue("3");
 });
 
@@ -104,9 +104,8 @@ test("with dumps on show, nothing acts on the hidden program", async ({ app, pag
   await page.keyboard.press("ControlOrMeta+Enter");
   await app.button("Share").click();
   await expect(page.getByText("not imported files")).toBeVisible();
-  await app.button(/^Policies/).click();
-  await expect(page.getByText("cannot be run under other policies")).toBeVisible();
-  await expect(app.button("Compare")).toBeDisabled();
+  await app.button("More").click();
+  for (const item of [/^Policies/, /^Compare/, /^Edit devices/]) await expect(app.button(item)).toBeDisabled();
   await expect(app.button("Return to my program")).toBeVisible();
 });
 

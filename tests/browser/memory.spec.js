@@ -1,6 +1,5 @@
 import { expect, test } from "./support/app.js";
 
-const inspector = (app) => app.page.getByRole("region", { name: "Inspector" });
 const card = (app, name) => app.memory.getByRole("group", { name });
 
 test.beforeEach(({ app }) => app.open());
@@ -12,7 +11,7 @@ test("a failed allocation is drawn against the holes, and a block leads to its l
   await expect(app.memory.locator(".in-the-way")).toHaveCount(1);
   await expect(app.memory).toContainText("largest hole 24 MiB");
   await app.memory.locator(".block", { hasText: "keep1" }).click();
-  await expect(inspector(app).getByRole("button", { name: /^line \d+/ })).toBeVisible();
+  await expect(app.inspector.getByRole("button", { name: /^line \d+/ })).toBeVisible();
   await expect(app.page.locator(".cm-line.line-selected")).toContainText("malloc_device");
 });
 
@@ -48,7 +47,7 @@ let p = malloc_device(gpu0, f32, 65_536)
 queue(gpu0).copy(p, array(f32, 65_536)).wait()
 free(p)`);
   await app.stepTo("malloc_device");
-  await app.button("Event").click();
+  await app.stepBy("Event");
   while (!(await app.sentence.textContent()).startsWith("Chunk 2")) await app.stepForward();
   await expect(app.memory.locator(".filling")).toHaveText("B chunk 2");
   await expect(app.memory.locator(".draining")).toHaveText("A chunk 1");
@@ -59,27 +58,27 @@ free(p)`);
 
 test("the machine editor rewrites the device lines, and the inspector shows the target", async ({ app, page }) => {
   await app.run("let q = queue(gpu0)\nprint(gpu0.target.local_mem_size)");
-  await app.button("Edit devices").click();
+  await app.more("Edit devices");
   const machine = page.getByRole("group", { name: "Machine" });
   const first = machine.getByRole("group", { name: "gpu0" });
   await machine.getByRole("button", { name: "Add a device" }).click();
   await first.getByLabel("memory", { exact: true }).fill("lots");
   await page.keyboard.press("Enter");
-  await expect(machine.getByRole("status")).toContainText("`memory` must be");
+  await expect(machine.getByRole("status")).toContainText("memory must be");
   await first.getByLabel("memory", { exact: true }).fill("8 MiB");
   await first.getByText("Target and reporting").click();
   await first.getByLabel("local_mem_size").fill("4 KiB");
   await first.getByRole("button", { name: "Remove this device" }).click();
-  await expect(machine.getByRole("status")).toContainText("still uses `gpu0`");
+  await expect(machine.getByRole("status")).toContainText("still uses gpu0");
   await page.keyboard.press("Escape");
 
   await expect(app.editor).toContainText("device gpu0 { memory: 8 MiB, local_mem_size: 4 KiB }");
   await expect(app.output).toHaveText(["4096"]);
   await expect(card(app, "gpu1")).toContainText("of 1 GiB");
   await app.button("Inspect gpu0").click();
-  await expect(inspector(app)).toContainText(/local_mem_size4096 declared/);
-  await expect(inspector(app)).toContainText(/num_exec_units448 assumed/);
-  await expect(inspector(app).locator("pre")).toContainText("#dlti.target_system_spec");
+  await expect(app.inspector).toContainText(/local_mem_size4096 declared/);
+  await expect(app.inspector).toContainText(/num_exec_units448 assumed/);
+  await expect(app.inspector.locator("pre")).toContainText("#dlti.target_system_spec");
 });
 
 test("the data view shows each copy at the current step, and marks the stale one @both", async ({ app }) => {

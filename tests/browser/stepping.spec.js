@@ -115,13 +115,14 @@ test("playing stops at a breakpoint, and a step can be typed in", async ({ app, 
   await app.run(CALLS);
   await page.locator(".cm-lineNumbers").getByText("6", { exact: true }).click();
   await app.button("Go to the start").click();
+  await app.openStrides();
   await app.button(/^Speed/).click({ clickCount: 3 });
   await app.button("Play").click();
   await expect(app.currentLine).toHaveText('print("between")');
   await expect(app.button("Play")).toBeVisible();
   await expect(app.output).toHaveText(["in"]);
 
-  await app.button("More ways to move").click();
+  await app.openStrides();
   await page.getByLabel("Jump to step").fill("3");
   await page.keyboard.press("Enter");
   await expect(app.slider).toHaveValue("3");
@@ -133,7 +134,7 @@ test("panels resize and maximise", async ({ app, page }) => {
   const before = await width();
   await page.getByRole("separator", { name: "Width of the left column" }).press("ArrowLeft");
   expect(await width()).toBeGreaterThan(before);
-  await app.graph.getByRole("button", { name: "Maximise panel" }).click();
+  await page.locator(".pane").getByRole("button", { name: "Maximise panel" }).click();
   expect(await width()).toBe(1366);
   await page.keyboard.press("Escape");
   expect(await width()).toBeLessThan(1366);

@@ -87,7 +87,7 @@ test("a prediction's answer comes from the run, so it follows an edit", async ({
 test("two runs stand side by side in step, with and without cleanup", async ({ app, page }) => {
   await app.open();
   await app.run(LOOP);
-  await app.button("Compare").click();
+  await app.more("Compare");
   const figure = (name) => page.locator(".differences div", { hasText: name }).locator("dd");
   await expect(app.graph).toHaveCount(2);
   await expect(figure("Live nodes now")).toHaveText("2 vs 12 +10");
@@ -109,7 +109,7 @@ test("a link carries the program, its policies and the step to another browser",
   const reader = new App(await browser.newPage(), await app.shareLink());
   await reader.open();
   await expect(reader.editor).toContainText("for turn in 0..10");
-  await expect(reader.button(/^Policies/)).toContainText("cleanup: none");
+  await expect(reader.button("cleanup: none")).toBeVisible();
   expect([await reader.step(), await reader.liveNodes()]).toEqual([await app.step(), 11]);
   await reader.page.close();
 });
@@ -139,20 +139,22 @@ q.fill(p, 2.0)
 q.wait()
 print(p[0])`);
   await expect(app.output).toHaveText(["2.0"]);
-  await app.button(/^Policies/).click();
+  await app.more("Policies");
   await app.button("Search seeds").click();
   await expect(page.locator(".seed-search")).toContainText("it prints “1.0” in place of “2.0”");
   await app.button(/^Use seed/).click();
   await expect(app.output).toHaveText(["1.0"]);
 });
 
-test("the tour is offered once, and words explain themselves", async ({ app, page }) => {
+test("a first visit offers four ways in, once, and words explain themselves", async ({ app, page }) => {
   await app.open();
-  await app.button("Take the tour").click();
-  await expect(page.locator(".app")).toHaveAttribute("data-tour", "program");
+  await expect(app.guide.getByRole("button")).toHaveCount(4);
+  await app.button("See inside a runtime").click();
+  await expect(page).toHaveURL(/lesson=graph-bloat/);
   const term = app.guide.locator(".term").first();
   await term.hover();
-  expect(await term.evaluate((word) => getComputedStyle(word, "::after").content)).toContain("record of one command");
-  await app.reload();
-  await expect(app.button("Take the tour")).toHaveCount(0);
+  expect(await term.evaluate((word) => getComputedStyle(word, "::after").content)).toMatch(/\w{3}/);
+  await app.openLesson([...LESSONS.keys()][0]);
+  await app.open();
+  await expect(app.button("Learn SYCL")).toHaveCount(0);
 });

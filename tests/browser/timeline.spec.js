@@ -19,7 +19,7 @@ test.beforeEach(async ({ app }) => {
 });
 
 test("the timeline has its rows and critical path, and a bar says why it started no sooner", async ({ app, page }) => {
-  await app.tab("Timeline").click();
+  await app.button("Show a second panel").click();
   const timeline = page.getByRole("group", { name: "Timeline", exact: true });
   await expect(timeline.getByRole("img")).toHaveAccessibleName(
     /Rows: main, helper, s, t, gpu0 copy engine 0, .*lock.*Critical path: upload, bump\./,
@@ -39,7 +39,8 @@ test("the timeline has its rows and critical path, and a bar says why it started
 });
 
 test("the trace filters by thread and category, and a row seeks to its step", async ({ app, page }) => {
-  await app.tab("API trace").click();
+  await app.button("Show a second panel").click();
+  await app.tab("Trace").last().click();
   const trace = page.getByRole("group", { name: "API trace" });
   const rows = trace.getByRole("listitem");
   await trace.getByRole("combobox", { name: "Thread" }).selectOption("2");
@@ -57,7 +58,7 @@ test("the trace filters by thread and category, and a row seeks to its step", as
 
 test("a long trace holds only the rows in view, and follows the cursor", async ({ app, page }) => {
   await app.run("kernel idle() {}\nlet s = stream(gpu0)\nfor turn in 0..20_000 { s.launch(idle(), over: 1) }\ns.wait()");
-  await app.tab("API trace").click();
+  await app.tab("Trace").click();
   const trace = page.getByRole("group", { name: "API trace" });
   await expect(trace.locator("[aria-current]")).toContainText("wait");
   await expect(trace.locator("[aria-current]")).toBeInViewport();

@@ -55,6 +55,16 @@ fn a_probe_sees_the_stale_copy_beside_the_current_one() {
 }
 
 #[test]
+fn a_probe_sees_a_host_write_with_its_own_statement() {
+    let (text, mut backend) = ("let a = array(u32, 1)\na[0] = 5\na[0] = 6", cpu());
+    let events = block_on(host::record(text, &RunOptions::default(), &mut backend)).unwrap();
+    let is_second = |event: &Event| matches!(event, Event::Statement { site, .. } if site.line.number == 2);
+    let probe = Probe { step: events.iter().position(is_second).unwrap() as u64 + 1, memory: MemoryId(0), range: 0..1 };
+    let program = host::compile(text, &backend).unwrap();
+    assert_eq!(block_on(host::probe(&program, &RunOptions::default(), &mut backend, probe))[0].words, [Some(5)]);
+}
+
+#[test]
 fn the_trace_panel_has_a_row_for_each_line_of_the_command() {
     let (history, mut tracer) = (events().into_iter().collect::<History>(), Tracer::default());
     let streamed: Vec<_> = events().iter().filter_map(|event| tracer.line(event)).collect();

@@ -50,7 +50,7 @@ impl Context {
             Sqrt => values::sqrt(arguments.required(0)),
             Int => values::int(arguments.required(0)),
             Float => values::float(arguments.required(0)),
-            Push => values::push(arguments),
+            Push => values::push(self, arguments),
             Pop => values::pop(arguments),
             Drop => Ok(Value::Nothing),
             Read => commands::request(Mode::Read, arguments.required(0)),

@@ -66,9 +66,11 @@ fn not_a_number(text: &str, wanted: &str) -> Error {
     Error::new(Code::InvalidValue, format!("\"{}\" is not {wanted}", &text[..text.floor_char_boundary(80)]))
 }
 
-pub fn push(arguments: &Arguments) -> Result<Value> {
+pub fn push(context: &Context, arguments: &Arguments) -> Result<Value> {
     let Value::List(list) = arguments.receiver else { unreachable!("only a list has this method") };
-    list.push(arguments.required(0).value.clone()).map(|()| Value::Nothing)
+    list.push(arguments.required(0).value.clone())?;
+    context.label_item(list, list.items().len() - 1);
+    Ok(Value::Nothing)
 }
 
 pub fn pop(arguments: &Arguments) -> Result<Value> {

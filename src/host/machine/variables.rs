@@ -84,7 +84,7 @@ impl Machine {
 
     #[inline(always)]
     fn label(&self, variable: Variable, value: &Value) {
-        if let Value::Memory(_) | Value::Handle(_) = value {
+        if let Value::Memory(_) | Value::Handle(_) | Value::List(_) = value {
             self.context.label(value, &self.code.names[variable.name as usize]);
         }
     }

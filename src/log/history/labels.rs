@@ -1,7 +1,7 @@
 //! What things are called, and each memory's colour. Names look ahead, so a label never changes with the step.
 
 use super::{History, State, SubIndex};
-use crate::log::{CommandInfo, Event, Lock, MemoryEvent, MemoryInfo, Object, Step};
+use crate::log::{CommandInfo, Event, Lock, MemoryEvent, MemoryInfo, MemoryKind, Object, Step};
 use crate::model::{CommandId, DeviceId, MemoryId, Name, Place, QueueId, ThreadId};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -37,6 +37,10 @@ pub(super) struct Labels {
     colours: FxHashMap<Name, u32>,
     /// Each queue's device and its number there.
     queues: BTreeMap<QueueId, (DeviceId, u32)>,
+    /// The queues that have each name. A loop may give many the same one.
+    namesakes: FxHashMap<Name, Vec<QueueId>>,
+    /// Each piece of pinned memory, with the step at which it was made.
+    pinned: Vec<(Step, MemoryId)>,
 }
 
 impl SubIndex for Labels {
@@ -47,10 +51,17 @@ impl SubIndex for Labels {
                     let next = self.colours.len() as u32 % COLOURS + 1;
                     self.colours.entry(name.clone()).or_insert(next);
                 }
+                if let Object::Queue(queue) = object {
+                    let namesakes = self.namesakes.entry(name.clone()).or_default();
+                    namesakes.insert(namesakes.partition_point(|other| other < queue), *queue);
+                }
                 self.names.insert(*object, name.clone());
             }
             Event::QueueCreated { queue, device, number, .. } => drop(self.queues.insert(*queue, (*device, *number))),
-            Event::Memory(MemoryEvent::Created(info)) => drop(self.memories.insert(info.id, (info.clone(), Step::MAX))),
+            Event::Memory(MemoryEvent::Created(info)) => {
+                self.pinned.extend((info.kind == MemoryKind::Pinned).then_some((step, info.id)));
+                self.memories.insert(info.id, (info.clone(), Step::MAX));
+            }
             Event::Memory(MemoryEvent::Ended { memory }) => {
                 self.memories.entry(*memory).and_modify(|(_, ended)| *ended = step);
             }
@@ -60,6 +71,7 @@ impl SubIndex for Labels {
 
     fn forget_before(&mut self, first_step: Step) {
         self.memories.retain(|_, (_, ended)| *ended > first_step);
+        self.pinned.retain(|(_, memory)| self.memories.contains_key(memory));
         self.names.retain(|object, _| !matches!(object, Object::Memory(memory) if !self.memories.contains_key(memory)));
     }
 
@@ -69,7 +81,13 @@ impl SubIndex for Labels {
     }
 }
 
-impl State<'_> {
+impl<'a> State<'a> {
+    /// The pinned memory made so far, freed or not, newest first, each with the step at which it was made.
+    pub fn pinned_memory(self) -> impl Iterator<Item = (Step, MemoryId)> + 'a {
+        let pinned = &self.history().labels.pinned;
+        pinned[..pinned.partition_point(|&(made, _)| made <= self.step())].iter().rev().copied()
+    }
+
     pub fn has_ended(self, memory: MemoryId) -> bool {
         self.history().labels.memories.get(&memory).is_none_or(|&(_, ended)| ended <= self.step())
     }
@@ -128,7 +146,11 @@ impl History {
     }
 
     pub fn queue_label(&self, queue: QueueId) -> String {
-        self.object_label(Object::Queue(queue))
+        let label = self.object_label(Object::Queue(queue));
+        match self.labels.namesakes.get(label.as_str()).filter(|namesakes| namesakes.len() > 1) {
+            Some(namesakes) => format!("{label} #{}", namesakes.partition_point(|&other| other < queue) + 1),
+            None => label,
+        }
     }
 
     pub fn thread_label(&self, thread: ThreadId) -> String {

@@ -32,8 +32,8 @@ impl Host {
         if slice.bytes() > limit {
             let message = format!(
                 "the host reads {}, but the limit for one touched allocation is {}",
-                Bytes(slice.bytes()),
-                Bytes(limit)
+                Bytes(slice.bytes()).apart_from(limit),
+                Bytes(limit).apart_from(slice.bytes())
             );
             return self.fail(Code::Limit, message);
         }
@@ -58,7 +58,7 @@ impl Host {
     /// Sets the bits of one element; None, from the `dry` back end, makes it unknown.
     pub async fn store(&self, slice: &Slice, index: u64, word: Option<u32>) -> Result<()> {
         let view = self.reach(&self.element_of(slice, index)?, TouchKind::Write).await?;
-        self.state().probe_before_change();
+        self.state().probe_before_store();
         match word {
             Some(word) => view.write_with(self.line(), |_| word),
             None => view.fill(0, self.line()),

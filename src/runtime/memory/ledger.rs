@@ -169,7 +169,7 @@ impl State {
             exact(largest_hole),
             exact(cached),
         );
-        let refusal = MemoryEvent::Refused { device, requested, needed, free, largest_hole, cached, site };
+        let refusal = MemoryEvent::Refused { device, requested, needed, free, largest_hole, cached, earlier, site };
         self.recorder.note(|| Event::Memory(refusal));
         Box::new(Finding::new(Code::OutOfMemory, site.line, message))
     }

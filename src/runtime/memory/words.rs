@@ -62,19 +62,21 @@ impl Contents {
         let bytes = self.len * WORD;
         let most = store.limits.allocation_bytes.min(u64::from(u32::MAX) * WORD);
         let problem = if bytes > most {
-            format!("the limit for one touched allocation is {}", Bytes(most))
+            format!("the limit for one touched allocation is {}", Bytes(most).apart_from(bytes))
         } else if store.real_bytes + bytes > store.limits.data_bytes {
             format!(
                 "{} is in use, and the limit for all real data is {}",
-                Bytes(store.real_bytes),
+                Bytes(store.real_bytes).apart_from(store.limits.data_bytes),
                 Bytes(store.limits.data_bytes)
             )
         } else {
             (store.real_bytes, self.charged) = (store.real_bytes + bytes, true);
             return Ok(());
         };
-        let message =
-            format!("this needs {} of real memory, but {problem}. The `dry` back end moves no data", Bytes(bytes));
+        let message = format!(
+            "this needs {} of real memory, but {problem}. The `dry` back end moves no data",
+            Bytes(bytes).apart_from(most)
+        );
         Err(Box::new(Finding::new(Code::Limit, line, message)))
     }
 

@@ -14,6 +14,7 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
+use web_sys::Url;
 
 #[wasm_bindgen(js_namespace = dagscope)]
 extern "C" {
@@ -56,10 +57,31 @@ pub fn home() -> String {
     address.split(['?', '#']).next().unwrap_or_default().into()
 }
 
+/// The parameters that say how the page looks. They stay in the address whatever is opened.
+const LOOK: [&str; 2] = ["present", "theme"];
+
 /// Changes the query and fragment, without adding to the history.
 pub fn set_address(ending: &str) {
+    let Ok(address) = Url::new(&(home() + ending)) else { return };
+    for name in LOOK {
+        query(name).inspect(|value| address.search_params().set(name, value));
+    }
+    replace_address(&address);
+}
+
+/// Sets one parameter of the address, or takes it away.
+pub fn set_query(name: &str, value: Option<&str>) {
+    let Ok(address) = location().href().and_then(|address| Url::new(&address)) else { return };
+    match value {
+        Some(value) => address.search_params().set(name, value),
+        None => address.search_params().delete(name),
+    }
+    replace_address(&address);
+}
+
+fn replace_address(address: &Url) {
     if let Ok(history) = window().history() {
-        history.replace_state_with_url(&JsValue::NULL, "", Some(&(home() + ending))).ok();
+        history.replace_state_with_url(&JsValue::NULL, "", Some(&address.href())).ok();
     }
 }
 

@@ -42,6 +42,7 @@ impl Store for LocalStore {
 pub enum Preference {
     Theme,
     Backend,
+    /// Whether this browser has been here before.
     TourSeen,
     /// The id of this tab's draft. Each tab has its own.
     OpenDraft,

@@ -5,7 +5,7 @@ use super::browser::sleep;
 use super::widgets::{Drawing, Glyph, IconButton, Segmented, inner_size};
 use crate::host::{Probe, ProbedCopy};
 use crate::model::{ElementType, MemoryId};
-use crate::view::data::{Form, Freshness, Values, freshness, square_width};
+use crate::view::data::{Form, Freshness, Values, square_width, standing};
 use crate::view::draw::{Paint, grouped};
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -47,10 +47,10 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
     let width = Memo::new(move |_| size.get().x);
     let copy = move |probe: &Probe, copy: &ProbedCopy| {
         let history = playback.history.read_untracked();
-        let freshness = freshness(history.at(probe.step), memory, copy.place, &probe.range);
+        let (place, freshness) = standing(history.at(probe.step), memory, copy.place, &probe.range)?;
         let (values, paint) =
             (Values { element, first: probe.range.start, words: &copy.words }, Paint::of(&history, memory));
-        let drawing = |picture| view! { <Drawing picture label=values.summary() /> }.into_any();
+        let drawing = |picture| view! { <Drawing picture label=values.summary_within(length) /> }.into_any();
         let contents = match form.get() {
             // The answer is still that for a longer page.
             Form::Table if copy.words.len() as u64 > Form::TABLE_PAGE => ().into_any(),
@@ -59,26 +59,26 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
             Form::HeatMap => drawing(values.heat_map(columns.get() as usize, paint, width.get(), HEAT_MAP_HEIGHT)),
         };
         let is_stale = matches!(freshness, Freshness::Stale | Freshness::PartlyStale);
-        view! {
+        Some(view! {
             <figure class:is-stale=is_stale>
                 <figcaption>
-                    <strong>{history.place_label(copy.place).to_owned()}</strong>
+                    <strong>{history.place_label(place).to_owned()}</strong>
                     " "
                     <span class="freshness">{freshness.to_string()}</span>
                     " "
-                    <span class="muted">{values.summary()}</span>
+                    <span class="muted">{values.summary_within(length)}</span>
                 </figcaption>
                 {contents}
             </figure>
-        }
+        })
     };
     let copies = move || match &*answer.read() {
         None => view! { <p class="muted">"Running the program up to this step…"</p> }.into_any(),
         Some((_, Err(why))) => view! { <p class="muted">{why.clone()}</p> }.into_any(),
-        Some((_, Ok(copies))) if copies.is_empty() => {
-            view! { <p class="muted">"It holds no data at this step."</p> }.into_any()
-        }
-        Some((probe, Ok(copies))) => copies.iter().map(|one| copy(probe, one)).collect_view().into_any(),
+        Some((probe, Ok(copies))) => match copies.iter().filter_map(|one| copy(probe, one)).collect::<Vec<_>>() {
+            shown if shown.is_empty() => view! { <p class="muted">"It holds no data at this step."</p> }.into_any(),
+            shown => shown.into_any(),
+        },
     };
     let is_outdated = move || answer.read().as_ref().is_none_or(|(probe, _)| *probe != wanted.get());
     let forms = vec![(Form::Table, "Table"), (Form::Plot, "Plot"), (Form::HeatMap, "Heat map")];

@@ -1,10 +1,10 @@
 //! Saves the run in the forms that other tools read.
 
 use crate::backend::BackendKind;
+use crate::export::omissions::{self, Omission};
 use crate::export::{self, ExportError, SavedRun};
 use crate::import::IMPORT_BACKEND;
 use crate::log::State;
-use crate::ui::widgets::Menu;
 use crate::ui::{Desk, browser};
 use crate::worker::BackendStatus;
 use leptos::prelude::*;
@@ -57,10 +57,19 @@ fn graph(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
     Ok(export::svg::graph(state, &desk.recorder.playback.graph_options.get_value()).into())
 }
 
+fn omitted(desk: Desk, state: State, ending: &str) -> Vec<Omission> {
+    match ending {
+        ".svg" | ".png" => omissions::of_svg(state, &desk.recorder.playback.graph_options.get_value()),
+        ".dot" => omissions::of_dot(state.history(), None),
+        "-trace.json" => omissions::of_trace(state.history()),
+        _ => Vec::new(),
+    }
+}
+
 fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
     let job = desk.recorder.playback.job().unwrap_or_default();
     let backend = match desk.recorder.backend.get() {
-        _ if state.history().is_imported() => IMPORT_BACKEND.into(),
+        _ if !state.history().source().knows_lines() => IMPORT_BACKEND.into(),
         Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
         _ => BackendKind::Cpu.to_string(),
     };
@@ -69,9 +78,8 @@ fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
 }
 
 #[component]
-pub fn ExportMenu() -> impl IntoView {
+pub fn ExportList(open: RwSignal<bool>) -> impl IntoView {
     let desk = expect_context::<Desk>();
-    let open = RwSignal::new(false);
     let item = move |&Format { name, hint, ending, write }: &Format| {
         let save = move |_| {
             open.set(false);
@@ -80,12 +88,18 @@ pub fn ExportMenu() -> impl IntoView {
                 Ok(bytes) => bytes,
                 Err(why) => return desk.complaint.set(Some(format!("Nothing was exported: {why}."))),
             };
+            let omitted = desk.recorder.playback.with_state(|state| omitted(desk, state, ending));
+            let omitted: Vec<_> = omitted.iter().map(Omission::to_string).collect();
+            desk.complaint
+                .set((!omitted.is_empty()).then(|| format!("{file} is saved, but {}.", omitted.join(", and "))));
             if ending != ".png" {
                 return browser::download(&file, &bytes);
             }
             spawn_local(async move {
                 let drawn = browser::download_png(&file, &String::from_utf8_lossy(&bytes)).await;
-                desk.complaint.set(drawn.err().map(|why| format!("The PNG could not be drawn: {why}")));
+                if let Err(why) = drawn {
+                    desk.complaint.set(Some(format!("The PNG could not be drawn: {why}")));
+                }
             });
         };
         view! {
@@ -95,5 +109,5 @@ pub fn ExportMenu() -> impl IntoView {
             </button>
         }
     };
-    view! { <Menu face=|| "Export" open>{FORMATS.iter().map(item).collect_view()}</Menu> }
+    FORMATS.iter().map(item).collect_view()
 }

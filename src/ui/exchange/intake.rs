@@ -104,7 +104,7 @@ impl Intake {
         let bytes = browser::read(&file.handle).await?;
         if SavedRun::has_signature(&bytes) {
             let (saved, history) = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}."))?;
-            if history.is_imported() {
+            if !history.source().knows_lines() {
                 desk.show_import(name, history, saved.step);
                 return Ok(());
             }

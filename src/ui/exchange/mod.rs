@@ -6,6 +6,6 @@ mod intake;
 mod share;
 
 pub use address::open_address;
-pub use export::ExportMenu;
+pub use export::ExportList;
 pub use intake::{FileIntake, Picker, pick};
 pub use share::{OpenInFull, ShareMenu};

@@ -1,6 +1,6 @@
 //! Keeps the SVG in the page equal to a scene, touching only the items that differ.
 
-use crate::view::graph::{Item, Layer, Scene};
+use crate::view::graph::{Item, Layer};
 use leptos::prelude::document;
 use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
@@ -36,12 +36,12 @@ impl Canvas {
         Canvas { layers: Layer::iter().map(layer).collect(), items: FxHashMap::default(), base: 0.0 }
     }
 
-    pub fn show(&mut self, scene: Scene, base: f64) {
+    pub fn show(&mut self, items: Vec<Item>, base: f64) {
         let mut old = std::mem::take(&mut self.items);
         if std::mem::replace(&mut self.base, base) != base {
             old.drain().for_each(|(_, (element, _))| element.remove());
         }
-        for item in scene.items {
+        for item in items {
             let (element, before) = match old.remove(&item.key) {
                 Some((element, before)) => (element, Some(before)),
                 None => (add_group(&self.layers[item.layer as usize]), None),

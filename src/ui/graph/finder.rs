@@ -1,18 +1,17 @@
 //! The graph as text: a search with ways to thin the picture, and a list for screen readers.
 
 use super::Choices;
-use crate::log::State;
 use crate::ui::Playback;
-use crate::ui::widgets::{Glyph, Icon, Menu};
+use crate::ui::widgets::{Glyph, Icon, Menu, Switch, read_in_slices};
 use crate::view::Selection;
-use crate::view::draw::grouped;
-use crate::view::graph::{Entry, entry, search};
+use crate::view::graph::{self, Entry, GraphKind, entry, newest_nodes};
 use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
-const MOST_RESULTS: usize = 30;
+/// The commands that a search reads in one frame.
+const SLICE: usize = 5000;
 /// A screen reader is given this many of the newest nodes. The search and the arrow keys reach the rest.
 const MOST_LISTED: usize = 40;
 
@@ -36,25 +35,51 @@ pub fn Finder(playback: Playback, choices: Choices) -> impl IntoView {
     on_cleanup(move || slash.remove());
     view! {
         <Menu class="finder" label="Search and thin the graph" face=|| view! { <Icon glyph=Glyph::Search /> } open>
-            <Search playback open />
+            <Search playback choices open />
             <Thinning playback choices />
         </Menu>
     }
 }
 
 #[component]
-fn Search(playback: Playback, open: RwSignal<bool>) -> impl IntoView {
+fn Search(playback: Playback, choices: Choices, open: RwSignal<bool>) -> impl IntoView {
     let (query, input) = (RwSignal::new(String::new()), NodeRef::<html::Input>::new());
     input.on_load(|input| input.focus().unwrap_or_default());
-    let results = Memo::new(move |_| {
-        let found = |state: State| {
-            search(state, &query.read()).take(MOST_RESULTS).filter_map(|command| entry(state, command)).collect()
-        };
-        playback.with_state::<Vec<Entry>>(found)
+    let asked = Memo::new(move |_| (playback.generation.get(), playback.cursor.get(), query.get()));
+    let search = StoredValue::new((None, graph::Search::default()));
+    let progress = read_in_slices(playback, move || {
+        let (asked, (answered, search)) = (Some(asked.get()), &mut *search.write_value());
+        if *answered != asked {
+            (*answered, *search) = (asked, graph::Search::default());
+        }
+        playback.with_state(|state| search.advance(state, &query.read(), SLICE));
+        search.is_complete
     });
+    let results = Memo::new(move |_| -> Vec<Entry> {
+        progress.track();
+        playback
+            .with_state(|state| search.read_value().1.found.iter().filter_map(|&found| entry(state, found)).collect())
+    });
+    let outcome = move || {
+        progress.track();
+        let graph::Search { found, is_complete, .. } = &search.read_value().1;
+        if *is_complete { found.is_empty().then_some("No command so far matches.") } else { Some("Searching…") }
+    };
+    // What is found must have a node to be shown by.
+    let choose = move |command| {
+        let (is_live, is_work) =
+            playback.with_state(|state| (state.is_live(command), graph::is_work(state.history(), command)));
+        if !is_work && choices.kind.get() == GraphKind::Program {
+            choices.kind.set(GraphKind::Runtime);
+        }
+        if !is_live && choices.kind.get() == GraphKind::Runtime {
+            choices.ghosts.set(true);
+        }
+        playback.select(Selection::Command(command));
+    };
     let choose_first = move |event: KeyboardEvent| {
         if let Some(first) = results.read_untracked().first().filter(|_| event.key() == "Enter") {
-            playback.select(Selection::Command(first.command));
+            choose(first.command);
         }
     };
     let result = move |Entry { command, label, summary, .. }| {
@@ -63,7 +88,7 @@ fn Search(playback: Playback, open: RwSignal<bool>) -> impl IntoView {
             <li>
                 <button
                     aria-pressed=move || (playback.selection.get() == Some(selection)).to_string()
-                    on:click=move |_| playback.select(selection)
+                    on:click=move |_| choose(command)
                     on:dblclick=move |_| open.set(false)
                 >
                     <strong>{label}</strong>
@@ -85,7 +110,7 @@ fn Search(playback: Playback, open: RwSignal<bool>) -> impl IntoView {
         <ul class="finder-results" aria-label="Nodes found">
             <For each=move || results.get() key=Entry::clone children=result />
         </ul>
-        <p class="muted" role="status">{move || results.read().is_empty().then_some("No node at this step matches.")}</p>
+        <p class="muted" role="status">{move || outcome()}</p>
     }
 }
 
@@ -97,6 +122,9 @@ fn Thinning(playback: Playback, choices: Choices) -> impl IntoView {
     };
     let is_narrowed = move || choices.around.read().is_some();
     view! {
+        <Show when=move || choices.kind.get() == GraphKind::Runtime>
+            <Switch label="Keep ghosts" value=choices.ghosts />
+        </Show>
         <button
             class="switch"
             role="switch"
@@ -119,20 +147,17 @@ fn Thinning(playback: Playback, choices: Choices) -> impl IntoView {
 }
 
 #[component]
-pub fn TextForm(playback: Playback) -> impl IntoView {
+pub fn TextForm(playback: Playback, choices: Choices) -> impl IntoView {
     let listing = Memo::new(move |_| {
         playback.with_state(|state| {
-            let newest = state.live_commands().rev().take(MOST_LISTED).filter_map(|outline| entry(state, outline.id));
-            let mut entries: Vec<Entry> = newest.collect();
+            let mut newest = newest_nodes(state, choices.options.get());
+            let mut entries: Vec<Entry> =
+                newest.by_ref().take(MOST_LISTED).filter_map(|node| entry(state, node)).collect();
             entries.reverse();
-            (u64::from(state.live_count()) - entries.len() as u64, entries)
+            (newest.next().is_some(), entries)
         })
     });
-    let older = move || {
-        Some(listing.read().0)
-            .filter(|&older| older > 0)
-            .map(|older| view! { <li>{grouped(older)} " older nodes"</li> })
-    };
+    let older = move || listing.read().0.then(|| view! { <li>"Older nodes, which the search finds"</li> });
     view! {
         <ol class="visually-hidden" aria-label="Nodes of the graph">
             {older}

@@ -2,110 +2,67 @@
 
 mod canvas;
 mod finder;
+mod footer;
 mod gestures;
+mod steering;
 mod viewport;
 
 use super::Playback;
-use super::widgets::{Drawing, Panel, Switch, depend_on, growth};
-use crate::log::CleanupTrigger;
-use crate::log::history::CleanupPhase;
+use super::widgets::{Segmented, Twin};
 use crate::model::CommandId;
-use crate::view::draw::{Theme, grouped};
-use crate::view::graph::{Options, legend};
+use crate::view::graph::{GraphKind, Options};
 use leptos::prelude::*;
 
 /// The user's choices of what the graph shows.
 #[derive(Clone, Copy)]
 struct Choices {
+    kind: RwSignal<GraphKind>,
     ghosts: RwSignal<bool>,
     fold: RwSignal<Option<bool>>,
     around: RwSignal<Option<CommandId>>,
+    options: Memo<Options>,
     /// Whether repeats are folded now, and whether they could be unfolded.
     folding: Memo<(bool, bool)>,
 }
 
 impl Choices {
-    fn new(playback: Playback) -> Choices {
+    fn new(playback: Playback, kind: RwSignal<GraphKind>) -> Choices {
         let (ghosts, fold, around) = (RwSignal::new(false), RwSignal::new(None), RwSignal::new(None));
+        let options = Memo::new(move |_| Options {
+            kind: kind.get(),
+            ghosts: ghosts.get(),
+            fold: fold.get(),
+            around: around.get(),
+            ..Options::default()
+        });
         let folding = Memo::new(move |_| {
-            let options = Options { ghosts: ghosts.get(), fold: fold.get(), around: around.get(), revives: false };
+            let options = options.get();
             playback.history.with(|history| (options.folds(history), options.can_unfold(history)))
         });
-        Effect::watch(move || playback.generation.get(), move |_, _, _| around.set(None), false);
-        Choices { ghosts, fold, around, folding }
-    }
-
-    fn options(self) -> Options {
-        depend_on(self.folding);
-        Options { ghosts: self.ghosts.get(), fold: self.fold.get(), around: self.around.get(), revives: false }
+        Effect::watch(move || (playback.generation.get(), kind.get()), move |_, _, _| around.set(None), false);
+        Choices { kind, ghosts, fold, around, options, folding }
     }
 }
 
+/// It keeps the nodes of `named` in view. Its tools stand in the header of whatever holds it.
 #[component]
-pub fn GraphPanel(playback: Playback) -> impl IntoView {
-    let choices = Choices::new(playback);
-    Effect::new(move |_| playback.graph_options.set_value(choices.options()));
-    let tools = move || {
-        view! {
-            <CleanupStages playback />
-            <Switch label="Keep ghosts" value=choices.ghosts />
-            <finder::Finder playback choices />
-        }
-    };
-    let signs =
-        legend(Theme::Page).into_iter().map(|(picture, meaning)| view! { <li><Drawing picture />{meaning}</li> });
+pub fn GraphPanel(
+    playback: Playback,
+    kind: RwSignal<GraphKind>,
+    #[prop(optional, into)] named: Signal<Vec<CommandId>>,
+) -> impl IntoView {
+    let choices = Choices::new(playback, kind);
+    Effect::new(move |_| playback.graph_options.set_value(choices.options.get()));
+    let label = use_context().map_or("Command graph".into(), |Twin(twin)| format!("Command graph {twin}"));
+    let kinds = vec![(GraphKind::Program, "Program"), (GraphKind::Runtime, "Runtime")];
     view! {
-        <Panel name="Command graph" class="graph-panel" tools>
-            <viewport::Viewport playback choices growth=growth(playback) />
-            <finder::TextForm playback />
-            <ul class="graph-legend" aria-hidden="true">{signs.collect_view()}</ul>
-        </Panel>
-    }
-}
-
-/// Where the cleanup in progress stands. Each stage leads to its step.
-#[component]
-fn CleanupStages(playback: Playback) -> impl IntoView {
-    let cleanup = Memo::new(move |_| playback.with_state(|state| state.cleanup()));
-    let stage = move |phase: CleanupPhase| {
-        let step = move || {
-            cleanup.get().and_then(|cleanup| match phase {
-                CleanupPhase::Walk => Some(cleanup.began),
-                CleanupPhase::Relink => cleanup.relinked,
-                CleanupPhase::Settle => cleanup.settled,
-            })
-        };
-        let name = move || match phase {
-            CleanupPhase::Walk if cleanup.get().is_some_and(|now| matches!(now.trigger, CleanupTrigger::Wait(_))) => {
-                "Cleanup walk"
-            }
-            CleanupPhase::Walk => "Cleanup",
-            CleanupPhase::Relink => "Re-link",
-            CleanupPhase::Settle => "Settle",
-        };
-        let here = move || cleanup.get().filter(|cleanup| cleanup.phase == phase);
-        let progress = move || {
-            let walk = here().filter(|_| phase == CleanupPhase::Walk)?;
-            Some(
-                view! { <span>{format!(" {} of {}", grouped(walk.visited.into()), grouped(walk.total.into()))}</span> },
-            )
-        };
-        view! {
-            <button
-                aria-current=move || here().map(|_| "step")
-                disabled=move || step().is_none()
-                on:click=move |_| step().into_iter().for_each(|step| playback.seek(step))
-            >
-                {name}
-                {progress}
-            </button>
-        }
-    };
-    view! {
-        <div class="cleanup-stages">
-            <Show when=move || cleanup.read().is_some()>
-                {[CleanupPhase::Walk, CleanupPhase::Relink, CleanupPhase::Settle].map(stage)}
-            </Show>
-        </div>
+        <section class="graph-panel" aria-label=label>
+            <div class="graph-tools">
+                <finder::Finder playback choices />
+                <Segmented label="Which graph" options=kinds value=kind />
+            </div>
+            <viewport::Viewport playback choices named />
+            <finder::TextForm playback choices />
+        </section>
     }
 }

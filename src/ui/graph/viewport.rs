@@ -2,122 +2,41 @@
 
 use super::Choices;
 use super::canvas::{self, Canvas};
+use super::footer::Footer;
 use super::gestures::{self, Gestures};
+use super::steering::{Steering, Subject};
+use crate::model::CommandId;
 use crate::ui::Playback;
-use crate::ui::widgets::{Drawing, PerRun, clicked, depend_on, inner_size};
+use crate::ui::widgets::{Drawing, REM, clicked};
 use crate::view::Selection;
-use crate::view::draw::{Point, Rect, Theme, point};
-use crate::view::graph::{Camera, Extent, GraphView, Overview, Request, entry, next_node};
+use crate::view::draw::{Rect, Theme, point};
+use crate::view::graph::{Camera, GraphView, LaneHead, Overview, entry, next_node};
 use leptos::prelude::*;
 use leptos::{html, svg};
 use web_sys::{KeyboardEvent, PointerEvent, WheelEvent};
 
-const ZOOM_STEP: f64 = 1.25;
-/// The lanes' own names are out of view once the camera is this far down.
-const NAMES_HIDDEN: f64 = 24.0;
-
-/// The graph, as the panel is asked to show it.
-#[derive(Clone, Copy)]
-struct Subject {
-    playback: Playback,
-    choices: Choices,
-    growth: Memo<(u64, bool)>,
-    view: PerRun<GraphView>,
-}
-
-impl Subject {
-    fn ask<T>(self, ask: impl FnOnce(&mut GraphView, Request) -> T) -> T {
-        depend_on(self.growth);
-        let (options, selection, source) =
-            (self.choices.options(), self.playback.selection.get(), self.playback.source.get());
-        self.playback.with_state(|state| {
-            self.view.with(|view| ask(view, Request { state, options, selection, source: &source }))
-        })
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Steering {
-    extent: Memo<Extent>,
-    /// Where the user has put the camera. None while it follows the action.
-    manual: RwSignal<Option<Camera>>,
-    camera: Memo<Camera>,
-}
-
-impl Steering {
-    fn new(subject: Subject, element: NodeRef<html::Div>) -> Steering {
-        let (extent, size) = (Memo::new(move |_| subject.ask(GraphView::extent)), inner_size(element));
-        let (manual, playback) = (RwSignal::new(None::<Camera>), subject.playback);
-        let moment = Memo::new(move |_| {
-            (playback.generation.get(), playback.cursor.get(), subject.choices.options(), size.get())
-        });
-        // A lesson's words under the panel take a line more or less from step to step, which must not rescale the graph.
-        let fitted = Memo::new(move |before: Option<&(_, Point)>| {
-            let (run, size) = ((playback.generation.get(), subject.growth.get()), size.get());
-            let is_alike = |before: &&(_, Point)| {
-                before.0 == run && before.1.x == size.x && (0.75..1.33).contains(&(size.y / before.1.y))
-            };
-            before.filter(is_alike).copied().unwrap_or((run, size))
-        });
-        let seen = StoredValue::new((None, None));
-        let camera = Memo::new(move |previous: Option<&Camera>| {
-            let (extent, now) = (extent.get(), (Some(moment.get()), playback.selection.get()));
-            let before = std::mem::replace(&mut *seen.write_value(), now);
-            let camera = Camera { size: size.get(), ..manual.get().or(previous.copied()).unwrap_or_default() };
-            let camera = if manual.read().is_none() {
-                Camera { scale: Camera::fitting_scale(&extent, fitted.get().1), ..camera }
-            } else {
-                camera
-            };
-            // A new selection is brought into view even after the user has panned. Clearing one moves nothing.
-            let action = extent.focus.filter(|_| manual.read().is_none() && (before.0 != now.0 || before.1 == now.1));
-            let wanted = extent.selected.filter(|_| before.1 != now.1).or(action);
-            wanted.map_or(camera, |wanted| camera.showing(wanted)).kept_on(&extent)
-        });
-        // A new selection may have moved the camera, and the user's next move starts from there.
-        let keep = move || manual.update_untracked(|manual| *manual = manual.map(|_| camera.get_untracked()));
-        Effect::watch(move || camera.get(), move |_, _, _| keep(), false);
-        Effect::watch(
-            move || (playback.generation.get(), subject.choices.options()),
-            move |_, _, _| manual.set(None),
-            false,
-        );
-        Steering { extent, manual, camera }
-    }
-
-    /// Says whether that moved it.
-    fn steer(self, camera: Camera) -> bool {
-        let camera = camera.kept_on(&self.extent.read_untracked());
-        let has_moved = camera != self.camera.get_untracked();
-        if has_moved {
-            self.manual.set(Some(camera));
-        }
-        has_moved
-    }
-
-    fn zoom(self, factor: f64) {
-        let camera = self.camera.get_untracked();
-        self.steer(camera.zoomed(factor, point(camera.size.x / 2.0, camera.size.y / 2.0)));
-    }
-}
-
 #[component]
-pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>) -> impl IntoView {
+pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandId>>) -> impl IntoView {
     let (element, world) = (NodeRef::<html::Div>::new(), NodeRef::<svg::G>::new());
-    let subject = Subject { playback, choices, growth, view: PerRun::new(playback) };
-    let steering @ Steering { extent, manual, camera } = Steering::new(subject, element);
+    let subject = Subject::new(playback, choices, element);
+    let steering @ Steering { extent, manual, camera, .. } = Steering::new(subject, named);
     let drawn = Memo::new(move |_| {
         let (camera, extent) = (camera.get(), extent.get());
         (camera.window(&extent), camera.floor(&extent))
     });
+    let scene = Memo::new(move |_| {
+        let (window, floor) = drawn.get();
+        (subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)), canvas::base(window.top))
+    });
     Effect::new(move |canvas: Option<Option<Canvas>>| {
         let mut canvas = canvas.flatten().or_else(|| Some(Canvas::new(world.get()?.as_ref())))?;
-        let (window, floor) = drawn.get();
-        canvas.show(
-            subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)),
-            canvas::base(window.top),
-        );
+        let (scene, base) = scene.get();
+        canvas.show(scene.items, base);
         Some(canvas)
+    });
+    let in_view = Memo::new(move |_| {
+        let view = camera.get().view();
+        scene.read().0.signs.within(view)
     });
     // The camera glides only when it follows, and not so far that it would pass over what is not drawn.
     let transform = Memo::new(move |before: Option<&(Camera, String)>| {
@@ -150,7 +69,9 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
     };
     let key = move |event: KeyboardEvent| {
         let select_next = |is_later| {
-            let next = untrack(|| playback.with_state(|state| next_node(state, playback.selection.get(), is_later)));
+            let next = untrack(|| {
+                playback.with_state(|state| next_node(state, choices.options.get(), playback.selection.get(), is_later))
+            });
             next.into_iter().for_each(|command| playback.select(Selection::Command(command)));
         };
         let pan = |x, y| {
@@ -174,16 +95,10 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
         }
         _ => None,
     };
-    let lane_names = move || {
-        let camera = Some(camera.get()).filter(|camera| camera.corner.y > NAMES_HIDDEN)?;
-        let name = |(name, left): &(String, f64)| {
-            let left = 100.0 * (left - camera.corner.x) / camera.view().width();
-            view! { <span style=format!("left: {left}%")>{name.clone()}</span> }
-        };
-        Some(extent.read().lanes.iter().map(name).collect_view())
-    };
+    let needs_map = Memo::new(move |_| choices.options.get().needs_map(&playback.history.read()));
     view! {
         <div class="graph-frame" class:is-settling=move || playback.with_state(|state| state.last_removal() == state.step())>
+            <LaneNames playback steering />
             <div
                 class="graph-viewport"
                 node_ref=element
@@ -210,14 +125,14 @@ pub fn Viewport(playback: Playback, choices: Choices, growth: Memo<(u64, bool)>)
                 >
                     <g class="graph-world" node_ref=world style=move || transform.read().1.clone() />
                 </svg>
-                <div class="lane-names" aria-hidden="true">{lane_names}</div>
+                <Rails steering />
             </div>
             <p class="visually-hidden" aria-live="polite">{announcement}</p>
-            <Show when=move || camera.get().needs_map(&extent.read())>
+            <Show when=move || needs_map.get()>
                 <OverviewMap subject steering />
             </Show>
-            <ViewButtons steering choices />
         </div>
+        <Footer playback choices steering in_view />
     }
 }
 
@@ -245,21 +160,32 @@ fn OverviewMap(subject: Subject, steering: Steering) -> impl IntoView {
     }
 }
 
+/// The lanes' names stay above the part that scrolls, so they are always there and cover nothing.
 #[component]
-fn ViewButtons(steering: Steering, choices: Choices) -> impl IntoView {
-    view! {
-        <div class="graph-buttons">
-            <button class="button is-shy" aria-label="Zoom out" on:click=move |_| steering.zoom(1.0 / ZOOM_STEP)>"−"</button>
-            <button class="button is-shy" aria-label="Zoom in" on:click=move |_| steering.zoom(ZOOM_STEP)>"+"</button>
-            <Show when=move || steering.manual.read().is_some()>
-                <button class="button" on:click=move |_| steering.manual.set(None)>"Follow the action"</button>
-            </Show>
-            <Show when=move || choices.folding.get() == (true, true)>
-                <button class="button" on:click=move |_| choices.fold.set(Some(false))>"Unfold repeats"</button>
-            </Show>
-            <Show when=move || choices.around.read().is_some()>
-                <button class="button" on:click=move |_| choices.around.set(None)>"Show all nodes"</button>
-            </Show>
-        </div>
-    }
+fn LaneNames(playback: Playback, steering: Steering) -> impl IntoView {
+    let lanes = Memo::new(move |_| steering.extent.get().lanes);
+    let name = move |LaneHead { name, left, width, selects }| {
+        let style = move || {
+            let Camera { corner, scale, .. } = steering.camera.get();
+            let [left, width] = [left - corner.x, width].map(|length| length * scale / REM);
+            format!("left: {left}rem; width: {width}rem; --hidden: {}rem", (-left).max(0.0))
+        };
+        view! { <span style=style title=name.clone() on:click=move |_| playback.selection.set(selects)>{name.clone()}</span> }
+    };
+    view! { <div class="lane-names" aria-hidden="true">{move || lanes.get().into_iter().map(name).collect_view()}</div> }
+}
+
+/// Thin marks along the edges, which show that there is more of the picture, and where.
+#[component]
+fn Rails(steering: Steering) -> impl IntoView {
+    let rail = move |class: &'static str, span: fn(Rect) -> (f64, f64)| {
+        move || {
+            let (whole, seen) = (span(steering.extent.get().scrolled()), span(steering.camera.get().view()));
+            let [before, after] =
+                [seen.0 - whole.0, whole.1 - seen.1].map(|gap| (100.0 * gap / (whole.1 - whole.0)).max(0.0));
+            (before + after > 0.5)
+                .then(|| view! { <i class=class style=format!("--before: {before}%; --after: {after}%") /> })
+        }
+    };
+    (rail("rail is-upright", |rect| (rect.top, rect.bottom)), rail("rail", |rect| (rect.left, rect.right)))
 }

@@ -1,23 +1,15 @@
-//! Says what is selected and why it is as it is. With nothing selected, it follows the latest command.
+//! Says what is selected and why it is as it is.
 
 use super::Playback;
 use super::data::DataView;
-use super::widgets::Spoken;
+use super::widgets::{Glyph, IconButton, Spoken};
+use crate::view::Selection;
 use crate::view::details::{Details, Note, Row, details};
-use crate::view::{Selection, current_command};
 use leptos::prelude::*;
 
 #[component]
 pub fn Inspector(playback: Playback) -> impl IntoView {
-    let shown = Memo::new(move |_| {
-        playback.with_state(|state| {
-            playback
-                .selection
-                .get()
-                .or_else(|| current_command(state).map(Selection::Command))
-                .and_then(|shown| details(state, shown))
-        })
-    });
+    let shown = Memo::new(move |_| playback.with_state(|state| details(state, playback.selection.get()?)));
     let memory = Memo::new(move |_| {
         let selection = playback.selection.get().filter(|selection| !matches!(selection, Selection::Edge { .. }))?;
         playback.with_state(|state| selection.memory(state).filter(|_| state.history().source().knows_lines()))
@@ -28,14 +20,14 @@ pub fn Inspector(playback: Playback) -> impl IntoView {
             <span class="muted">{subtitle}</span>
         }
         .into_any(),
-        None => {
-            view! { <span class="muted">"Select a node, an edge, a block or a line to see why it is there."</span> }
-                .into_any()
-        }
+        None => view! { <h2>"No longer on record"</h2> }.into_any(),
     };
     view! {
         <section class="inspector" aria-label="Inspector" tabindex="0">
-            <div class="inspector-heading">{heading}</div>
+            <div class="inspector-heading">
+                {heading}
+                <IconButton glyph=Glyph::Close label="Close the inspector" on:click=move |_| playback.selection.set(None) />
+            </div>
             {move || memory.get().map(|memory| view! { <DataView playback memory /> })}
             {move || shown.get().map(|details| body(playback, details))}
         </section>

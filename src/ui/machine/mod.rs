@@ -1,7 +1,8 @@
 //! Edits the program's `device` lines from a form.
 
 use super::Desk;
-use super::widgets::{Dialog, Glyph, IconButton};
+use super::widgets::{Dialog, Glyph, IconButton, Spoken};
+use crate::analysis::Sentence;
 use crate::model::{Bytes, DeviceSpec, TargetKey};
 use crate::view::machine::Machine;
 use leptos::prelude::*;
@@ -33,8 +34,8 @@ impl Editing {
 }
 
 #[component]
-pub fn MachineButton() -> impl IntoView {
-    let (desk, open, refusal) = (expect_context::<Desk>(), RwSignal::new(false), RwSignal::new(None));
+pub fn MachineDialog(open: RwSignal<bool>) -> impl IntoView {
+    let (desk, refusal) = (expect_context::<Desk>(), RwSignal::new(None));
     // An edit that closing the dialog brought in may be refused too, and the dialog can no longer say so.
     let pass_on = move |why: &Option<String>, _: Option<&_>, _| {
         if let Some(why) = why.as_ref().filter(|_| !open.get_untracked()) {
@@ -42,12 +43,7 @@ pub fn MachineButton() -> impl IntoView {
         }
     };
     Effect::watch(move || refusal.get(), pass_on, false);
-    let begin = move |_| {
-        refusal.set(None);
-        open.set(true);
-    };
     view! {
-        <button class="button is-quiet machine-button" hidden=move || desk.has_import() on:click=begin>"Edit devices"</button>
         <Dialog title="Devices" class="machine-dialog" open>
             <MachineEditor text=desk.text refusal />
         </Dialog>
@@ -57,6 +53,7 @@ pub fn MachineButton() -> impl IntoView {
 #[component]
 fn MachineEditor(text: RwSignal<String>, refusal: RwSignal<Option<String>>) -> impl IntoView {
     let editing = Editing { text, machine: Memo::new(move |_| Machine::read(&text.read())), refusal };
+    refusal.set(None);
     let count = move || editing.machine.read().as_ref().map_or(0, |machine| machine.devices.len());
     let problem = move || match &*editing.machine.read() {
         Err(fault) => Some(format!("The devices can be edited once the program compiles: {fault}.")),
@@ -66,7 +63,7 @@ fn MachineEditor(text: RwSignal<String>, refusal: RwSignal<Option<String>>) -> i
         <div class="machine" role="group" aria-label="Machine">
             <p class="muted">"Each change is written into the program’s " <code>"device"</code> " lines."</p>
             <For each=move || 0..count() key=|device| *device children=move |device| device_form(editing, device) />
-            <p class="machine-problem" role="status">{problem}</p>
+            <p class="machine-problem" role="status">{move || problem().map(|words| view! { <Spoken sentence=Sentence::quoting(&words) /> })}</p>
             <button class="button" disabled=move || count() == 0 on:click=move |_| editing.change(Machine::add_device)>
                 "Add a device"
             </button>

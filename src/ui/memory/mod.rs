@@ -1,7 +1,6 @@
 //! The memory panel: a card for each device, and for whatever else manages memory in the run.
 
 use super::Playback;
-use super::machine::MachineButton;
 use super::widgets::{Drawing, Panel, PerRun, clicked, depend_on, growth, inner_size};
 use crate::view::draw::{Theme, point};
 use crate::view::memory::{CARD_GAP, Card, MemoryView};
@@ -11,11 +10,21 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 /// A panel that is wide enough sets its cards side by side, each at least this wide.
-const CARD_WIDTH: f64 = 420.0;
-const NARROWEST_CARD: f64 = 200.0;
+const CARD_WIDTH: f64 = 320.0;
+const NARROWEST_CARD: f64 = 180.0;
 
 #[component]
 pub fn MemoryPanel(playback: Playback) -> impl IntoView {
+    let tools = move || view! { <span class="muted">{move || playback.with_state(|state| state.history().source().provenance())}</span> };
+    view! {
+        <Panel name="Memory" class="memory-panel" tools>
+            <MemoryCards playback />
+        </Panel>
+    }
+}
+
+#[component]
+pub fn MemoryCards(playback: Playback) -> impl IntoView {
     let (element, view, growth) = (NodeRef::<Div>::new(), PerRun::<MemoryView>::new(playback), growth(playback));
     let size = inner_size(element);
     let room = Memo::new(move |_| {
@@ -59,20 +68,16 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
         }
     };
     let names = move || cards.read().iter().map(|card| card.name.clone()).collect::<Vec<_>>();
-    let tools = || {
-        view! {
-            <span class="muted">"simulated"</span>
-            <MachineButton />
-        }
+    let lacks = move || {
+        let source = playback.with_state(|state| state.history().source());
+        (!source.knows_sizes()).then(|| view! { <p>{format!("A {source} gives no sizes or addresses.")}</p> })
     };
-    let is_imported = move || playback.with_state(|state| state.history().is_imported());
     view! {
-        <Panel name="Memory" class="memory-panel" tools>
-            <div class="memory-cards" node_ref=element on:click=move |event| playback.selection.set(clicked(&event))>
-                <For each=names key=String::clone children=card />
-                {move || is_imported().then(|| view! { <p class="muted">"Dumps give no sizes or addresses."</p> })}
-            </div>
-        </Panel>
+        <div class="memory-cards" node_ref=element on:click=move |event| playback.selection.set(clicked(&event))>
+            <For each=names key=String::clone children=card />
+            {lacks}
+            <p class="invitation" hidden=move || playback.selection.read().is_some()>"Click anything to see why it is there."</p>
+        </div>
     }
 }
 

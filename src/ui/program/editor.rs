@@ -2,6 +2,7 @@
 
 use super::bindings::{Editor, HelpEntry, Marks, Underline, to_js};
 use super::{marks, results};
+use crate::analysis::Sentence;
 use crate::lang::{Entry, Lines};
 use crate::model::Severity;
 use crate::ui::stepper::Stepper;
@@ -70,7 +71,7 @@ fn underlines(desk: Desk, is_fresh: bool) -> Vec<Underline> {
         line: finding.line.number,
         columns: finding.column.map(|column| (column, (*end_column).max(column + 1))),
         severity,
-        message: finding.message.clone(),
+        message: Sentence::quoting(&finding.message).to_string(),
     };
     let mut all: Vec<_> = desk.recorder.problems.read().iter().map(|problem| exact(problem, Severity::Error)).collect();
     if is_fresh {

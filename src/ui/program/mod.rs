@@ -11,7 +11,6 @@ pub use results::Results;
 
 use super::Desk;
 use super::widgets::{Maximise, Tabs};
-use crate::import::NOT_IN_A_DUMP;
 use crate::worker::{Listing, Listings};
 use editor::ProgramEditor;
 use leptos::prelude::*;
@@ -31,7 +30,7 @@ pub fn ProgramPanel() -> impl IntoView {
     let desk = expect_context::<Desk>();
     let tab = RwSignal::new(Tab::Program);
     let tabs = vec![(Tab::Program, "Program"), (Tab::Wgsl, "WGSL"), (Tab::Sycl, "SYCL"), (Tab::Hip, "HIP")];
-    let is_imported = Memo::new(move |_| desk.recorder.playback.history.read().is_imported());
+    let is_imported = Memo::new(move |_| desk.has_import());
     let hides_notes = RwSignal::new(true);
     let has_notes = move || desk.notes.with(|notes| !notes.narration.is_empty() || !notes.introduction.is_empty());
     let listing = move || {
@@ -66,7 +65,7 @@ pub fn ProgramPanel() -> impl IntoView {
                 <div class="imported">
                     <h2>"Graph dumps from DPC++"</h2>
                     <p>"Each step by statement is one file of the series."</p>
-                    <p class="muted">{NOT_IN_A_DUMP}</p>
+                    <p class="muted">{move || desk.recorder.playback.history.read().source().lacks()}</p>
                     <button class="button" on:click=move |_| desk.leave_import()>"Return to my program"</button>
                 </div>
             </Show>

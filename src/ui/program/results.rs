@@ -1,12 +1,12 @@
 //! What the program has printed by the current step, and what is wrong with it.
 
-use crate::analysis::count;
+use crate::analysis::{Sentence, count};
 use crate::log::Step;
 use crate::log::history::Anchor;
 use crate::model::{Finding, Severity};
 use crate::ui::recorder::{Recorder, Status};
 use crate::ui::stepper::Stepper;
-use crate::ui::widgets::{Maximise, Tabs, depend_on};
+use crate::ui::widgets::{Maximise, Spoken, Tabs, depend_on};
 use crate::ui::{Desk, Playback, Selection};
 use leptos::html;
 use leptos::prelude::*;
@@ -49,6 +49,12 @@ pub fn Results() -> impl IntoView {
     });
     let row = move |(index, finding)| view! { <FindingRow index finding /> };
     let count = Callback::new(move |tab| if tab == Tab::Findings { findings.read().len() } else { 0 });
+    let tabs = Signal::derive(move || {
+        vec![
+            (Tab::Output, "Output"),
+            (Tab::Findings, if findings.read().is_empty() { "No findings" } else { "Findings" }),
+        ]
+    });
     let is_outdated =
         move || *recorder.status.read() == Status::Rejected && recorder.playback.history.read().last_step() > 0;
     let body = move || match tab.get() {
@@ -71,7 +77,8 @@ pub fn Results() -> impl IntoView {
     view! {
         <section class="panel results" aria-label="Results">
             <header class="panel-header">
-                <Tabs label="Results" options=vec![(Tab::Output, "Output"), (Tab::Findings, "Findings")] value=tab count />
+                <Tabs label="Results" options=tabs value=tab count />
+                <ToCome playback=recorder.playback />
                 <Maximise />
             </header>
             {body}
@@ -79,14 +86,31 @@ pub fn Results() -> impl IntoView {
     }
 }
 
+/// Says that more will be printed, and leads there.
+#[component]
+fn ToCome(playback: Playback) -> impl IntoView {
+    let stepper = expect_context::<Stepper>();
+    let printed = Memo::new(move |_| playback.with_state(|state| state.output_count()));
+    let later = Memo::new(move |_| playback.history.read().at(Step::MAX).output_count().saturating_sub(printed.get()));
+    let show_rest = move |_| {
+        let last = playback.history.read().locate(Anchor::LastStatement).filter(|&last| last > playback.cursor.get());
+        stepper.go_to(last.unwrap_or(Step::MAX));
+    };
+    let nothing = move || (printed.get() == 0).then(|| view! { <span class="output-more">"nothing"</span> });
+    view! {
+        <Show when=move || later.get() != 0 fallback=nothing>
+            <button class="output-more" on:click=show_rest>
+                {move || format!("{} still to come", count(later.get() as u64, "line"))}
+            </button>
+        </Show>
+    }
+}
+
 #[component]
 fn Output(playback: Playback) -> impl IntoView {
-    let stepper = expect_context::<Stepper>();
     let most = RwSignal::new(PAGE_LINES);
     let printed = Memo::new(move |_| (playback.generation.get(), playback.with_state(|state| state.output_count())));
     let earlier = move || printed.get().1.saturating_sub(most.get());
-    let later =
-        Memo::new(move |_| playback.history.read().at(Step::MAX).output_count().saturating_sub(printed.get().1));
     let line = move |(_, index): (u32, usize)| {
         let (_, mut text) = playback.history.read_untracked().at(Step::MAX).output_line(index).unwrap_or_default();
         if let Some((end, _)) = text.char_indices().nth(LONGEST_LINE) {
@@ -97,10 +121,6 @@ fn Output(playback: Playback) -> impl IntoView {
     let lines = move || {
         let (generation, count) = printed.get();
         (earlier()..count).map(move |index| (generation, index))
-    };
-    let show_rest = move |_| {
-        let last = playback.history.read().locate(Anchor::LastStatement).filter(|&last| last > playback.cursor.get());
-        stepper.go_to(last.unwrap_or(Step::MAX));
     };
     let scroller = NodeRef::<html::Div>::new();
     Effect::new(move |_| {
@@ -116,11 +136,6 @@ fn Output(playback: Playback) -> impl IntoView {
                 </button>
             </Show>
             <For each=lines key=|&key| key children=line />
-            <Show when=move || later.get() != 0>
-                <button class="output-more" on:click=show_rest>
-                    {move || format!("{} still to come", count(later.get() as u64, "line"))}
-                </button>
-            </Show>
         </div>
     }
 }
@@ -143,7 +158,7 @@ fn FindingRow(index: Option<usize>, finding: Finding) -> impl IntoView {
             title=finding.code.to_string()
             on:click=show
         >
-            <span class="finding-words"><strong>{kind}</strong> " " {finding.message}</span>
+            <span class="finding-words"><strong>{kind}</strong> " " <Spoken sentence=Sentence::quoting(&finding.message) /></span>
             " "
             <span class="finding-line">{finding.line.is_known().then(|| format!("line {}", finding.line))}</span>
         </button>

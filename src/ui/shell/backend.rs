@@ -3,7 +3,7 @@
 use crate::backend::BackendKind;
 use crate::ui::Desk;
 use crate::ui::browser::{self, Preference};
-use crate::ui::widgets::{Glyph, Icon, Menu};
+use crate::ui::widgets::Menu;
 use crate::worker::BackendStatus;
 use leptos::prelude::*;
 
@@ -17,11 +17,11 @@ pub fn BackendBadge() -> impl IntoView {
         let is_wanted = is_webgpu.get();
         async move { if is_wanted { browser::adapter_name().await.as_string() } else { None } }
     });
-    let words = move || {
+    let detail = move || {
         status.get().map(|status| match status {
-            BackendStatus::WebGpu => adapter.get().flatten().map_or("WebGPU".into(), |name| format!("WebGPU · {name}")),
-            BackendStatus::Cpu { instead: Some(why) } => format!("CPU · {why}"),
-            BackendStatus::Cpu { instead: None } => "CPU · your choice".into(),
+            BackendStatus::WebGpu => adapter.get().flatten().unwrap_or("unnamed adapter".into()),
+            BackendStatus::Cpu { instead: Some(why) } => why,
+            BackendStatus::Cpu { instead: None } => "your choice".into(),
         })
     };
     let choice = move |kind: BackendKind, name: &'static str, hint: &'static str| {
@@ -48,9 +48,12 @@ pub fn BackendBadge() -> impl IntoView {
     view! {
         <Show when=move || status.read().is_some()>
             <div class="backend">
-                <Icon glyph=Glyph::Chip />
-                <span role="status" aria-label="Back end" title=words>{words}</span>
-                <Menu label="Choose where kernels run" face=|| view! { <Icon glyph=Glyph::Down /> } open>
+                <span class="backend-lead">{move || if is_webgpu.get() { "Kernels run on" } else { "Kernels run on the" }}</span>
+                <span role="status" aria-label="Back end">
+                    {move || if is_webgpu.get() { "WebGPU" } else { "CPU" }}
+                    <span class:visually-hidden=move || !is_webgpu.get()>" · " {detail}</span>
+                </span>
+                <Menu label="Choose where kernels run" face=|| () open>
                     {choice(BackendKind::WebGpu, "WebGPU", "Kernels run on this machine's graphics adapter.")}
                     {choice(BackendKind::Cpu, "CPU", "The same WGSL on the processor. It also finds races inside kernels.")}
                     {why_not}

@@ -32,7 +32,8 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
                 "Kernels and copies really run, on WebGPU or on the CPU. Times, addresses and capacities are simulated \
                  from each device's description, and all devices share one adapter. A figure that was measured says so."
             </p>
-            <div>
+            <div class="row">
+                <a class="button is-primary" href="manual.html" target="_blank">"Read the manual"</a>
                 <button class="button" on:click=take_tour>"Take the tour"</button>
             </div>
             <h3>"Keys"</h3>

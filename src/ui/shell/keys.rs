@@ -1,6 +1,6 @@
 //! The keys that work everywhere.
 
-use super::look::Look;
+use super::look::{Form, Look};
 use crate::log::Step;
 use crate::log::history::{Direction, Stride};
 use crate::ui::Desk;
@@ -13,7 +13,10 @@ use web_sys::{Element, KeyboardEvent};
 /// For the help dialog.
 pub const KEYS: [(&[&str], &str); 19] = [
     (&["→", "←"], "Step, forwards or back"),
-    (&["Page Down", "Page Up"], "The same, even from the editor: what a remote sends"),
+    (
+        &["Page Down", "Page Up"],
+        "The same, even from the editor: what a remote sends. When presenting, on to the next lesson",
+    ),
     (&["Shift →", "Shift ←"], "Step by one runtime event"),
     (&["1", "2", "3"], "Step by statement, event or sync point"),
     (&["O", "Shift O"], "Step over a call, forwards or back"),
@@ -28,7 +31,7 @@ pub const KEYS: [(&[&str], &str); 19] = [
     (&["W", "A", "S", "D"], "In the graph: pan. Ctrl and the wheel zoom"),
     (&["Ctrl Enter"], "Run again"),
     (&["Ctrl S"], "Save the program as a file"),
-    (&["P", "T"], "Presenter mode; light or dark theme"),
+    (&["P", "T"], "Present; light or dark theme"),
     (&["Esc"], "Clear the selection, or restore a panel"),
     (&["?"], "This list"),
 ];
@@ -47,6 +50,9 @@ pub fn listen(desk: Desk, stepper: Stepper, look: Look, help: RwSignal<bool>) {
             "s" if with_control && !desk.has_import() => desk.download(),
             "enter" if with_control => desk.run_again(),
             _ if with_control => return,
+            "pagedown" if look.form.get_untracked() == Form::Presenting && stepper.is_at_end() => {
+                untrack(|| desk.next_lesson()).inspect(|next| desk.open_lesson(next));
+            }
             "pagedown" => stepper.step(Forward),
             "pageup" => stepper.step(Back),
             _ if is_in(TYPING) => return,

@@ -4,18 +4,21 @@ mod backend;
 mod help;
 mod keys;
 mod look;
+mod more;
 mod notices;
+mod panes;
 mod policies;
 mod stage;
 mod top_bar;
 
+pub use panes::{Pane, Panes};
 pub use policies::{PolicyForm, policy_differences};
 
 use super::exchange::{self, FileIntake};
 use super::recorder::Status;
 use super::stepper::Stepper;
-use super::teaching::{Comparison, Tour};
-use super::transport::Transport;
+use super::strip::{Strip, Voice};
+use super::teaching::{Comparison, Guide, Tour, Welcome};
 use super::{Desk, browser};
 use leptos::prelude::*;
 
@@ -31,11 +34,17 @@ pub fn mount() {
 #[component]
 fn App() -> impl IntoView {
     let desk = Desk::new(browser::query("embed").is_some());
-    let (stepper, look, tour) = (Stepper::new(desk.recorder), look::Look::new(), Tour::new(desk.is_embedded));
+    let (stepper, look, tour) = (Stepper::new(desk.recorder), look::Look::new(), Tour::default());
     let help = RwSignal::new(false);
     provide_context(desk);
     provide_context(stepper);
     provide_context(tour);
+    provide_context(look);
+    provide_context(Panes::new(desk, look));
+    let guide = Guide::new(desk, stepper);
+    provide_context(guide);
+    provide_context(Welcome::new(desk, guide));
+    provide_context(Voice::new(desk, stepper, guide));
     provide_context(Comparison::new(desk));
     keys::listen(desk, stepper, look, help);
     exchange::open_address(desk);
@@ -58,11 +67,13 @@ fn App() -> impl IntoView {
             aria-busy=move || desk.has_changed().to_string()
             data-tour=move || tour.subject()
         >
-            <top_bar::TopBar look help />
+            <top_bar::TopBar help />
             <main>
                 <notices::Notices />
-                <stage::Stage />
-                <Transport />
+                <div class="workspace">
+                    <stage::Stage />
+                    <Strip />
+                </div>
             </main>
             <FileIntake />
             <help::Help open=help />

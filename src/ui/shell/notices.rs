@@ -1,10 +1,11 @@
 //! What the user must be told, each with a way on.
 
+use crate::analysis::Sentence;
 use crate::backend::BackendKind;
 use crate::model::Code;
 use crate::ui::Desk;
 use crate::ui::recorder::{PAUSE_AFTER, Status};
-use crate::ui::widgets::{Glyph, IconButton};
+use crate::ui::widgets::{Glyph, IconButton, Spoken};
 use leptos::prelude::*;
 
 #[component]
@@ -53,7 +54,7 @@ pub fn Notices() -> impl IntoView {
 fn notice(words: impl Into<String>, actions: impl IntoView + 'static) -> AnyView {
     view! {
         <div class="notice">
-            <p role="alert">{words.into()}</p>
+            <p role="alert"><Spoken sentence=Sentence::quoting(&words.into()) /></p>
             {actions}
         </div>
     }

@@ -1,10 +1,11 @@
 //! The settings that override the program's own `set` lines.
 
+use crate::analysis::Sentence;
 use crate::lang::apply_override;
 use crate::model::{AllocatorKind, CleanupPolicy, Coherence, Locking, Settings, Tracking};
 use crate::share::Overrides;
 use crate::ui::teaching::SeedSearch;
-use crate::ui::widgets::{Glyph, Icon, Menu};
+use crate::ui::widgets::Spoken;
 use crate::ui::{Desk, Playback};
 use leptos::prelude::*;
 use strum::VariantNames;
@@ -45,31 +46,9 @@ pub fn policy_differences(settings: &Settings, other: &Settings) -> Vec<String> 
 #[component]
 pub fn Policies() -> impl IntoView {
     let desk = expect_context::<Desk>();
-    let playback = desk.recorder.playback;
-    let summary = Memo::new(move |_| {
-        let history = playback.history.read();
-        let cleanup = history.settings().cleanup;
-        match policy_differences(history.settings(), &Settings { cleanup, ..Settings::default() }).len() {
-            _ if desk.has_import() => "as recorded".into(),
-            0 => format!("cleanup: {cleanup}"),
-            others => format!("cleanup: {cleanup} +{others}"),
-        }
-    });
-    let face = move || {
-        view! {
-            <span class="picker-kind">"Policies"</span>
-            " "
-            <strong>{summary}</strong>
-            <Icon glyph=Glyph::Down />
-        }
-    };
     view! {
-        <Menu class="picker policies" face>
-            <Show when=move || !desk.has_import() fallback=|| view! { <p>"Imported files cannot be run under other policies."</p> }>
-                <PolicyForm overrides=desk.overrides playback />
-                <SeedSearch />
-            </Show>
-        </Menu>
+        <PolicyForm overrides=desk.overrides playback=desk.recorder.playback />
+        <SeedSearch />
     }
 }
 
@@ -126,7 +105,7 @@ fn PolicyRow(policy: Policy, overrides: RwSignal<Overrides>, playback: Playback)
                 <p class="hint">{hint}</p>
             </div>
             {control}
-            {move || mistake.get().map(|mistake| view! { <p class="mistake" role="alert">{mistake}</p> })}
+            {move || mistake.get().map(|mistake| view! { <p class="mistake" role="alert"><Spoken sentence=Sentence::quoting(&mistake) /></p> })}
         </div>
     }
 }

@@ -1,51 +1,93 @@
-//! The three columns: program, graph and memory. On a phone they are tabs.
+//! The three columns: the program, the pictures, and the memory with the inspector.
 
+use super::look::{Form, Look};
+use super::panes::{Pane, Panes};
 use crate::ui::Desk;
 use crate::ui::graph::GraphPanel;
 use crate::ui::inspector::Inspector;
-use crate::ui::memory::MemoryPanel;
+use crate::ui::launch::LaunchPanel;
+use crate::ui::memory::{MemoryCards, MemoryPanel};
 use crate::ui::program::{ProgramPanel, Results};
-use crate::ui::teaching::{CompareView, Comparison, Guide, TourCard};
-use crate::ui::widgets::{Side, Splitter, Tabs};
+use crate::ui::strip::Voice;
+use crate::ui::teaching::{CompareView, Comparison};
+use crate::ui::timeline::TimelinePanel;
+use crate::ui::trace::TracePanel;
+use crate::ui::widgets::{Glyph, IconButton, Maximise, Side, Splitter, Tabs};
 use leptos::prelude::*;
-
-#[derive(Clone, Copy, PartialEq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-enum Column {
-    Program,
-    Graph,
-    Memory,
-}
 
 #[component]
 pub fn Stage() -> impl IntoView {
     let playback = expect_context::<Desk>().recorder.playback;
-    let is_comparing = expect_context::<Comparison>().is_on;
-    let column = RwSignal::new(Column::Graph);
-    let columns = vec![(Column::Program, "Code"), (Column::Graph, "Graph"), (Column::Memory, "Devices")];
-    let graph = move || view! { <GraphPanel playback /> };
+    let (panes, look, is_comparing) =
+        (expect_context::<Panes>(), expect_context::<Look>(), expect_context::<Comparison>().is_on);
+    let has_memory = Memo::new(move |_| !panes.offered.read().contains(&Pane::Memory) && !is_comparing.get());
+    // A click in the code is for typing, and must not take room from it on a small screen.
+    let is_typing = move || look.form.get() == Form::Phone && panes.upper.get() == Pane::Code;
+    let has_inspector = Memo::new(move |_| playback.selection.read().is_some() && !is_typing());
     view! {
-        <Tabs label="Panels" class="segmented phone-tabs" options=columns value=column />
-        <div class="stage" class:is-comparing=is_comparing data-column=move || column.get().to_string()>
+        <div class="stage" class:shows-code=move || panes.upper.get() == Pane::Code>
             <div class="column is-program">
                 <ProgramPanel />
                 <Splitter label="Height of the output" side=Side::Below />
                 <Results />
-                <TourCard />
             </div>
             <Splitter label="Width of the left column" side=Side::Left />
-            <div class="column is-graph">
-                <Show when=move || is_comparing.get() fallback=graph>
-                    <CompareView />
+            <div class="column is-middle">
+                <PaneView pane=panes.upper label="Panels" />
+                <Show when=move || panes.is_split()>
+                    <Splitter label="Height of the second panel" side=Side::Below />
+                    <PaneView pane=panes.lower label="Second panel" />
                 </Show>
-                <Guide />
             </div>
-            <Splitter label="Width of the right column" side=Side::Right />
-            <div class="column is-memory">
-                <MemoryPanel playback />
-                <Splitter label="Height of the inspector" side=Side::Below />
-                <div class="inspector-slot"><Inspector playback /></div>
-            </div>
+            <Show when=move || has_memory.get() || has_inspector.get()>
+                <Splitter label="Width of the right column" side=Side::Right />
+                <div class="column is-detail">
+                    <Show when=move || has_memory.get()>
+                        <MemoryPanel playback />
+                    </Show>
+                    <Show when=move || has_inspector.get()>
+                        <Inspector playback />
+                    </Show>
+                </div>
+            </Show>
+        </div>
+    }
+}
+
+#[component]
+fn PaneView(pane: RwSignal<Pane>, label: &'static str) -> impl IntoView {
+    let playback = expect_context::<Desk>().recorder.playback;
+    let (panes, is_comparing) = (expect_context::<Panes>(), expect_context::<Comparison>().is_on);
+    let named = expect_context::<Voice>().named;
+    let tabs =
+        Signal::derive(move || panes.offered.get().into_iter().map(|pane| (pane, pane.into())).collect::<Vec<_>>());
+    let shown = Memo::new(move |_| pane.get());
+    let contents = move || match shown.get() {
+        Pane::Code => ().into_any(),
+        Pane::Graph if is_comparing.get() => view! { <CompareView /> }.into_any(),
+        Pane::Graph => view! { <GraphPanel playback kind=panes.graph named /> }.into_any(),
+        Pane::Timeline => view! { <TimelinePanel playback /> }.into_any(),
+        Pane::Launch => view! { <LaunchPanel playback /> }.into_any(),
+        Pane::Trace => view! { <TracePanel playback /> }.into_any(),
+        Pane::Memory => {
+            view! { <section class="panel-body" aria-label="Memory"><MemoryCards playback /></section> }.into_any()
+        }
+    };
+    let is_upper = pane == panes.upper;
+    view! {
+        <div class="panel pane">
+            <header class="panel-header">
+                <Tabs label options=tabs value=pane />
+                <Show when=move || panes.can_split() && is_upper != panes.is_split()>
+                    <IconButton
+                        glyph=if is_upper { Glyph::Split } else { Glyph::Close }
+                        label=if is_upper { "Show a second panel" } else { "Close the second panel" }
+                        on:click=move |_| panes.toggle_split()
+                    />
+                </Show>
+                <Maximise />
+            </header>
+            {contents}
         </div>
     }
 }

@@ -6,7 +6,7 @@ use crate::log::History;
 use crate::model::{Bytes, Nanoseconds};
 use crate::ui::graph::GraphPanel;
 use crate::ui::recorder::{Recorder, Status};
-use crate::ui::shell::{PolicyForm, policy_differences};
+use crate::ui::shell::{Panes, PolicyForm, policy_differences};
 use crate::ui::widgets::{Glyph, Icon, Menu, Twin};
 use crate::ui::{Desk, Playback};
 use leptos::context::Provider;
@@ -77,7 +77,7 @@ pub fn CompareView() -> impl IntoView {
 
 #[component]
 fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Children) -> impl IntoView {
-    let playback = recorder.playback;
+    let (playback, kind) = (recorder.playback, expect_context::<Panes>().graph);
     let caption = Memo::new(move |_| {
         let mut parts = policy_differences(playback.history.read().settings(), other.history.read().settings());
         if *playback.source.read() != *other.source.read() {
@@ -99,7 +99,7 @@ fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Child
                 {children()}
             </div>
             <Provider value=Twin(name)>
-                <GraphPanel playback />
+                <GraphPanel playback kind />
             </Provider>
         </div>
     }

@@ -1,72 +1,93 @@
-//! The strip under the graph in which a lesson speaks: its introduction, narration, questions and goals.
+//! What a lesson has to say at the current step: its introduction, narration, questions and goals.
 
 use super::goals::Goals;
 use super::prediction::Prediction;
 use crate::lesson::Notes;
-use crate::log::history::Anchor;
+use crate::log::State;
+use crate::log::history::{Anchor, Direction, Stride};
 use crate::ui::Desk;
-use crate::ui::widgets::Prose;
+use crate::ui::recorder::Status;
+use crate::ui::stepper::Stepper;
 use leptos::prelude::*;
 
+#[derive(Clone, Copy)]
+pub struct Guide {
+    pub is_lesson: Memo<bool>,
+    pub is_at_opening: Memo<bool>,
+    /// Whether a question awaits its answer at this very step.
+    pub is_asking: Memo<bool>,
+    /// None where the lesson leaves the step to the runtime's sentence.
+    pub words: Memo<Option<String>>,
+    /// Narration is tied to lines, so these come from the text that ran.
+    notes: Memo<Notes>,
+}
+
+/// The line whose statement has just had its whole effect.
+fn finished_line(state: State) -> Option<u32> {
+    let end = state.history().stop(state.step().checked_sub(1)?, Stride::Statement, Direction::Forward);
+    state.statement().filter(|_| end == state.step())?.1.line.in_main_file()
+}
+
+impl Guide {
+    pub fn new(desk: Desk, stepper: Stepper) -> Guide {
+        let (recorder, playback) = (desk.recorder, desk.recorder.playback);
+        let notes = Memo::new(move |_| Notes::parse(&playback.source.read()));
+        let is_lesson = Memo::new(move |_| {
+            let Notes { introduction, narration, goals, predictions, .. } = &*notes.read();
+            !(introduction.is_empty() && narration.is_empty() && goals.is_empty() && predictions.is_empty())
+        });
+        let opening = Memo::new(move |_| playback.history.read().locate(notes.read().opening()));
+        let is_at_opening = Memo::new(move |_| opening.get() == Some(playback.cursor.get()));
+        let is_asking = Memo::new(move |_| {
+            recorder.questions.read().iter().any(|question| question.asked == playback.cursor.get())
+        });
+        let words = Memo::new(move |_| {
+            let (line, is_early) = playback.with_state(|state| (finished_line(state), state.step() == 0));
+            let is_introduced = is_at_opening.get() || is_early;
+            let is_narrated = !is_asking.get() && stepper.stride.get() != Stride::Event;
+            let notes = notes.read();
+            let narration = line.filter(|_| is_narrated).and_then(|line| notes.narration.get(&line));
+            let parts: Vec<_> = notes.introduction.iter().filter(|_| is_introduced).chain(narration).cloned().collect();
+            (!parts.is_empty() && *recorder.status.read() != Status::Rejected).then(|| parts.join(" "))
+        });
+        Guide { is_lesson, is_at_opening, is_asking, words, notes }
+    }
+
+    pub fn introduction(self) -> String {
+        self.notes.read().introduction.join(" ")
+    }
+}
+
+/// The questions that are open at this step, and the goals.
 #[component]
-pub fn Guide() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let (recorder, playback) = (desk.recorder, desk.recorder.playback);
-    // Narration is tied to lines, so it comes from the text that ran.
-    let notes = Memo::new(move |_| Notes::parse(&playback.source.read()));
-    let narrated_line = Memo::new(move |_| {
-        let line = playback.with_state(|state| state.statement())?.1.line.in_main_file()?;
-        notes.read().narration.contains_key(&line).then_some(line)
-    });
-    // The narration would give the answer away, so a question takes its place.
-    let is_asking = move || recorder.questions.read().iter().any(|question| question.asked == playback.cursor.get());
-    let words = move || {
-        playback.generation.track();
-        let paragraph = |text| view! { <Prose text playback /> " " };
-        match narrated_line.get().and_then(|line| notes.read().narration.get(&line).cloned()) {
-            Some(text) => view! { <p class="narration">{paragraph(text)}</p> }.into_any(),
-            None => {
-                let paragraphs = notes.read().introduction.iter().cloned().map(paragraph).collect_view();
-                view! { <p class="introduction">{paragraphs}</p> }.into_any()
-            }
-        }
-    };
-    // The style sheet keeps room for these, so that the graph above does not move from step to step.
-    let longest_narration = move || notes.read().narration.values().max_by_key(|text| text.len()).cloned();
-    let introduction = move || notes.read().introduction.join(" ");
+pub fn Exercise() -> impl IntoView {
+    let (recorder, guide) = (expect_context::<Desk>().recorder, expect_context::<Guide>());
     let questions = move || {
-        let (cursor, generation) = (playback.cursor.get(), playback.generation.get());
+        let (cursor, generation) = (recorder.playback.cursor.get(), recorder.playback.generation.get());
         let open =
             recorder.questions.get().into_iter().filter(move |open| (open.asked..=open.settled).contains(&cursor));
         open.map(move |question| (generation, question))
     };
-    let last_statement = Memo::new(move |_| playback.history.read().locate(Anchor::LastStatement));
-    let next_lesson = move || {
-        let is_over = last_statement.get().is_some_and(|last| playback.cursor.get() >= last);
-        let next = desk.lesson().filter(|_| is_over && !desk.is_embedded)?.next()?;
-        Some(
-            view! { <button class="button" title=next.title() on:click=move |_| desk.open_lesson(next)>"Next lesson"</button> },
-        )
-    };
-    let is_lesson = move || {
-        notes.with(|notes| {
-            !(notes.introduction.is_empty()
-                && notes.narration.is_empty()
-                && notes.goals.is_empty()
-                && notes.predictions.is_empty())
-        })
-    };
     view! {
-        <Show when=is_lesson>
-            <section class="guide" aria-label="Lesson" tabindex="0">
-                <div class="guide-words" hidden=is_asking data-narration=longest_narration data-introduction=introduction>
-                    <div>{words} {next_lesson}</div>
-                </div>
-                <For each=questions key=|(generation, question)| (*generation, question.asked) let((_, question))>
-                    <Prediction question />
-                </For>
-                <Goals />
-            </section>
+        <Show when=move || guide.is_lesson.get()>
+            <For each=questions key=|(generation, question)| (*generation, question.asked) let((_, question))>
+                <Prediction question />
+            </For>
+            <Goals />
         </Show>
+    }
+}
+
+#[component]
+pub fn NextLesson() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let playback = desk.recorder.playback;
+    let last_statement = Memo::new(move |_| playback.history.read().locate(Anchor::LastStatement));
+    let is_over = Memo::new(move |_| last_statement.get().is_some_and(|last| playback.cursor.get() >= last));
+    move || {
+        let next = desk.next_lesson().filter(|_| is_over.get())?;
+        Some(
+            view! { <button class="pill-button is-inviting" title=next.title() on:click=move |_| desk.open_lesson(next)>"Next lesson"</button> },
+        )
     }
 }

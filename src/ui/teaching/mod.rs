@@ -8,10 +8,12 @@ mod guide;
 mod prediction;
 mod seeds;
 mod tour;
+mod welcome;
 
 pub use compare::CompareView;
 pub use comparison::Comparison;
 pub use gallery::Gallery;
-pub use guide::Guide;
+pub use guide::{Exercise, Guide, NextLesson};
 pub use seeds::SeedSearch;
 pub use tour::{Tour, TourCard};
+pub use welcome::{Welcome, WelcomeCard};

@@ -1,42 +1,36 @@
-//! A short tour, offered on the first visit. It outlines each part of the screen in turn, and never covers a control.
+//! A short tour, which Help offers. It outlines each part of the screen in turn, and speaks in the strip.
 
-use crate::ui::browser::Preference;
+use crate::ui::shell::{Pane, Panes};
 use crate::ui::widgets::{Glyph, IconButton};
 use leptos::prelude::*;
 
-/// What each stop outlines, and what it says. The first is the invitation.
-const STOPS: [(&str, &str); 6] = [
-    ("", "New here?"),
-    ("program", "This is a real program. Change anything, and it runs again as you type. The yellow line ran last."),
+/// What each stop outlines, the tab that it needs, and what it says.
+const STOPS: [(&str, Pane, &str); 5] = [
     (
-        "graph",
-        "The runtime makes a node for each command, and an edge wherever one must wait. Click either to learn why.",
+        "program",
+        Pane::Code,
+        "This is a real program. Change anything, and it runs again as you type. The yellow line ran last.",
     ),
-    ("memory", "Each device's memory fills and empties here. A buffer keeps one colour everywhere."),
+    ("graph", Pane::Graph, "Each command is a node, with an edge wherever one must wait. Click either to learn why."),
+    ("memory", Pane::Memory, "Each device's memory fills and empties here. A buffer keeps one colour everywhere."),
     (
         "transport",
-        "Step forwards and back with these, or the arrow keys. The sentence says what just happened, and why.",
+        Pane::Graph,
+        "Step forwards and back with these, or the arrow keys. This strip says what just happened.",
     ),
     (
         "lessons",
-        "Pick a lesson at the top, or change a policy and see what it does. The data is real; the clock is simulated.",
+        Pane::Graph,
+        "Pick a lesson at the top, or change a policy under More. The data is real; the clock is simulated.",
     ),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Tour(RwSignal<Option<usize>>);
 
 impl Tour {
-    pub fn new(is_embedded: bool) -> Self {
-        let is_first_visit = !is_embedded && Preference::TourSeen.get().is_none();
-        if is_first_visit {
-            Preference::TourSeen.set("true");
-        }
-        Tour(RwSignal::new(is_first_visit.then_some(0)))
-    }
-
     pub fn begin(self) {
-        self.0.set(Some(1));
+        self.0.set(Some(0));
     }
 
     /// The part of the screen to outline.
@@ -47,20 +41,18 @@ impl Tour {
 
 #[component]
 pub fn TourCard() -> impl IntoView {
-    let Tour(stop) = expect_context();
+    let (Tour(stop), panes) = (expect_context(), expect_context::<Panes>());
+    Effect::new(move |_| stop.get().map(|stop| panes.show(STOPS[stop].1)));
     let advance = move |_| stop.update(|stop| *stop = stop.map(|stop| stop + 1).filter(|&next| next < STOPS.len()));
-    let way_on = move || match stop.get() {
-        Some(0) => "Take the tour",
-        Some(last) if last == STOPS.len() - 1 => "Done",
-        _ => "Go on",
-    };
     view! {
-        <Show when=move || stop.get().is_some()>
-            <aside class="tour" aria-label="Tour">
-                <p aria-live="polite">{move || stop.get().map(|stop| STOPS[stop].1)}</p>
-                <button class="button" on:click=advance>{way_on}</button>
+        <div class="speech" role="group" aria-label="Tour">
+            <p class="sentence" aria-live="polite">{move || stop.get().map(|stop| STOPS[stop].2)}</p>
+            <div class="speech-buttons">
+                <button class="pill-button is-inviting" on:click=advance>
+                    {move || if stop.get() == Some(STOPS.len() - 1) { "Done" } else { "Go on" }}
+                </button>
                 <IconButton glyph=Glyph::Close label="Close the tour" on:click=move |_| stop.set(None) />
-            </aside>
-        </Show>
+            </div>
+        </div>
     }
 }

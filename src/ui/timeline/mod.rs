@@ -86,11 +86,11 @@ pub fn TimelinePanel(playback: Playback) -> impl IntoView {
                 </div>
             </div>
             <div class="timeline-tools">
+                <p class="muted">"Solid bars are the critical path."</p>
                 {button("Zoom the timeline in", "+", 2.0, 0.0)}
                 {button("Zoom the timeline out", "−", 0.5, 0.0)}
                 {button("Show earlier times", "‹", 1.0, -1.0)}
                 {button("Show later times", "›", 1.0, 1.0)}
-                <p class="muted">"Solid bars are the critical path."</p>
             </div>
         </div>
     }

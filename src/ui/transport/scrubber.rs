@@ -11,9 +11,8 @@ use leptos::prelude::*;
 use std::fmt::Write;
 
 const COLUMNS: u32 = 500;
-/// Distances along the track, in percent, below which marks and their labels would touch.
-const MARK_GAP: f64 = 1.2;
-const LABEL_GAP: f64 = 7.0;
+/// The distance along the track, in percent, below which marks would touch.
+const MARK_GAP: f64 = 1.6;
 
 /// The steps that the track spans.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,20 +52,17 @@ pub fn Scrubber() -> impl IntoView {
         playback.with_state(|state| format!("step {} · {}", state.step(), count(state.live_count(), "live node")))
     });
     let syncs = move || {
-        let (mut marked, mut labelled) = (-MARK_GAP, LABEL_GAP / 2.0);
+        let mut marked = -MARK_GAP;
         let mark = |sync: &crate::log::history::SyncPoint| {
             let (step, at) = (sync.step, extent.get().percent(sync.step));
             (at - marked >= MARK_GAP).then(|| marked = at)?;
-            let has_label = (at - labelled >= LABEL_GAP && at < 100.0 - LABEL_GAP).then(|| labelled = at).is_some();
             let is_past = move || playback.cursor.get() >= step;
-            Some(
-                view! { <i class="sync" class:is-past=is_past class:has-label=has_label style:left=format!("{at}%") /> },
-            )
+            Some(view! { <i class="sync" class:is-past=is_past style:left=format!("{at}%") /> })
         };
         curve.read().syncs.iter().filter_map(mark).collect_view()
     };
     let start = move || match extent.get().first {
-        0 => "step 0".into(),
+        0 => String::new(),
         first => format!("steps before {first} were dropped to save memory"),
     };
     let seek = move |event| drop(event_target_value(&event).parse().map(|step| stepper.go_to(step)));
@@ -74,10 +70,6 @@ pub fn Scrubber() -> impl IntoView {
     let value = move || (depend_on(extent), playback.cursor.get().to_string()).1;
     view! {
         <div class="scrubber" style=move || format!("--share: {:.5}", extent.get().percent(playback.cursor.get()) / 100.0)>
-            <div class="scrubber-axis" aria-hidden="true">
-                <span>{peak}</span>
-                <span>"0"</span>
-            </div>
             <div class="scrubber-track">
                 <svg class="curve" viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
                     <path d=outline />
@@ -91,7 +83,6 @@ pub fn Scrubber() -> impl IntoView {
                 <div aria-hidden="true">
                     {syncs}
                     <span class="scrubber-start">{start}</span>
-                    <span class="scrubber-end">{move || extent.get().last}</span>
                     <i class="scrubber-thumb" />
                     <span class="scrubber-flag">{words}</span>
                 </div>

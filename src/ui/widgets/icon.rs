@@ -5,23 +5,19 @@ use leptos::prelude::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Glyph {
     Check,
-    Chip,
     Close,
     Down,
     Expand,
     First,
-    Help,
     Last,
     Left,
-    Moon,
     More,
     Pause,
     Play,
-    Present,
     Right,
     Search,
     Shrink,
-    Sun,
+    Split,
     Trash,
 }
 
@@ -29,26 +25,19 @@ impl Glyph {
     fn path(self) -> &'static str {
         match self {
             Glyph::Check => "M5 12.5l4.5 4.5L19 7.5",
-            Glyph::Chip => "M7 7h10v10H7zM10 3v4M14 3v4M10 17v4M14 17v4M3 10h4M3 14h4M17 10h4M17 14h4",
             Glyph::Close => "M6 6l12 12M18 6L6 18",
             Glyph::Down => "M7 10l5 5 5-5",
             Glyph::Expand => "M14 5h5v5M10 19H5v-5M19 5l-5.5 5.5M5 19l5.5-5.5",
             Glyph::First => "M6 6v12M18 6.5v11L10 12z",
-            Glyph::Help => "M8.5 9a3.5 3.5 0 1 1 5.3 3c-1.2.7-1.8 1.4-1.8 2.6M12 18.5v.01",
             Glyph::Last => "M18 6v12M6 6.5v11l8-5.5z",
             Glyph::Left => "M15 6l-6 6 6 6",
-            Glyph::Moon => "M19.5 14.5A8 8 0 0 1 9.5 4.5a8 8 0 1 0 10 10z",
             Glyph::More => "M5 11.5v1M12 11.5v1M19 11.5v1",
             Glyph::Pause => "M8 6h1.5v12H8zM14.5 6H16v12h-1.5z",
             Glyph::Play => "M8 5.5v13L18.5 12z",
-            Glyph::Present => "M4 5h16v11H4zM12 16v4M8 20h8",
             Glyph::Right => "M9 6l6 6-6 6",
             Glyph::Search => "M11 5a6 6 0 1 0 0 12 6 6 0 0 0 0-12zM15.5 15.5l4 4",
             Glyph::Shrink => "M19 10h-5V5M5 14h5v5M14 10l5.5-5.5M10 14l-5.5 5.5",
-            Glyph::Sun => {
-                "M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM12 2.5v2M12 19.5v2M2.5 12h2M19.5 12h2\
-                 M5.3 5.3l1.4 1.4M17.3 17.3l1.4 1.4M5.3 18.7l1.4-1.4M17.3 6.7l1.4-1.4"
-            }
+            Glyph::Split => "M5 5h14v14H5zM5 12h14",
             Glyph::Trash => "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
         }
     }

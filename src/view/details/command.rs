@@ -2,11 +2,11 @@
 
 use super::{Details, Note, Row};
 use crate::analysis::{
-    Sentence, Style, Words, say, terms_of, why_copy, why_edge, why_relinked, why_route, why_start, why_term,
-    why_verdict,
+    Keeping, Sentence, Style, Words, say, terms_of, why_copy, why_edge, why_kept, why_relinked, why_route, why_start,
+    why_term, why_verdict,
 };
 use crate::log::history::{CommandState, History, State};
-use crate::log::{Access, Cause, CommandInfo, CommandKind, LeafExit, LeafList, Verdict};
+use crate::log::{Access, Cause, CommandInfo, CommandKind, LeafExit, LeafList};
 use crate::model::{Bytes, CommandId, Mode, Nanoseconds};
 use crate::view::Selection;
 
@@ -51,7 +51,7 @@ pub fn of_command(state: State, command: CommandId) -> Option<Details> {
     let copy = why_copy(history, &info).map(|why| why.then(why_route(history, &info)));
     let has_started = state.times(command).start_ns.is_some();
     let reasons = [
-        verdict_heading(state, command).zip(why_verdict(state, command)),
+        fate(state, command),
         copy.map(|why| (say!("Why this copy"), why)),
         start.map(|why| (if has_started { say!("Why no sooner") } else { say!("Why not yet") }, why)),
     ];
@@ -81,18 +81,12 @@ pub fn of_command(state: State, command: CommandId) -> Option<Details> {
     Some(details)
 }
 
-fn verdict_heading(state: State, command: CommandId) -> Option<Sentence> {
-    let visit = state.last_visit(command)?;
-    let leaves = state.history().at(visit.step).leaf_of(command);
-    Some(match visit.verdict {
-        Verdict::Deleted => say!("Deleted"),
-        Verdict::KeptAllocation => say!("Kept: allocation"),
-        Verdict::KeptAccessor if state.accessor_ended(command) => return None,
-        Verdict::KeptAccessor => say!("Kept: accessor"),
-        // Once it is no leaf, an earlier walk's verdict says nothing of how it stands.
-        Verdict::KeptLeaf if leaves != state.leaf_of(command) => return None,
-        Verdict::KeptLeaf => say!("Kept: leaf of {}", Words(state.history()).memories(leaves)),
-    })
+/// Why its node is in the graph, or why it no longer is.
+fn fate(state: State, command: CommandId) -> Option<(Sentence, Sentence)> {
+    match why_kept(state, command) {
+        Some(Keeping { brief, full }) => Some((say!("Kept: {}", brief), full)),
+        None => Some((say!("Deleted"), why_verdict(state, command)?)),
+    }
 }
 
 fn access_row(state: State, command: CommandId, access: &Access) -> Row {

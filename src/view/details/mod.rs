@@ -86,7 +86,8 @@ fn of_finding(state: State, index: usize) -> Option<Details> {
     let severity = finding.code.severity();
     let mut details = Details::new(Sentence::styled(finding.code.to_string(), Style::Code), severity.to_string());
     let heading = Sentence::from(finding.code.to_string().replace('_', " ")).capitalised();
-    details.note = Some(Note { heading, body: finding.message.as_str().into(), is_fault: severity == Severity::Error });
+    details.note =
+        Some(Note { heading, body: Sentence::quoting(&finding.message), is_fault: severity == Severity::Error });
     details.rows.extend(Row::line("At", finding.line));
     details.list(finding.related_lines.iter().filter_map(|&line| Row::line("And at", line)));
     details.list(

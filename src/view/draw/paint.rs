@@ -17,7 +17,10 @@ pub enum Paint {
     Outline,
     Now,
     OnNow,
+    /// The ground of what is running.
     Trail,
+    /// Where a cleanup has walked, and what a step is about.
+    Walk,
     Note,
     Error,
     ErrorGround,
@@ -72,6 +75,7 @@ impl Paint {
             Paint::Outline => 0x7c8698,
             Paint::Now => 0xffd84d,
             Paint::Trail => 0xffeda3,
+            Paint::Walk => 0xccd5e6,
             Paint::Note => 0xfff4c7,
             Paint::Error => 0xb3261e,
             Paint::ErrorGround => 0xfdeceb,
@@ -133,7 +137,7 @@ mod tests {
     fn a_file_has_the_colours_of_the_light_theme() {
         let sheet = include_str!("../../ui/style/tokens.css");
         let roles =
-            [Panel, Lane, Chip, Rule, Ink, Muted, Outline, Now, OnNow, Trail, Note, Error, ErrorGround, Warning];
+            [Panel, Lane, Chip, Rule, Ink, Muted, Outline, Now, OnNow, Trail, Walk, Note, Error, ErrorGround, Warning];
         for paint in roles.into_iter().chain((1..=8).map(Buffer)) {
             let token = paint.css(Theme::Page).replace("var(", "").replace(')', ":");
             let line = sheet.lines().find(|line| line.trim_start().starts_with(&token)).expect(&token);

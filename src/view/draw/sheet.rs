@@ -4,7 +4,7 @@ use super::{Anchor, Group, Paint, Pen, Picture, Point, Rect, Svg, Text, Theme, p
 use crate::analysis::Sentence;
 use crate::view::Selection;
 
-const PADDING: f64 = 13.0;
+const PADDING: f64 = 11.0;
 const LINE: f64 = 17.0;
 
 pub struct Sheet {

@@ -42,7 +42,7 @@ pub struct Text {
 fn advance(letter: char, face: Face) -> f64 {
     let table = if face == Face::Bold { &BOLD } else { &REGULAR };
     match table.get((letter as usize).wrapping_sub(32)) {
-        _ if letter == '…' && face != Face::Mono => 0.95,
+        _ if matches!(letter, '…' | '→') && face != Face::Mono => 0.95,
         // Ideographs and emoji are square.
         _ if letter >= '\u{2e80}' => 1.1,
         _ if face == Face::Mono => 0.6,
@@ -108,6 +108,12 @@ impl Text {
     pub fn width(&self) -> f64 {
         let advances = self.runs.iter().flat_map(|run| run.text.chars().map(|letter| advance(letter, run.face)));
         advances.sum::<f64>() * self.size
+    }
+
+    /// The first of `choices` that is no wider than `room`, or else the last, cut.
+    pub fn first_to_fit(choices: impl IntoIterator<Item = Text>, room: f64) -> Text {
+        let fitting = choices.into_iter().reduce(|kept, next| if kept.width() <= room { kept } else { next });
+        fitting.map_or(Text::new(0.0), |text| text.cut(room))
     }
 
     /// Made smaller, down to `smallest`, and then cut, until it is no wider than `room`.

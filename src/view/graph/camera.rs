@@ -1,18 +1,16 @@
 //! Which part of the picture the panel shows, and how large.
 
 use super::Extent;
-use super::frame::ROW;
+use super::frame::{NAMES, ROW};
 use crate::view::draw::{Point, Rect, point};
 
-const SCALES: (f64, f64) = (0.3, 3.0);
-/// Following shrinks a tall picture down to this if all of it then fits.
-const SMALLEST_FIT: f64 = 0.64;
-/// Otherwise it scrolls, at this scale or more.
-const READABLE: f64 = 0.78;
-/// It shrinks a wide one down to this, as losing sight of a lane is worse than small type.
-const NARROWEST: f64 = 0.55;
-const LARGEST: f64 = 1.25;
-const MARGIN: f64 = 12.0;
+/// The picture's smallest text is as small as can be read, so it scrolls and never shrinks.
+const SCALES: (f64, f64) = (1.0, 3.0);
+/// A small picture is enlarged up to this.
+const LARGEST: f64 = 1.2;
+const MARGIN: f64 = 10.0;
+/// The clear space that is kept round what is shown, where there is room for it.
+const BREATH: Point = point(20.0, 0.55 * ROW);
 /// The drawn window moves in steps of this, so that panning seldom redraws.
 const TILE: f64 = 4.0 * ROW;
 /// A picture no higher than this is drawn whole, so that its edges keep their ways as it is panned.
@@ -49,32 +47,43 @@ impl Camera {
 
     /// Where the lanes end: at the panel's foot, unless the picture is longer.
     pub fn floor(self, extent: &Extent) -> f64 {
-        extent.height.max(self.view().height() - 2.0).floor()
+        extent.height.max(NAMES + self.view().height() - 1.0).floor()
     }
 
-    /// Whether so much is out of view that a map of the whole earns its room.
-    pub fn needs_map(self, extent: &Extent) -> bool {
-        extent.height > 2.0 * self.view().height() || extent.width > 1.5 * self.view().width()
+    /// The width that a picture can have in a panel of this size, at full scale.
+    pub(super) fn room(panel: Point) -> f64 {
+        panel.x - 2.0 * MARGIN
     }
 
-    /// The scale at which a panel of this size suits the whole run.
-    pub fn fitting_scale(extent: &Extent, size: Point) -> f64 {
-        let scrolling = (size.y / (8.0 * ROW)).clamp(READABLE, 1.0);
-        let across = ((size.x - 2.0 * MARGIN) / extent.width.max(1.0)).max(NARROWEST);
-        let down = Some(size.y / extent.usual_height.max(1.0)).filter(|&fit| fit >= SMALLEST_FIT).unwrap_or(scrolling);
-        across.min(down).min(LARGEST)
+    pub(super) fn fitting_scale(picture: Point, panel: Point) -> f64 {
+        (Camera::room(panel) / picture.x).min(panel.y / (picture.y - NAMES)).clamp(SCALES.0, LARGEST)
+    }
+
+    pub fn can_zoom_out(self) -> bool {
+        self.scale > SCALES.0
     }
 
     /// Moved no further than it takes to show `rect`, or its lower right if it is too large.
     #[must_use]
     pub fn showing(self, rect: Rect) -> Camera {
-        let (view, rect) =
-            (self.view(), rect.grown(24.0, (ROW * 0.7).min((self.view().height() - rect.height()) / 2.0).max(0.0)));
+        let view = self.view();
+        let spare = |room: f64, taken: f64, wanted: f64| ((room - taken) / 2.0).clamp(0.0, wanted);
+        let rect =
+            rect.grown(spare(view.width(), rect.width(), BREATH.x), spare(view.height(), rect.height(), BREATH.y));
         let corner = point(
             view.left.min(rect.left).max(rect.right - view.width()),
             view.top.min(rect.top).max(rect.bottom - view.height()),
         );
         Camera { corner, ..self }
+    }
+
+    /// Moved to show the first of `rects`, and each of the others that fits in with those before it.
+    #[must_use]
+    pub fn showing_most(self, rects: impl IntoIterator<Item = Rect>) -> Camera {
+        let view = self.view();
+        let fits = |all: &Rect| all.width() <= view.width() && all.height() <= view.height();
+        let most = rects.into_iter().reduce(|most, next| Some(most.union(next)).filter(fits).unwrap_or(most));
+        most.map_or(self, |most| self.showing(most))
     }
 
     #[must_use]
@@ -101,6 +110,6 @@ impl Camera {
         let (view, margin) = (self.view(), MARGIN / self.scale);
         let spare = extent.width - view.width();
         let x = if spare + 2.0 * margin <= 0.5 { spare / 2.0 } else { self.corner.x.clamp(-margin, spare + margin) };
-        Camera { corner: point(x, self.corner.y.min(extent.height - view.height()).max(0.0)), ..self }
+        Camera { corner: point(x, self.corner.y.min(extent.height - view.height()).max(NAMES)), ..self }
     }
 }

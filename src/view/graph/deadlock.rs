@@ -80,7 +80,7 @@ fn draw_waiter(svg: &mut Svg, history: &History, link: &WaitLink, rect: Rect) {
         svg.text(
             rect.centre().moved(0.0, 11.0),
             Anchor::Middle,
-            &Text::new(13.0).plain(detail, Paint::Muted).squeezed(room, 12.0),
+            &Text::new(13.0).plain(detail, Paint::Muted).cut(room),
         );
     });
 }

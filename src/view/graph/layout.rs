@@ -1,16 +1,23 @@
 //! Gives each node a cell as it arrives. A node's cell depends only on the nodes before it, so adding one moves none,
 //! and the layout of an earlier step of the same epoch is a prefix of this one.
 
-use super::frame::{Frame, lane_index};
-use crate::log::history::{CommandOutline, History};
+use super::Options;
+use super::frame::{Frame, earlier};
+use crate::log::history::{CommandOutline, Direction, History, Stride};
+use crate::log::{CommandInfo, StartReason, Step};
 use crate::model::CommandId;
 use crate::view::draw::Rect;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// Only so many of a node's users are noted. An edge to any other is drawn once that one is in view.
 const NOTED_USERS: usize = 4;
+
+/// What the commands of one node share: an id, or if it folds a repeat key and a lane.
+type Key = (u32, u32);
 
 /// A position among a layout's nodes, which are in order of arrival.
 pub type NodeIndex = usize;
@@ -45,9 +52,13 @@ struct LaneUse {
 pub struct Layout {
     pub frame: Frame,
     pub folds: bool,
+    is_program: bool,
     nodes: Vec<Node>,
-    /// By repeat key if it folds, and otherwise by id.
-    by_key: FxHashMap<u32, u32>,
+    by_key: FxHashMap<Key, u32>,
+    /// The Program graph's nodes that no wait has outlasted yet: the step at which each finishes, and its row.
+    unawaited: BinaryHeap<(Reverse<Step>, u32)>,
+    /// The rows above this hold work that was over before the host's latest wait ended.
+    floor: u32,
     rows: Vec<SmallVec<[u32; 4]>>,
     lanes: Vec<LaneUse>,
     /// The first id that has not been offered yet.
@@ -55,26 +66,37 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(frame: Frame, folds: bool) -> Layout {
+    pub fn new(frame: Frame, history: &History, options: Options) -> Layout {
         let lanes = frame.lanes.iter().map(|lane| LaneUse { allocations: 0, tails: vec![None; lane.columns as usize] });
-        Layout { lanes: lanes.collect(), frame, folds, ..Layout::default() }
+        let (folds, is_program) = (options.folds(history), options.is_program());
+        Layout { lanes: lanes.collect(), frame, folds, is_program, ..Layout::default() }
+    }
+
+    fn key(&self, history: &History, command: CommandId) -> Option<Key> {
+        if !self.folds {
+            return Some((command.0, 0));
+        }
+        // One line may feed several queues.
+        let lane = if self.is_program { self.frame.lane_of(history, &history.command(command)?) } else { 0 };
+        Some((history.command_outline(command)?.repeat_key, lane as u32))
     }
 
     pub fn add(&mut self, history: &History, outline: CommandOutline) {
         self.next = CommandId(outline.id.0.saturating_add(1));
-        let key = if self.folds { outline.repeat_key } else { outline.id.0 };
+        let Some(key) = self.key(history, outline.id) else { return };
         if let Some(&index) = self.by_key.get(&key) {
             self.nodes[index as usize].members.push(outline.id);
             return;
         }
-        let (index, lane) = (self.nodes.len(), lane_index(outline.place).min(self.lanes.len() - 1));
+        let Some(info) = history.command(outline.id) else { return };
+        let (index, lane) = (self.nodes.len(), self.frame.lane_of(history, &info));
         let in_head = self.frame.head_cell(lane, self.lanes[lane].allocations).filter(|_| outline.is_allocation);
         let (row, rect) = match in_head {
             Some(cell) => {
                 self.lanes[lane].allocations += 1;
                 cell
             }
-            None => self.place_in_flow(history, outline.id, lane),
+            None => self.place_in_flow(history, &info, lane),
         };
         let rows = self.nodes.last().map_or(0, |last| last.rows).max(row + 1);
         self.rows.resize_with(rows as usize, SmallVec::new);
@@ -84,11 +106,28 @@ impl Layout {
         self.nodes.push(Node { members: smallvec![outline.id], rect, row, is_in_head, users: SmallVec::new(), rows });
     }
 
+    /// The highest row for a command of the Program graph. Two commands stand abreast only if they can run together, so
+    /// it goes below the work that the host had waited out, and below the command whose engine it had to wait for.
+    fn first_free_row(&mut self, history: &History, command: CommandId) -> u32 {
+        let submitted = history.command_steps(command).map_or(0, |steps| steps.submitted);
+        let wait_ended = history.stop(submitted, Stride::Sync, Direction::Back);
+        while let Some(&(_, row)) = self.unawaited.peek().filter(|(Reverse(finished), _)| *finished <= wait_ended) {
+            self.floor = self.floor.max(row + 1);
+            self.unawaited.pop();
+        }
+        let rival = match history.at(history.last_step()).times(command).reason {
+            Some(StartReason::Engine(rival)) => self.node_of(history, rival),
+            _ => None,
+        };
+        rival.map_or(0, |rival| self.nodes[rival].row + 1).max(self.floor)
+    }
+
     /// Below all that it waits for, in the column where it can stand highest and nearest to them.
-    fn place_in_flow(&mut self, history: &History, command: CommandId, lane: usize) -> (u32, Rect) {
+    fn place_in_flow(&mut self, history: &History, info: &CommandInfo, lane: usize) -> (u32, Rect) {
         let index = self.nodes.len();
-        let edges = history.command(command).map(|info| info.edges).unwrap_or_default();
-        let mut above: SmallVec<[_; 8]> = edges.iter().filter_map(|edge| self.node_of(history, edge.on)).collect();
+        let first_row = if self.is_program { self.first_free_row(history, info.id) } else { self.frame.head_rows };
+        let earlier = earlier(history, info, self.is_program).into_iter();
+        let mut above: SmallVec<[_; 8]> = earlier.filter_map(|on| self.node_of(history, on)).collect();
         above.sort_unstable();
         above.dedup();
         for &earlier in &above {
@@ -98,7 +137,7 @@ impl Layout {
             }
         }
         let nodes = || above.iter().map(|&earlier| &self.nodes[earlier]);
-        let highest = nodes().map(|node| node.row + 1).max().unwrap_or(0).max(self.frame.head_rows);
+        let highest = nodes().map(|node| node.row + 1).max().unwrap_or(0).max(first_row);
         let nearest: SmallVec<[f64; 8]> =
             nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.centre().x).collect();
         let pull = (!nearest.is_empty()).then(|| nearest.iter().sum::<f64>() / nearest.len() as f64);
@@ -114,13 +153,14 @@ impl Layout {
         });
         let (_, column, row, rect) = choices.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a lane has a column");
         self.lanes[lane].tails[column] = Some(index);
+        let finished = history.command_steps(info.id).and_then(|steps| steps.finished);
+        self.unawaited.extend(finished.filter(|_| self.is_program).map(|finished| (Reverse(finished), row)));
         (row, rect)
     }
 
     /// The node that stands for a command, if the layout has it.
     pub fn node_of(&self, history: &History, command: CommandId) -> Option<NodeIndex> {
-        let key = if self.folds { history.command_outline(command)?.repeat_key } else { command.0 };
-        let index = *self.by_key.get(&key)? as usize;
+        let index = *self.by_key.get(&self.key(history, command)?)? as usize;
         self.nodes[index].members.binary_search(&command).is_ok().then_some(index)
     }
 

@@ -3,28 +3,51 @@
 use super::node::draw_badge;
 use super::shape::Shape;
 use crate::view::draw::{Paint, Pen, Picture, Rect, Svg, Text, Theme, point};
+use std::collections::BTreeSet;
 
-/// Each sign with its meaning.
-pub fn legend(theme: Theme) -> Vec<(Picture, &'static str)> {
-    let sign = |draw: &dyn Fn(&mut Svg)| {
+/// Something that a picture may hold, and that a reader may not know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    Node(Shape),
+    Leaf,
+    Choice,
+    Walked,
+}
+
+/// Where each such thing is drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signs(pub(super) Vec<(Sign, Rect)>);
+
+impl Signs {
+    /// The legend for the part of the picture within `view`.
+    pub fn within(&self, view: Rect) -> BTreeSet<Sign> {
+        self.0.iter().filter(|(_, rect)| rect.overlaps(view)).map(|&(sign, _)| sign).collect()
+    }
+}
+
+impl Sign {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Sign::Node(Shape::Kernel) => "kernel",
+            Sign::Node(Shape::Copy) => "copy",
+            Sign::Node(Shape::Allocation) => "allocation",
+            Sign::Node(Shape::HostWork) => "host work",
+            Sign::Node(Shape::Marker) => "marker",
+            Sign::Leaf => "leaf",
+            Sign::Choice => "runtime’s choice",
+            Sign::Walked => "walked",
+        }
+    }
+
+    pub fn picture(self, theme: Theme) -> Picture {
         let mut svg = Svg::new(theme);
-        draw(&mut svg);
+        let across = |inset: f64| [point(inset, 10.0), point(25.0 - inset, 10.0)];
+        match self {
+            Sign::Node(shape) => shape.draw(&mut svg, Rect::new(2.0, 3.0, 21.0, 14.0), Pen::line(Paint::Muted, 1.3)),
+            Sign::Leaf => _ = draw_badge(&mut svg, point(24.0, 10.0), &Text::new(13.0), Paint::Muted),
+            Sign::Choice => svg.line(&across(0.0), 0.0, Pen::line(Paint::Muted, 1.8).dashed()),
+            Sign::Walked => svg.line(&across(5.0), 0.0, Pen::line(Paint::Walk, 10.0)),
+        }
         svg.into_picture(25.0, 20.0)
-    };
-    let shape =
-        |shape: Shape| sign(&|svg| shape.draw(svg, Rect::new(2.0, 3.0, 21.0, 14.0), Pen::line(Paint::Muted, 1.3)));
-    let line = |pen: Pen, inset: f64| sign(&|svg| svg.line(&[point(inset, 10.0), point(25.0 - inset, 10.0)], 0.0, pen));
-    let leaf = sign(&|svg| {
-        draw_badge(svg, point(24.0, 10.0), &Text::new(13.0), Paint::Muted);
-    });
-    vec![
-        (shape(Shape::Kernel), "kernel"),
-        (shape(Shape::Copy), "copy"),
-        (shape(Shape::Allocation), "allocation"),
-        (shape(Shape::HostWork), "host"),
-        (leaf, "leaf"),
-        (line(Pen::line(Paint::Muted, 1.8), 1.0), "required"),
-        (line(Pen::line(Paint::Muted, 1.8).dashed(), 0.0), "runtime’s choice"),
-        (line(Pen::line(Paint::Trail, 10.0), 5.0), "walked"),
-    ]
+    }
 }

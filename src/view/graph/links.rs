@@ -7,7 +7,8 @@ use crate::log::{Cause, CommandInfo, Edge};
 use crate::model::CommandId;
 use crate::view::Selection;
 use crate::view::draw::{Paint, Text};
-use rustc_hash::FxHashMap;
+use petgraph::adj::UnweightedList;
+use petgraph::algo::tred::dag_transitive_reduction_closure;
 use std::collections::BTreeMap;
 
 /// How many of a node's edges may come from out of view.
@@ -20,13 +21,17 @@ const FOLDED_EDGES: usize = 4096;
 const NAMED_EDGES: usize = 8;
 const LABEL_SIZE: f64 = 13.0;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
     pub from: NodeIndex,
     pub to: NodeIndex,
     /// The command that waits, and the edges of it that this arrow stands for.
     pub user: CommandId,
     pub edges: Vec<LiveEdge>,
+    /// The command that has each of those edges. In the Program graph that may be an event or barrier on the way.
+    owners: Vec<CommandId>,
+    /// A longer way joins its ends too.
+    is_implied: bool,
     /// It leads from an allocation or a ghost, or others imply it.
     pub is_faint: bool,
     pub is_selected: bool,
@@ -50,6 +55,12 @@ impl Link {
             (live.edge.cause.is_choice(), live.edge.cause == Cause::Allocation, live.edge.memory.is_none())
         };
         self.edges.iter().min_by_key(rank).expect("a link has an edge")
+    }
+
+    pub fn selects(&self) -> Selection {
+        let chief = self.chief();
+        let position = self.edges.iter().position(|live| live == chief).unwrap_or(0);
+        Selection::Edge { command: self.owners[position], index: chief.index }
     }
 
     pub fn is_choice(&self) -> bool {
@@ -114,7 +125,9 @@ impl Linker<'_> {
             }
         }
         let mut links: Vec<Link> = links.into_values().collect();
-        fade_implied(&mut links);
+        mark_implied(&mut links);
+        links.retain(|link| !(link.is_implied && self.options.is_program()));
+        links.iter_mut().for_each(|link| link.is_faint |= link.is_implied);
         links.sort_by_key(|link| (link.is_faint, nodes[link.to].row.abs_diff(nodes[link.from].row) > 1));
         links
     }
@@ -127,21 +140,17 @@ impl Linker<'_> {
         links: &mut BTreeMap<(NodeIndex, NodeIndex), Link>,
     ) {
         let (state, history) = (self.state, self.state.history());
-        let edges: Vec<LiveEdge> = match self.options.ghosts {
-            true => {
-                info.edges.iter().enumerate().map(|(index, &edge)| LiveEdge { index, edge, target: edge.on }).collect()
-            }
-            false if state.is_linked(info.id) => state.edges(info).collect(),
-            false => return,
-        };
+        let edges = self.options.edges(state, info);
         let is_visible = |node| visible.binary_search(&node).is_ok();
         let mut distant = 0;
-        for live in edges.into_iter().rev().take(if self.placed.layout.folds { FOLDED_EDGES } else { usize::MAX }) {
+        for (owner, live) in
+            edges.into_iter().rev().take(if self.placed.layout.folds { FOLDED_EDGES } else { usize::MAX })
+        {
             let Some(from) = self.placed.node_of(history, live.target).filter(|&from| from != to) else { continue };
             let is_allocation = history.command_outline(live.target).is_some_and(|outline| outline.is_allocation);
             let is_selected = match self.selection {
                 Some(Selection::Command(command)) => command == info.id || command == live.target,
-                other => other == Some(Selection::Edge { command: info.id, index: live.index }),
+                other => other == Some(Selection::Edge { command: owner, index: live.index }),
             };
             let is_walked = self.cleanup.zip(state.last_visit(live.target).filter(|_| self.cleanup.is_some()));
             let is_walked =
@@ -153,41 +162,38 @@ impl Linker<'_> {
                 }
             }
             let has_ghost = !state.is_live(live.target) || !state.is_live(info.id);
-            let is_faint = is_allocation || has_ghost && !self.options.revives;
-            let new =
-                || Link { from, to, user: info.id, edges: Vec::new(), is_faint, is_selected: false, is_walked: false };
+            let is_faint = is_allocation || has_ghost && !self.options.revives && !self.options.is_program();
+            let new = || Link { from, to, user: info.id, is_faint, ..Link::default() };
             let link = links.entry((to, from)).or_insert_with(new);
             link.is_selected |= is_selected;
             link.is_walked |= is_walked;
             if link.user == info.id && link.edges.len() < NAMED_EDGES {
                 link.edges.insert(0, live);
+                link.owners.insert(0, owner);
             }
         }
     }
 }
 
-/// Fades each arrow whose ends a longer way joins too. `links` is sorted by the node that waits.
-fn fade_implied(links: &mut [Link]) {
-    let mut numbers: FxHashMap<NodeIndex, usize> = FxHashMap::default();
-    for node in links.iter().flat_map(|link| [link.from, link.to]) {
-        let next = numbers.len();
-        numbers.entry(node).or_insert(next);
+/// Marks each arrow whose ends a longer way joins too. `links` is sorted by the node that waits.
+fn mark_implied(links: &mut [Link]) {
+    let mut nodes: Vec<NodeIndex> = links.iter().flat_map(|link| [link.from, link.to]).collect();
+    nodes.sort_unstable();
+    nodes.dedup();
+    let ends = |link: &Link| [link.from, link.to].map(|node| nodes.partition_point(|&other| other < node) as u32);
+    // What the runtime merely chose implies nothing about what the program requires. Nor does the way back round a loop.
+    let binds = |link: &Link| link.from < link.to && !link.is_faint && !link.is_choice();
+    // Nodes are numbered as they arrive, which is the topological order that the reduction needs.
+    let mut order = UnweightedList::<u32>::with_capacity(nodes.len());
+    for _ in &nodes {
+        order.add_node();
     }
-    let words = numbers.len().div_ceil(64);
-    let mut ancestors = vec![vec![0_u64; words]; numbers.len()];
-    for incoming in links.chunk_by_mut(|a, b| a.to == b.to) {
-        let mut reached = vec![0_u64; words];
-        // What the runtime merely chose implies nothing about what the program requires.
-        let binds = |link: &Link| link.from < link.to && !link.is_faint && !link.is_choice();
-        let parents: Vec<usize> = incoming.iter().filter(|link| binds(link)).map(|link| numbers[&link.from]).collect();
-        for &parent in &parents {
-            reached.iter_mut().zip(&ancestors[parent]).for_each(|(word, theirs)| *word |= theirs);
-        }
-        for link in incoming.iter_mut() {
-            let from = numbers[&link.from];
-            link.is_faint |= reached[from / 64] >> (from % 64) & 1 == 1;
-        }
-        parents.into_iter().for_each(|parent| reached[parent / 64] |= 1 << (parent % 64));
-        ancestors[numbers[&incoming[0].to]] = reached;
+    for [from, to] in links.iter().filter(|link| binds(link)).map(ends) {
+        order.add_edge(from, to, ());
+    }
+    let (reduction, closure) = dag_transitive_reduction_closure(&order);
+    for link in links {
+        let [from, to] = ends(link);
+        link.is_implied = closure.contains_edge(from, to) && !reduction.contains_edge(from, to);
     }
 }

@@ -1,18 +1,33 @@
 //! Which commands the picture holds.
 
-use crate::log::Step;
-use crate::log::history::{CommandOutline, History, State};
+use super::program;
+use crate::log::history::{CommandOutline, History, LiveEdge, State};
+use crate::log::{CommandInfo, Edge, Step};
 use crate::model::CommandId;
 
 /// A run whose graph grows past this many nodes is folded, unless the user says otherwise.
 const FOLD_FROM: usize = 300;
 /// Past this many it is always folded.
 const UNFOLDED_LIMIT: usize = 200_000;
+const MAP_FROM: usize = 60;
 /// How many later nodes are searched for a node's users.
 const NEIGHBOUR_REACH: usize = 20_000;
 
+/// Which of a run's two graphs is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GraphKind {
+    /// The work that the program asks for, in a lane for each queue. Finished commands stay.
+    Program,
+    /// The runtime's own graph, with its allocations, leaves and cleanup.
+    #[default]
+    Runtime,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
+    pub kind: GraphKind,
+    /// The width and height of the panel to fit. None for a file.
+    pub panel: Option<(u32, u32)>,
     /// Deleted nodes keep their places.
     pub ghosts: bool,
     /// Ghosts are drawn like any other node, which gives a picture of the whole run.
@@ -24,8 +39,22 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn is_program(self) -> bool {
+        self.kind == GraphKind::Program
+    }
+
+    /// Whether a node stays in the picture once cleanup has deleted it.
+    pub(super) fn keeps_deleted(self) -> bool {
+        self.ghosts || self.is_program()
+    }
+
+    /// Whether the picture gets so long that a map of the whole earns its room.
+    pub fn needs_map(self, history: &History) -> bool {
+        self.around.is_none() && !self.folds(history) && self.most_nodes(history) > MAP_FROM
+    }
+
     fn most_nodes(self, history: &History) -> usize {
-        if self.ghosts { history.commands().len() } else { history.peak_nodes() as usize }
+        if self.keeps_deleted() { history.commands().len() } else { history.peak_nodes() as usize }
     }
 
     pub fn can_unfold(self, history: &History) -> bool {
@@ -39,7 +68,18 @@ impl Options {
 
     /// Between two steps with the same epoch, commands only join the picture.
     pub(super) fn epoch(self, state: State) -> Step {
-        if self.ghosts { state.history().first_step() } else { state.last_removal() }
+        if self.keeps_deleted() { state.history().first_step() } else { state.last_removal() }
+    }
+
+    /// The edges that the picture gives a command, each with the command whose own edge accounts for it.
+    pub(super) fn edges(self, state: State, info: &CommandInfo) -> Vec<(CommandId, LiveEdge)> {
+        let as_submitted = |(index, &edge): (usize, &Edge)| (info.id, LiveEdge { index, edge, target: edge.on });
+        match self.kind {
+            GraphKind::Program => program::edges(state.history(), info),
+            GraphKind::Runtime if self.ghosts => info.edges.iter().enumerate().map(as_submitted).collect(),
+            GraphKind::Runtime if state.is_linked(info.id) => state.edges(info).map(|live| (info.id, live)).collect(),
+            GraphKind::Runtime => Vec::new(),
+        }
     }
 
     /// The commands from `first` on, in order of submission.
@@ -49,7 +89,10 @@ impl Options {
         first: CommandId,
     ) -> Box<dyn Iterator<Item = CommandOutline> + 'a> {
         let all = move |first| -> Box<dyn Iterator<Item = CommandOutline>> {
-            if self.ghosts {
+            if self.is_program() {
+                let is_work = move |outline: &CommandOutline| program::is_work(state.history(), outline.id);
+                Box::new(state.submitted_commands_from(first).filter(is_work))
+            } else if self.ghosts {
                 Box::new(state.submitted_commands_from(first))
             } else {
                 Box::new(state.live_commands_from(first))
@@ -57,10 +100,8 @@ impl Options {
         };
         let Some(centre) = self.around else { return all(first) };
         let targets = move |command| {
-            let edges = state.history().command(command).into_iter().flat_map(|info| info.edges);
-            edges.filter_map(
-                move |edge| if self.ghosts || state.is_live(edge.on) { Some(edge.on) } else { edge.allocation },
-            )
+            let edges = state.history().command(command).map(|info| self.edges(state, &info));
+            edges.into_iter().flatten().map(|(_, live)| live.target)
         };
         let mut earlier: Vec<_> = targets(centre).chain([centre]).filter(|&command| command >= first).collect();
         earlier.sort_unstable();

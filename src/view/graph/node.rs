@@ -1,19 +1,21 @@
 //! Draws one node: its fill gives its state, its second line says how it stands, and badges name its leaves.
 
+use super::legend::Sign;
 use super::shape::Shape;
+use super::{GraphKind, progress};
 use crate::log::history::{Cleanup, CleanupPhase, CommandState, History, State};
 use crate::log::{CleanupTrigger, CommandInfo, CommandKind, Object, Verdict};
 use crate::model::{Bytes, MemoryId};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Icon, Paint, Pen, Point, Rect, Svg, Text, grouped, point};
 
-/// What a node needs beside its title: padding, and a short badge.
-pub const TITLE_ROOM: f64 = 62.0;
+/// No text in the picture is smaller.
+pub const SMALLEST_TEXT: f64 = 13.0;
 const BADGE_HEIGHT: f64 = 18.0;
-const STATUS_SIZE: f64 = 13.0;
 
 /// How a node stands at one step.
 pub struct Look<'a> {
+    pub kind: GraphKind,
     pub state: State<'a>,
     pub info: &'a CommandInfo,
     pub rect: Rect,
@@ -27,7 +29,16 @@ pub struct Look<'a> {
     pub is_at_fault: bool,
 }
 
-pub fn title(history: &History, info: &CommandInfo) -> Text {
+/// The width that a node needs for its title, with padding and a short badge or a longer second line.
+pub fn title_width(history: &History, info: &CommandInfo, kind: GraphKind) -> f64 {
+    let width = title(history, info, kind).width();
+    if kind == GraphKind::Program { (width + 34.0).max(176.0) } else { (width + 62.0).max(164.0) }
+}
+
+fn title(history: &History, info: &CommandInfo, kind: GraphKind) -> Text {
+    if let Some(title) = progress::copy_title(history, info).filter(|_| kind == GraphKind::Program) {
+        return title;
+    }
     let label = history.label_of(info);
     let text = Text::new(17.0).bold(label.text, Paint::Ink);
     match label.memory {
@@ -40,7 +51,7 @@ impl Look<'_> {
     /// What the cleanup in progress has said of it. A ghost stays deleted.
     fn verdict(&self) -> Option<Verdict> {
         if !self.state.is_live(self.info.id) {
-            return (!self.is_revived).then_some(Verdict::Deleted);
+            return (!self.is_revived && self.kind == GraphKind::Runtime).then_some(Verdict::Deleted);
         }
         let cleanup = self.cleanup?;
         self.state.last_visit(self.info.id).filter(|visit| visit.step > cleanup.began).map(|visit| visit.verdict)
@@ -48,14 +59,24 @@ impl Look<'_> {
 
     /// Marks the node that the step's event happens to.
     pub fn draw_halo(&self, svg: &mut Svg) {
-        Shape::of(self.info).draw(svg, self.rect, Pen::line(Paint::Trail, 17.0));
-        Shape::of(self.info).draw(svg, self.rect, Pen::line(Paint::Now, 9.0));
+        Shape::of(self.info).draw(svg, self.rect, Pen::line(Paint::Walk, 13.0));
+    }
+
+    fn leaves(&self) -> Vec<MemoryId> {
+        let has_none = self.kind == GraphKind::Program || self.verdict() == Some(Verdict::Deleted);
+        if has_none { Vec::new() } else { self.state.leaf_of(self.info.id) }
+    }
+
+    /// What the legend must explain of it.
+    pub fn signs(&self) -> impl Iterator<Item = Sign> + use<> {
+        let leaf = (!self.leaves().is_empty()).then_some(Sign::Leaf);
+        [Sign::Node(Shape::of(self.info))].into_iter().chain(leaf)
     }
 
     pub fn draw(&self, svg: &mut Svg) {
         let (history, shape, verdict) = (self.state.history(), Shape::of(self.info), self.verdict());
         let command_state = self.state.command_state(self.info.id).unwrap_or(CommandState::Unknown);
-        let leaves = if verdict == Some(Verdict::Deleted) { Vec::new() } else { self.state.leaf_of(self.info.id) };
+        let leaves = self.leaves();
         let judged = verdict.map_or("", |verdict| if verdict == Verdict::Deleted { " deleted" } else { " kept" });
         let selected = if self.is_selected { " is-selected" } else { "" };
         let group = Group {
@@ -78,6 +99,11 @@ impl Look<'_> {
                 CommandKind::Alloc { memory, bytes } => {
                     self.draw_allocation(svg, memory, bytes, verdict, !leaves.is_empty())
                 }
+                _ if self.kind == GraphKind::Program => {
+                    let room = self.rect.width() - 2.0 * shape.padding() - Icon::WIDTH - 1.0;
+                    let status = progress::status(self.state, self.info, self.repeats, room);
+                    self.draw_command(svg, shape, status, &leaves)
+                }
                 _ => self.draw_command(svg, shape, self.status(command_state, verdict, &leaves), &leaves),
             }
         });
@@ -92,7 +118,7 @@ impl Look<'_> {
             }
             (_, CommandState::Held) => Pen::fill(Paint::Chip).outlined(Paint::Warning, 1.6).dashed(),
             (_, CommandState::Waiting) => Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.3),
-            (_, CommandState::Ready) => Pen::fill(Paint::Note).outlined(Paint::Outline, 1.3),
+            (_, CommandState::Ready) => Pen::fill(Paint::Chip).outlined(Paint::Ink, 1.3),
             (_, CommandState::Running) => Pen::fill(Paint::Trail).outlined(Paint::Ink, 1.8),
             (_, CommandState::Failed) => Pen::fill(Paint::ErrorGround).outlined(Paint::Error, 1.8),
             _ if self.awaits_walk(state, verdict) => Pen::fill(Paint::Panel).outlined(Paint::Outline, 1.3),
@@ -121,7 +147,7 @@ impl Look<'_> {
         leaves: &[MemoryId],
     ) -> (Option<Icon>, Paint, Text) {
         let history = self.state.history();
-        let mut text = Text::new(STATUS_SIZE);
+        let mut text = Text::new(SMALLEST_TEXT);
         if self.repeats > 1 {
             text = text.bold(format!("×{} ", grouped(self.repeats as u64)), Paint::Ink);
         }
@@ -163,14 +189,14 @@ impl Look<'_> {
     }
 
     /// Its queue's name, where the lane has several.
-    fn queue_name(&self) -> Option<&str> {
+    fn queue_name(&self) -> Option<String> {
         let history = self.state.history();
-        let name = |queue| history.name(Object::Queue(queue));
+        let is_named = |queue| history.name(Object::Queue(queue)).is_some();
         let mut named = history
             .queues()
             .take(64)
-            .filter(|&(queue, device)| Some(device) == self.info.place.device() && name(queue).is_some());
-        named.nth(1).and(name(self.info.queue?)).map(|name| &**name)
+            .filter(|&(queue, device)| Some(device) == self.info.place.device() && is_named(queue));
+        named.nth(1).and(self.info.queue.filter(|&queue| is_named(queue))).map(|queue| history.queue_label(queue))
     }
 
     fn holds_accessor(&self) -> bool {
@@ -188,18 +214,18 @@ impl Look<'_> {
         let inner = self.rect.grown(-shape.padding(), 0.0);
         let (upper, lower) = (inner.top + 15.5, inner.top + 35.0);
         let status_left = inner.left + icon.map_or(0.0, |_| Icon::WIDTH + 5.0);
-        let status = status.squeezed(inner.right + 4.0 - status_left, 12.0);
-        let mut title = title(history, self.info);
+        let status = status.cut(inner.right + 4.0 - status_left);
+        let mut title = title(history, self.info, self.kind);
 
         // Each badge takes the first line that has room for it. With none, the rest share one that only counts them.
         let mut ends = [inner.right + 4.0; 2];
         let starts = [inner.left + title.width() * 15.0 / 17.0, status_left + status.width()];
         for (index, &memory) in leaves.iter().enumerate().rev() {
-            let name = Text::new(STATUS_SIZE).bold(history.memory_label(memory), Paint::Panel).cut(64.0);
+            let name = Text::new(SMALLEST_TEXT).bold(history.memory_label(memory), Paint::Panel).cut(64.0);
             let reserve = |line: usize| if index > 0 && ends[1 - line] - starts[1 - line] < 40.0 { 38.0 } else { 0.0 };
             let line = (0..2).find(|&line| ends[line] - starts[line] >= badge_width(&name) + 4.0 + reserve(line));
             let Some(line) = line else {
-                let count = Text::new(STATUS_SIZE)
+                let count = Text::new(SMALLEST_TEXT)
                     .bold(if index > 0 { (index + 1).to_string() } else { String::new() }, Paint::Panel);
                 let line = usize::from(ends[1] - starts[1] >= badge_width(&count) + 4.0);
                 let paint = if index > 0 { Paint::Muted } else { Paint::of(history, memory) };
@@ -209,7 +235,7 @@ impl Look<'_> {
             ends[line] = draw_badge(svg, point(ends[line], [upper, lower][line]), &name, Paint::of(history, memory));
         }
 
-        title = title.squeezed(ends[0] - 1.0 - inner.left, 13.0);
+        title = title.squeezed(ends[0] - 1.0 - inner.left, SMALLEST_TEXT);
         if self.verdict() == Some(Verdict::Deleted) {
             title = title.subdued(Paint::Muted);
             svg.line(
@@ -228,24 +254,26 @@ impl Look<'_> {
     fn draw_allocation(&self, svg: &mut Svg, memory: MemoryId, bytes: u64, verdict: Option<Verdict>, is_leaf: bool) {
         let (history, room) = (self.state.history(), self.rect.width() - 8.0);
         let paint = if verdict == Some(Verdict::Deleted) { Paint::Muted } else { Paint::of(history, memory) };
-        let kept = Text::new(12.0).bold("kept: allocation", Paint::Ink);
+        let bold = |words: &str, paint| Text::new(SMALLEST_TEXT).bold(words, paint);
         let size = if history.source().knows_sizes() { Bytes(bytes).to_string() } else { String::new() };
         let detail = match verdict {
-            Some(Verdict::Deleted) => Text::new(12.0).bold("deleted", Paint::Muted),
-            Some(_) if kept.width() <= room => kept,
-            Some(_) => Text::new(12.0).bold("kept: alloc", Paint::Ink),
-            None if self.repeats > 1 => Text::new(13.0).bold(format!("×{}", grouped(self.repeats as u64)), Paint::Ink),
-            None => Text::new(13.0).plain(size, Paint::Muted),
+            Some(Verdict::Deleted) => bold("deleted", Paint::Muted),
+            Some(_) => Text::first_to_fit(
+                ["kept: allocation", "kept: alloc", "kept"].map(|words| bold(words, Paint::Ink)),
+                room,
+            ),
+            None if self.repeats > 1 => bold(&format!("×{}", grouped(self.repeats as u64)), Paint::Ink),
+            None => Text::new(SMALLEST_TEXT).plain(size, Paint::Muted),
         };
         let badge = if is_leaf { Icon::WIDTH + 5.0 } else { 0.0 };
-        let name = Text::new(17.0).bold(history.memory_label(memory), paint).squeezed(room - badge, 12.0);
+        let name = Text::new(17.0).bold(history.memory_label(memory), paint).squeezed(room - badge, SMALLEST_TEXT);
         let centre = self.rect.centre();
         let middle = centre.moved(-badge / 2.0, if detail.is_empty() { 3.0 } else { -5.0 });
         svg.text(middle, Anchor::Middle, &name);
         if is_leaf {
             Icon::Leaf.draw(svg, middle.moved(name.width() / 2.0 + 5.0 + Icon::WIDTH / 2.0, 1.0), paint);
         }
-        svg.text(centre.moved(0.0, 13.0), Anchor::Middle, &detail.squeezed(room + 2.0, 11.0));
+        svg.text(centre.moved(0.0, 13.0), Anchor::Middle, &detail.cut(room + 2.0));
     }
 }
 

@@ -1,10 +1,12 @@
 //! What the picture holds beside commands: a thread that waits, and the edge that a race lacks.
 
+use super::Request;
 use super::frame::Frame;
 use super::layout::Placed;
-use crate::log::history::{Cleanup, State, Wait};
+use super::node::SMALLEST_TEXT;
+use crate::log::history::{Cleanup, Direction, State, Stride, Wait};
 use crate::log::{CleanupTrigger, Event, WaitKind};
-use crate::model::{Code, CommandId, Finding, Line, ThreadId};
+use crate::model::{Code, CommandId, Finding, Line, Place, ThreadId};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text};
 
@@ -21,7 +23,15 @@ pub struct Pill {
     pub rect: Rect,
     pub line: Line,
     text: Text,
-    is_at_fault: bool,
+    mood: Mood,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mood {
+    Waiting,
+    /// The statement has waited, and its wait is over.
+    Done,
+    AtFault,
 }
 
 /// An arrow that is no edge of the graph.
@@ -58,13 +68,40 @@ pub fn is_race(finding: &Finding) -> bool {
     matches!(finding.code, Code::Race | Code::UseAfterFree)
 }
 
+/// The one command that a wait is for, if it is for one.
+fn awaited(kind: WaitKind) -> Option<CommandId> {
+    match kind {
+        WaitKind::Event(command) | WaitKind::HostAccessor(command) => Some(command),
+        WaitKind::PageableCopy(command) | WaitKind::Migration(command) => Some(command),
+        _ => None,
+    }
+}
+
+/// The latest wait that the current statement has come through.
+fn ended_wait(state: State) -> Option<(ThreadId, Wait)> {
+    let ended = state.history().stop(state.step() + 1, Stride::Sync, Direction::Back);
+    let is_recent = state.statement().is_some() && Some(ended) > state.statement_step();
+    match state.history().event(ended).filter(|_| is_recent)? {
+        Event::WaitEnded { thread, kind, site, .. } => Some((thread, Wait { kind, site, began: ended })),
+        _ => None,
+    }
+}
+
 impl<'a> Extras<'a> {
-    pub fn new(state: State<'a>, placed: Placed<'a>, source: &'a str, selection: Option<Selection>) -> Self {
+    pub fn new(request: Request<'a>, placed: Placed<'a>) -> Self {
+        let Request { state, source, selection, options } = request;
         let mut extras = Extras { state, placed, source, pills: Vec::new(), ties: Vec::new() };
         let cleanup = state.cleanup();
         for (thread, wait) in state.threads().filter_map(|thread| Some((thread.thread, thread.wait?))).take(MOST_WAITS)
         {
-            extras.add_wait(thread, wait, cleanup);
+            if options.is_program() {
+                extras.add_plain_wait(thread, wait, Mood::Waiting);
+            } else {
+                extras.add_wait(thread, wait, cleanup);
+            }
+        }
+        if let Some((thread, wait)) = ended_wait(state).filter(|_| options.is_program() && extras.pills.is_empty()) {
+            extras.add_plain_wait(thread, wait, Mood::Done);
         }
         let races = state.history().findings().iter().enumerate().filter(|(_, (_, finding))| is_race(finding));
         let shown = races.filter(|&(index, (step, finding))| match selection {
@@ -83,6 +120,27 @@ impl<'a> Extras<'a> {
         self.placed.node_of(self.state.history(), command).map(|index| self.placed.nodes[index].rect)
     }
 
+    /// A wait in the Program graph, which says what it waits for and leaves the code to the editor.
+    fn add_plain_wait(&mut self, thread: ThreadId, wait: Wait, mood: Mood) {
+        let history = self.state.history();
+        let what = match wait.kind {
+            WaitKind::Queue(queue) | WaitKind::LaunchBlocking(queue) => history.queue_label(queue),
+            WaitKind::Device(_) | WaitKind::FreeSync(_) if history.devices().len() == 1 => "all".into(),
+            WaitKind::Device(device) | WaitKind::FreeSync(device) => history.place_label(Place::Device(device)).into(),
+            WaitKind::ProgramEnd => "all".into(),
+            WaitKind::Join(other) => history.thread_label(other),
+            _ => String::new(),
+        };
+        let who = if thread == ThreadId(1) { String::new() } else { format!("{} ", history.thread_label(thread)) };
+        let (verb, paint) = if mood == Mood::Done { ("waited", Paint::Ink) } else { ("waits", Paint::OnNow) };
+        let wordings = (!what.is_empty()).then(|| format!("{who}{verb} for {what}")).into_iter().chain([who + verb]);
+        let text =
+            Text::first_to_fit(wordings.map(|words| Text::new(SMALLEST_TEXT).bold(words, paint)), self.pill_room());
+        let beside = awaited(wait.kind).and_then(|command| self.rect_of(command));
+        let to = self.add_pill(format!("wait {}", thread.0), wait.site.line, text, beside, mood);
+        self.ties.extend(beside.map(|from| Tie { from, to, kind: TieKind::Awaited }));
+    }
+
     fn add_wait(&mut self, thread: ThreadId, wait: Wait, cleanup: Option<Cleanup>) {
         let history = self.state.history();
         let walk = cleanup.filter(|cleanup| cleanup.trigger == CleanupTrigger::Wait(wait.kind));
@@ -93,12 +151,7 @@ impl<'a> Extras<'a> {
             Event::Visited { command, via: None, .. } => Some(command),
             _ => None,
         });
-        let awaited = match wait.kind {
-            WaitKind::Event(command) | WaitKind::HostAccessor(command) => Some(command),
-            WaitKind::PageableCopy(command) | WaitKind::Migration(command) => Some(command),
-            WaitKind::BlockingCall(command) | WaitKind::Staging(command) => Some(command),
-            _ => None,
-        };
+        let awaited = awaited(wait.kind);
         let targets: Vec<_> =
             if awaited.is_some() { awaited.into_iter().collect() } else { roots.take(MOST_ROOTS).collect() };
         let beside = awaited.and_then(|command| self.rect_of(command));
@@ -108,7 +161,8 @@ impl<'a> Extras<'a> {
             WaitKind::ProgramEnd => "program ends".into(),
             _ => self.code(wait.site.line, &who).unwrap_or_else(|| format!("wait, line {}", wait.site.line)),
         };
-        let from = self.add_pill(format!("wait {}", thread.0), wait.site.line, who + &words, beside, false);
+        let text = self.code_text(who + &words, Paint::OnNow);
+        let from = self.add_pill(format!("wait {}", thread.0), wait.site.line, text, beside, Mood::Waiting);
         let kind = if walk.is_some() { TieKind::WalkRoot } else { TieKind::Awaited };
         let ties: Vec<_> = targets.into_iter().filter_map(|command| self.rect_of(command)).collect();
         self.ties.extend(ties.into_iter().map(|node| Tie { from: node, to: from, kind }));
@@ -126,8 +180,9 @@ impl<'a> Extras<'a> {
                 } else {
                     finding.related_lines.first().copied().unwrap_or(finding.line)
                 };
-                let words = self.code(line, "").unwrap_or_else(|| format!("host, line {line}"));
-                let pill = self.add_pill(format!("race {index}"), line, words, Some(node), true);
+                let words = self.code(line, "").unwrap_or_else(|| format!("line {line}"));
+                let text = self.code_text(words, Paint::Error);
+                let pill = self.add_pill(format!("race {index}"), line, text, Some(node), Mood::AtFault);
                 if comes_first { (node, pill) } else { (pill, node) }
             }
             _ => return,
@@ -142,12 +197,16 @@ impl<'a> Extras<'a> {
         (fits && code.contains(char::is_alphabetic)).then(|| code.into())
     }
 
+    fn code_text(&self, words: String, paint: Paint) -> Text {
+        Text::new(14.0).mono(words, paint).squeezed(self.pill_room(), SMALLEST_TEXT)
+    }
+
     fn pill_room(&self) -> f64 {
-        self.placed.frame().cell(0, 0, 0).width() - 12.0
+        self.placed.frame().cell(0, 0, 0).width() - 8.0
     }
 
     /// It takes the first free cell of the host's lane that is level with `beside` or below it.
-    fn add_pill(&mut self, key: String, line: Line, words: String, beside: Option<Rect>, is_at_fault: bool) -> Rect {
+    fn add_pill(&mut self, key: String, line: Line, text: Text, beside: Option<Rect>, mood: Mood) -> Rect {
         let (placed, frame) = (self.placed, self.placed.frame());
         let first =
             beside.map_or(placed.rows().saturating_sub(1), |rect| Frame::row_at(rect.centre().y)).max(frame.head_rows);
@@ -157,10 +216,8 @@ impl<'a> Extras<'a> {
         };
         let column = frame.lanes[0].columns - 1;
         let (_, cell) = (first..).map(|row| (row, frame.cell(0, column, row))).find(is_free).expect("rows never end");
-        let paint = if is_at_fault { Paint::Error } else { Paint::OnNow };
-        let text = Text::new(14.0).mono(words, paint).squeezed(self.pill_room(), 12.0);
         let rect = Rect::around(cell.centre(), (text.width() + 32.0).min(cell.width() + 8.0), 34.0);
-        self.pills.push(Pill { key, rect, line, text, is_at_fault });
+        self.pills.push(Pill { key, rect, line, text, mood });
         rect
     }
 }
@@ -169,8 +226,12 @@ impl Pill {
     pub fn draw(&self, svg: &mut Svg) {
         let selects = self.line.is_known().then_some(Selection::Line(self.line));
         svg.group(Group { class: "pill".into(), selects, title: String::new() }, |svg| {
-            let fault = Pen::fill(Paint::ErrorGround).outlined(Paint::Error, 2.0);
-            svg.rect(self.rect, self.rect.height(), if self.is_at_fault { fault } else { Pen::fill(Paint::Now) });
+            let pen = match self.mood {
+                Mood::Waiting => Pen::fill(Paint::Now),
+                Mood::Done => Pen::fill(Paint::Rule),
+                Mood::AtFault => Pen::fill(Paint::ErrorGround).outlined(Paint::Error, 2.0),
+            };
+            svg.rect(self.rect, self.rect.height(), pen);
             svg.text(self.rect.centre(), Anchor::Middle, &self.text);
         });
     }

@@ -1,19 +1,21 @@
 //! Draws the part of the graph that is in view.
 
-use super::frame::{self, Frame, HEADER, ROW};
+use super::camera::Camera;
+use super::frame::{self, FILE_WIDTH, Frame, NAMES, ROW};
 use super::labels::LabelRoom;
 use super::layout::{Layout, NodeIndex, Placed};
+use super::legend::Signs;
 use super::links::{Link, Linker};
-use super::node::Look;
-use super::pills::{Extras, Tie, TieKind, is_race};
+use super::painter::Painter;
+use super::pills::{Extras, Tie, is_race};
 use super::route::{Route, Wire, route_all};
 use super::{Options, Overview, deadlock};
-use crate::analysis::{why_edge, why_relinked};
-use crate::log::history::{CleanupPhase, History, State};
-use crate::log::{Step, Waiter};
-use crate::model::{CommandId, Place};
-use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, Theme, point};
+use crate::log::Step;
+use crate::log::history::{Anchor, Cleanup, History, State};
+use crate::model::CommandId;
+use crate::view::draw::{Paint, Rect, Theme, point};
 use crate::view::{Selection, current_command};
+use std::collections::BTreeSet;
 
 /// From the bottom up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
@@ -40,6 +42,7 @@ pub struct Item {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     pub items: Vec<Item>,
+    pub signs: Signs,
 }
 
 #[derive(Clone, Copy)]
@@ -56,38 +59,75 @@ pub struct Request<'a> {
 pub struct Extent {
     pub width: f64,
     pub height: f64,
-    /// The height that the picture reaches at other steps, as far as was looked ahead.
-    pub usual_height: f64,
+    /// The scale at which the whole run suits the panel.
+    pub scale: f64,
     /// Where the action is.
     pub focus: Option<Rect>,
     /// Where the selected things are.
     pub selected: Option<Rect>,
-    /// Each lane's name and left side.
-    pub lanes: Vec<(String, f64)>,
+    pub lanes: Vec<LaneHead>,
+}
+
+impl Extent {
+    /// All that lies below the lanes' names.
+    pub fn scrolled(&self) -> Rect {
+        Rect { left: 0.0, top: NAMES, right: self.width, bottom: self.height }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LaneHead {
+    pub name: String,
+    pub left: f64,
+    pub width: f64,
+    pub selects: Option<Selection>,
 }
 
 /// Keeps what is dear to work out from one step to the next. It serves one run.
 #[derive(Default)]
 pub struct GraphView {
     planned_for: Option<(Options, bool, Step)>,
-    usual_rows: u32,
+    scale: f64,
     epoch: Step,
     layout: Layout,
     routed: (Vec<Wire>, Vec<Rect>, Vec<Route>),
 }
 
 impl Request<'_> {
-    /// A selected race is shown among ghosts if cleanup has taken one of its ends.
+    /// Ghosts are shown for a selected race that cleanup has taken an end of, and for a run that ends with no node.
     fn options(&self) -> Options {
-        let Some(Selection::Finding(index)) = self.selection else { return self.options };
-        let race = self.state.history().findings().get(index).filter(|(_, finding)| is_race(finding));
-        let is_gone =
-            |&command: &CommandId| self.state.command_state(command).is_some() && !self.state.is_live(command);
-        Options {
-            ghosts: self.options.ghosts || race.is_some_and(|(_, race)| race.commands.iter().any(is_gone)),
-            ..self.options
-        }
+        let (state, history) = (self.state, self.state.history());
+        let finding = match self.selection {
+            Some(Selection::Finding(index)) => history.findings().get(index),
+            _ => None,
+        };
+        let is_gone = |&command: &CommandId| state.command_state(command).is_some() && !state.is_live(command);
+        let lacks_end = finding.is_some_and(|(_, race)| is_race(race) && race.commands.iter().any(is_gone));
+        let is_over = || history.locate(Anchor::LastStatement).is_some_and(|last| state.step() >= last);
+        let needs_ghosts = !self.options.is_program() && (lacks_end || state.live_count() == 0 && is_over());
+        Options { ghosts: self.options.ghosts || needs_ghosts, ..self.options }
     }
+
+    /// The cleanup that the picture shows.
+    pub(super) fn cleanup(&self) -> Option<Cleanup> {
+        self.state.cleanup().filter(|_| !self.options.is_program())
+    }
+}
+
+/// The lanes for a whole run, and the scale at which they fill the panel.
+fn plan(history: &History, options: Options) -> (Frame, f64) {
+    let panel = options.panel.map(|(width, height)| point(width.into(), height.into()));
+    let (samples, room) = (frame::samples(history, options), panel.map_or(FILE_WIDTH, Camera::room));
+    let mut frame = Frame::plan(history, options, &samples, room);
+    let rows = samples.into_iter().map(|sample| {
+        let mut layout = Layout::new(frame.clone(), history, options);
+        sample.into_iter().for_each(|outline| layout.add(history, outline));
+        layout.up_to(Some(layout.next)).rows()
+    });
+    let usual = point(frame.width(), Frame::height(rows.max().unwrap_or(0).max(2)));
+    let scale = panel.map_or(1.0, |panel| Camera::fitting_scale(usual, panel));
+    frame.spread(room / scale);
+    (frame, scale)
 }
 
 impl GraphView {
@@ -96,34 +136,36 @@ impl GraphView {
         // While a run is recorded, its lanes are planned anew only each time that the log has doubled.
         let length =
             if history.summary().is_some() { history.last_step() } else { history.last_step().next_power_of_two() };
-        let folds = options.folds(history);
-        let before = self.planned_for.replace((options, folds, length));
-        let mut is_stale = std::mem::replace(&mut self.epoch, options.epoch(state)) != self.epoch;
-        let mut frame = self.layout.frame.clone();
-        if before != self.planned_for {
-            let samples = frame::samples(history, options);
-            frame = Frame::plan(history, options, &samples);
-            let rows = samples.into_iter().map(|sample| {
-                let mut layout = Layout::new(frame.clone(), folds);
-                sample.into_iter().for_each(|outline| layout.add(history, outline));
-                layout.up_to(Some(layout.next)).rows()
-            });
-            self.usual_rows = rows.max().unwrap_or(0);
-            frame.spread(self.usual_rows);
-            is_stale |=
-                frame != self.layout.frame || before.is_none_or(|before| (before.0, before.1) != (options, folds));
-        }
-        if is_stale {
-            self.layout = Layout::new(frame, folds);
+        let planned_for = Some((options, options.folds(history), length));
+        let is_new_epoch = std::mem::replace(&mut self.epoch, options.epoch(state)) != self.epoch;
+        if std::mem::replace(&mut self.planned_for, planned_for) != planned_for {
+            let (frame, scale) = plan(history, options);
+            (self.layout, self.scale) = (Layout::new(frame, history, options), scale);
+        } else if is_new_epoch {
+            self.layout = Layout::new(self.layout.frame.clone(), history, options);
         }
         options.members(state, self.layout.next).for_each(|outline| self.layout.add(history, outline));
+    }
+
+    /// Those of `commands` that have a node, each node once, with where it stands.
+    pub fn places(&mut self, request: Request, commands: &[CommandId]) -> Vec<(CommandId, Rect)> {
+        self.update(request);
+        let (placed, mut seen) = (placed(&self.layout, request.state), BTreeSet::new());
+        let node = |&command: &CommandId| Some((command, placed.node_of(request.state.history(), command)?));
+        // A deadlock is drawn apart from the nodes, and comes before them.
+        let nodes = commands
+            .iter()
+            .filter(|_| request.state.deadlock().is_none())
+            .filter_map(node)
+            .filter(|&(_, index)| seen.insert(index));
+        nodes.map(|(command, index)| (command, placed.nodes[index].rect)).collect()
     }
 
     pub fn extent(&mut self, request: Request) -> Extent {
         self.update(request);
         let (state, history) = (request.state, request.state.history());
         let placed = placed(&self.layout, state);
-        let extras = Extras::new(state, placed, request.source, request.selection);
+        let extras = Extras::new(request, placed);
         let rect_of = |command| placed.node_of(history, command).map(|index| placed.nodes[index].rect);
         let ring = deadlock_card(state, placed, &extras);
         let missing = extras.ties.iter().find(|tie| tie.is_missing());
@@ -131,18 +173,21 @@ impl GraphView {
         let selected = request.selection.map(|selection| selection.commands(state)).unwrap_or_default();
         let selected = selected.into_iter().filter_map(rect_of).reduce(Rect::union);
         let is_finding = matches!(request.selection, Some(Selection::Finding(_)));
+        let head = |lane: &frame::Lane| LaneHead {
+            name: placed.frame().lane_name(history, lane),
+            left: lane.left,
+            width: lane.width,
+            selects: lane.place.device().map(Selection::Device),
+        };
         Extent {
             width: placed.frame().width().max(ring.map_or(0.0, |ring| ring.right)),
             height: ring.map_or(drawn_height(placed, &extras), |ring| ring.bottom + 14.0),
-            usual_height: Frame::height(self.usual_rows.max(2)),
-            focus: ring.or(changed),
+            scale: self.scale,
+            focus: ring
+                .or(extras.pills.last().map(|pill| pill.rect).filter(|_| request.options.is_program()))
+                .or(changed),
             selected: ring.or(missing.map(|tie| tie.from.union(tie.to))).filter(|_| is_finding).or(selected),
-            lanes: placed
-                .frame()
-                .lanes
-                .iter()
-                .map(|lane| (history.place_label(lane.place).into(), lane.left))
-                .collect(),
+            lanes: placed.frame().lanes.iter().map(head).collect(),
         }
     }
 
@@ -156,8 +201,8 @@ impl GraphView {
         self.update(request);
         let Request { state, selection, .. } = request;
         let placed = placed(&self.layout, state);
-        let (visible, cleanup) = (placed.within(window), state.cleanup());
-        let extras = Extras::new(state, placed, request.source, selection);
+        let (visible, cleanup) = (placed.within(window), request.cleanup());
+        let extras = Extras::new(request, placed);
         let links = Linker { state, placed, options: request.options(), cleanup, selection }.links(&visible);
 
         let rect = |index: NodeIndex| placed.nodes[index].rect;
@@ -186,12 +231,12 @@ impl GraphView {
 
         let room = Rect {
             left: 0.0,
-            top: window.top.max(HEADER),
+            top: window.top.max(NAMES),
             right: placed.frame().width(),
             bottom: window.bottom.min(floor),
         };
         let room = LabelRoom::new(room, obstacles, wires, routes);
-        let mut painter = Painter { request, placed, theme, window, room, items: Vec::new() };
+        let mut painter = Painter { request, placed, theme, window, room, scene: Scene::default() };
         painter.lanes(floor);
         painter.nodes(&visible, &extras);
         missing.iter().zip(missing_routes).for_each(|(tie, route)| painter.tie(tie, route, true));
@@ -208,8 +253,8 @@ impl GraphView {
         if let Some((cycle, card)) = state.deadlock().zip(deadlock_card(state, placed, &extras)) {
             painter.add(Layer::Nodes, "deadlock".into(), card, |svg| deadlock::draw(svg, state.history(), cycle, card));
         }
-        painter.items.sort_by_key(|item| item.layer);
-        Scene { items: painter.items }
+        painter.scene.items.sort_by_key(|item| item.layer);
+        painter.scene
     }
 }
 
@@ -226,192 +271,4 @@ fn drawn_height(placed: Placed, extras: &Extras) -> f64 {
 
 fn deadlock_card(state: State, placed: Placed, extras: &Extras) -> Option<Rect> {
     Some(deadlock::card(state.deadlock()?, placed.frame().width(), drawn_height(placed, extras) + 4.0))
-}
-
-struct Painter<'a> {
-    request: Request<'a>,
-    placed: Placed<'a>,
-    theme: Theme,
-    window: Rect,
-    room: LabelRoom,
-    items: Vec<Item>,
-}
-
-impl<'a> Painter<'a> {
-    fn history(&self) -> &'a History {
-        self.request.state.history()
-    }
-
-    fn add(&mut self, layer: Layer, key: String, rect: Rect, draw: impl FnOnce(&mut Svg)) {
-        let mut svg = Svg::at(self.theme, rect.corner());
-        draw(&mut svg);
-        self.items.push(Item { key, layer, rect, markup: svg.into_markup() });
-    }
-
-    fn lanes(&mut self, floor: f64) {
-        let (history, window) = (self.history(), self.window);
-        for lane in self
-            .placed
-            .frame()
-            .lanes
-            .iter()
-            .filter(|lane| lane.left < window.right && window.left < lane.left + lane.width)
-        {
-            let (top, bottom) = ((window.top - ROW).max(0.0), floor.min(window.bottom + ROW));
-            let rect = Rect::new(lane.left, top, lane.width, bottom - top);
-            self.add(Layer::Lanes, format!("lane {:?} {top}", lane.place), rect, |svg| {
-                svg.rect(rect, 12.0, Pen::fill(Paint::Lane));
-                if top == 0.0 {
-                    draw_lane_name(svg, history, lane.place, rect);
-                }
-            });
-        }
-    }
-
-    fn nodes(&mut self, visible: &[NodeIndex], extras: &Extras) {
-        let (Request { state, selection, .. }, history, placed) = (self.request, self.history(), self.placed);
-        let (cleanup, now) = (state.cleanup(), state.event().and_then(|event| event.command()));
-        let named: Vec<_> =
-            now.into_iter().chain(selection.into_iter().flat_map(|selection| selection.commands(state))).collect();
-        let races = || extras.ties.iter().filter(|tie| tie.is_missing());
-        for &index in visible {
-            let node = &placed.nodes[index];
-            let members = node.members(placed.newest);
-            // A folded node shows the command that the step or the selection is about, or else its latest.
-            let shown = named.iter().find(|named| members.binary_search(named).is_ok()).or(members.last());
-            let Some(info) = shown.and_then(|&shown| history.command(shown)) else { continue };
-            let is_in_cycle = state
-                .deadlock()
-                .unwrap_or_default()
-                .iter()
-                .any(|link| link.waiter == Waiter::Command(info.id) || link.waiter == Waiter::Accessor(info.id));
-            let look = Look {
-                state,
-                info: &info,
-                rect: node.rect,
-                repeats: members.len(),
-                cleanup,
-                is_revived: self.request.options.revives,
-                is_selected: selection.is_some_and(|selection| selection.covers(state, &info)),
-                is_at_fault: is_in_cycle || races().any(|race| race.from == node.rect || race.to == node.rect),
-            };
-            if now == Some(info.id) {
-                // Under the edges, so that it hides no arrowhead.
-                self.add(Layer::Trails, format!("halo {}", info.id.0), node.rect, |svg| look.draw_halo(svg));
-            }
-            self.add(Layer::Nodes, format!("node {}", members[0].0), node.rect, |svg| look.draw(svg));
-        }
-    }
-
-    /// The route with its far ends brought in, as a browser is slow to draw a line that is miles long.
-    fn clipped(&self, route: &Route) -> (Route, Rect) {
-        let reach = self.window.grown(0.0, 2.0 * ROW);
-        let route: Route = route.iter().map(|at| point(at.x, at.y.clamp(reach.top, reach.bottom))).collect();
-        let rect = route.iter().map(|&at| Rect::between(at, at)).reduce(Rect::union).unwrap_or_default();
-        (route, rect)
-    }
-
-    fn link(&mut self, link: &Link, route: &Route) {
-        let (state, history) = (self.request.state, self.history());
-        let is_relinking = link.is_relinked()
-            && state.cleanup().is_some_and(|cleanup| {
-                let is_fresh = |on| state.last_visit(on).is_some_and(|visit| visit.step > cleanup.began);
-                cleanup.phase > CleanupPhase::Walk
-                    && link.edges.iter().any(|live| live.is_relinked() && is_fresh(live.edge.on))
-            });
-        let is_faint = link.is_faint && !link.is_selected && !is_relinking;
-        let width = if link.is_selected || is_relinking {
-            2.4
-        } else if is_faint {
-            1.4
-        } else {
-            1.8
-        };
-        let pen = Pen::line(link.paint(history), width).faded(if is_faint && !link.is_walked { 0.33 } else { 1.0 });
-        let pen = if link.is_choice() { pen.dashed() } else { pen };
-        let (clipped, rect) = self.clipped(route);
-        // An edge that takes another way is another item, so it fades in while its nodes glide.
-        let key =
-            format!("{} {}{}", link.user.0, link.chief().target.0, clipped.iter().map(spelled).collect::<String>());
-        if link.is_walked || is_relinking {
-            self.add(Layer::Trails, format!("trail {key}"), rect, |svg| {
-                svg.line(&clipped, 14.0, Pen::line(Paint::Trail, 11.0))
-            });
-        }
-        let selects = Some(Selection::Edge { command: link.user, index: link.chief().index });
-        let title = history.command(link.user).map(|user| match link.chief() {
-            live if live.is_relinked() => why_relinked(history, &user, live.target).to_string(),
-            live => why_edge(history, &user, &live.edge).to_string(),
-        });
-        let class = format!("edge {}{}", link.chief().edge.cause, if link.is_relinked() { " relinked" } else { "" });
-        let layer = if link.is_faint { Layer::FaintEdges } else { Layer::Edges };
-        self.add(layer, format!("{layer} {key}"), rect, |svg| {
-            svg.group(Group { class, selects, title: title.unwrap_or_default() }, |svg| {
-                // Something wide enough to click on.
-                svg.line(&clipped, 0.0, Pen::line(Paint::Lane, 12.0).faded(0.0));
-                svg.arrow(&clipped, pen);
-            });
-        });
-        if !is_faint {
-            self.label(route, link.labels(history), selects);
-        }
-    }
-
-    fn tie(&mut self, tie: &Tie, route: &Route, is_first: bool) {
-        let (clipped, rect) = self.clipped(route);
-        let key = format!("tie{}", clipped.iter().map(spelled).collect::<String>());
-        if let TieKind::Missing(index) = tie.kind {
-            let selects = Some(Selection::Finding(index));
-            let title = self.history().findings()[index].1.message.clone();
-            self.add(Layer::Edges, format!("{key} {index}"), rect, |svg| {
-                svg.group(Group { class: "missing-edge".into(), selects, title }, |svg| {
-                    svg.line(&clipped, 14.0, Pen::line(Paint::ErrorGround, 11.0));
-                    svg.arrow(&clipped, Pen::line(Paint::Error, 2.4).dotted());
-                });
-            });
-            let labels = ["missing edge", "missing"].map(|words| Text::new(13.0).bold(words, Paint::Error));
-            return self.label(route, labels.into(), selects);
-        }
-        self.add(Layer::Trails, key, rect, |svg| {
-            if tie.kind == TieKind::WalkRoot {
-                svg.line(&clipped, 14.0, Pen::line(Paint::Trail, 11.0));
-            }
-            svg.line(&clipped, 14.0, Pen::line(Paint::Warning, 1.6).dotted());
-        });
-        if tie.kind == TieKind::WalkRoot && is_first {
-            self.label(route, vec![Text::new(13.0).plain("the walk starts here", Paint::Muted)], None);
-        }
-    }
-
-    /// Draws the first of `texts` that finds room.
-    fn label(&mut self, route: &Route, texts: Vec<Text>, selects: Option<Selection>) {
-        let Some((rect, text)) =
-            texts.into_iter().find_map(|text| Some((self.room.take(route, text.width() + 4.0)?, text)))
-        else {
-            return;
-        };
-        self.add(Layer::Labels, format!("label{}", spelled(&rect.corner())), rect, |svg| {
-            svg.group(Group { class: "edge-label".into(), selects, title: String::new() }, |svg| {
-                svg.rect(rect.grown(0.0, -1.0), 4.0, Pen::fill(Paint::Lane).faded(0.9));
-                svg.text(rect.centre(), Anchor::Middle, &text);
-            });
-        });
-    }
-}
-
-fn spelled(at: &Point) -> String {
-    format!(" {},{}", at.x as i64, at.y as i64)
-}
-
-fn draw_lane_name(svg: &mut Svg, history: &History, place: Place, lane: Rect) {
-    let name = Text::new(15.0).bold(history.place_label(place), Paint::Ink).cut(lane.width() - 28.0);
-    let queues = history.queues().filter(|&(_, device)| Some(device) == place.device());
-    let named = queues.filter_map(|(queue, _)| history.name(crate::log::Object::Queue(queue))).take(8);
-    let queues = Text::new(12.0).mono(named.map(|name| &**name).collect::<Vec<_>>().join(" "), Paint::Muted);
-    let queues = queues.cut(lane.width() - 40.0 - name.width());
-    let selects = place.device().map(Selection::Device);
-    svg.group(Group { class: "lane-name".into(), selects, title: String::new() }, |svg| {
-        svg.text(point(lane.left + 14.0, 19.0), Anchor::Start, &name);
-        svg.text(point(lane.right - 14.0, 20.0), Anchor::End, &queues);
-    });
 }

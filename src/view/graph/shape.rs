@@ -3,7 +3,7 @@
 use crate::log::{CommandInfo, CommandKind, DumpedKind};
 use crate::view::draw::{Pen, Rect, Svg, point};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Shape {
     /// Also a fill, which runs where kernels do.

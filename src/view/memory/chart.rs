@@ -4,7 +4,7 @@ use super::map::{block_paint, visible_span};
 use crate::log::Step;
 use crate::log::history::History;
 use crate::model::{Bytes, DeviceId};
-use crate::view::draw::{Anchor, Paint, Pen, Rect, Svg, Text, point};
+use crate::view::draw::{Group, Paint, Pen, Rect, Svg, point};
 use std::ops::Range;
 
 const COLUMNS: Step = 160;
@@ -46,10 +46,12 @@ impl Chart {
 
     /// What lies after `step` is pale. The marker stands at `used`.
     pub fn draw(&self, svg: &mut Svg, band: Rect, step: Step, used: u64) {
-        let caption = |words: String| Text::new(12.0).plain(words, Paint::Muted);
-        svg.text(band.corner().moved(0.0, 7.0), Anchor::Start, &caption(Bytes(self.ceiling).to_string()).cut(56.0));
-        svg.text(point(band.left, band.bottom - 6.0), Anchor::Start, &caption("over time".into()));
-        let plot = Rect { left: band.left + 60.0, top: band.top + 5.0, ..band };
+        let title = format!("Use over the whole run, on a scale of {}", Bytes(self.ceiling));
+        svg.group(Group { class: "chart".into(), selects: None, title }, |svg| self.plot(svg, band, step, used));
+    }
+
+    fn plot(&self, svg: &mut Svg, band: Rect, step: Step, used: u64) {
+        let plot = Rect { top: band.top + 5.0, ..band };
         let share = |step: Step| {
             (step.saturating_sub(self.steps.start) as f64 / (self.steps.end - self.steps.start) as f64).min(1.0)
         };
@@ -72,7 +74,6 @@ impl Chart {
         }
         paths.iter().for_each(|(paint, moves)| svg.path(plot.corner(), moves, Pen::fill(*paint).faded(0.85)));
         svg.rect(Rect { left: x(step), ..plot.grown(0.5, 0.0) }, 0.0, Pen::fill(Paint::Panel).faded(0.8));
-        svg.line(&[plot.corner(), point(plot.right, plot.top)], 0.0, Pen::line(Paint::Outline, 1.0).dotted());
         svg.line(&[point(plot.left, plot.bottom), point(plot.right, plot.bottom)], 0.0, Pen::line(Paint::Outline, 1.0));
         svg.line(&[point(x(step), plot.top), point(x(step), plot.bottom)], 0.0, Pen::line(Paint::Ink, 1.4));
         svg.rect(Rect::around(point(x(step), y(used)), 8.0, 8.0), 4.0, Pen::fill(Paint::Now).outlined(Paint::Ink, 1.3));

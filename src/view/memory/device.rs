@@ -23,37 +23,33 @@ pub fn card(
     let (spec, space, subject) =
         (&history.devices()[device.index()], Space::at(state, device), Selection::Device(device));
     let mut sheet = Sheet::new(theme, room.x);
-    let figures = Text::new(13.5)
+    let figures = Text::new(13.0)
         .bold(Bytes(space.used).to_string(), Paint::Ink)
         .plain(format!(" of {}", Bytes(space.capacity)), Paint::Muted);
-    sheet.line(0.0, Text::new(15.0).bold(&spec.name, Paint::Ink), &figures, Some(subject));
-    capacity_bar(&mut sheet, space.used, space.capacity, Paint::Ink);
+    sheet.line(0.0, Text::new(14.0).bold(&spec.name, Paint::Ink), &figures, Some(subject));
     if !spec.reports_memory {
+        capacity_bar(&mut sheet, space.used, space.capacity, Paint::Ink);
         estimate(&mut sheet, &space);
     }
 
     let refusal = state.refusal(device).and_then(|step| match history.event(step)? {
-        Event::Memory(event @ MemoryEvent::Refused { needed, .. }) => {
-            Some((step, needed, why_refused(history, &event)?))
+        Event::Memory(event @ MemoryEvent::Refused { needed, earlier, .. }) => {
+            Some((step, needed.saturating_add(earlier), why_refused(history.at(step), &event)?))
         }
         _ => None,
     });
     let highest = if refusal.is_some() { space.capacity } else { history.highest_address(device) };
-    let map = Map { space: &space, span: visible_span(highest, space.capacity), rect: sheet.band(6.0, 31.0) };
+    let map = Map { space: &space, span: visible_span(highest, space.capacity), rect: sheet.band(5.0, 34.0) };
     map.draw(&mut sheet.svg, state, selection);
     let wanted = refusal.as_ref().map(|(step, needed, _)| {
         let (place, band) = (space.best_place(*needed), sheet.band(6.0, 20.0));
         map.draw_request(&mut sheet.svg, &place, band, Selection::Event(*step));
         place
     });
-    let address = |address: u64| Text::new(12.0).mono(format!("{address:#x}"), Paint::Muted);
-    let between = sheet.line(2.0, address(0), &address(map.span), None);
-    let caption = if map.span < space.capacity { format!("first {}", Bytes(map.span)) } else { "address map".into() };
-    sheet.svg.text(
-        between.centre(),
-        Anchor::Middle,
-        &Text::new(12.0).plain(caption, Paint::Muted).cut(between.width() - 8.0),
-    );
+    if map.span < space.capacity {
+        let caption = Text::new(12.0).plain(format!("the first {}", Bytes(map.span)), Paint::Muted);
+        sheet.line(2.0, Text::new(12.0), &caption, None);
+    }
     if let Some(((_, _, why), place)) = refusal.zip(wanted) {
         let blocks = Sentence::list_of(space.blocks_in(&place), |live| Words(history).block(&live.block));
         let fits_at_all = place.end <= space.capacity && !blocks.is_empty();
@@ -63,7 +59,7 @@ pub fn card(
     if let Some(heap) = state.heap(device) {
         heap::draw(&mut sheet, &heap);
     }
-    let band = sheet.band(2.0, (room.y - sheet.height() - CARD_GAP).clamp(28.0, 56.0));
+    let band = sheet.band(4.0, (room.y - sheet.height() - CARD_GAP).clamp(28.0, 42.0));
     chart.draw(&mut sheet.svg, band, state.step(), space.used);
 
     let summary = format!(

@@ -61,6 +61,8 @@ impl Map<'_> {
         for hole in &self.space.holes {
             let size = Bytes(hole.end - hole.start);
             let texts = [format!("{size} free"), size.to_string(), "free".into()];
+            // Where the map shows only part of a hole, its size would mislead.
+            let texts = texts.into_iter().skip(if hole.end > self.span { 2 } else { 0 });
             label(svg, self.place(hole), texts.map(|words| Text::new(12.5).plain(words, Paint::Muted)));
         }
         // Where several begin within one pixel, only the first is drawn.

@@ -5,6 +5,7 @@ mod device;
 mod heap;
 mod map;
 mod network;
+mod pinned;
 mod space;
 mod staging;
 mod workspace;
@@ -55,7 +56,7 @@ impl MemoryView {
             self.charts = devices.clone().map(|device| Chart::sample(history, device)).collect();
             self.charted = history.last_step();
         }
-        let others: Vec<_> = [staging::card, workspace::card, network::card]
+        let others: Vec<_> = [pinned::card, staging::card, workspace::card, network::card]
             .iter()
             .filter_map(|card| card(state, room.x, theme))
             .collect();

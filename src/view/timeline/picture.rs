@@ -7,9 +7,9 @@ use crate::model::{CommandId, Nanoseconds};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Paint, Pen, Picture, Rect, Svg, Text, Theme, point};
 
-const NAMES: f64 = 150.0;
+const NAMES: f64 = 140.0;
 const AXIS: f64 = 20.0;
-const TRACK: f64 = 22.0;
+const TRACK: f64 = 26.0;
 const RIGHT_MARGIN: f64 = 12.0;
 /// Bars narrower than this are not told apart.
 const GRAIN: f64 = 3.0;
@@ -93,7 +93,7 @@ impl Timeline {
             let band = Rect::new(0.0, top, width, tracks.len() as f64 * TRACK);
             svg.group(Group { class: "timeline-row".into(), ..Group::default() }, |svg| {
                 svg.rect(band, 4.0, Pen::fill(if number % 2 == 0 { Paint::Lane } else { Paint::Panel }));
-                let (name, label) = (Text::new(12.0), key.label(history));
+                let (name, label) = (Text::new(13.0), key.label(history));
                 let name = if matches!(key, RowKey::Thread(_) | RowKey::Queue(_)) {
                     name.bold(label, Paint::Ink)
                 } else {
@@ -112,12 +112,11 @@ impl Timeline {
         let takes_time = |&&command: &&CommandId| history.at(history.last_step()).times(command).engine.is_some();
         let path: Vec<_> =
             self.critical.iter().take(200).filter(takes_time).take(20).map(|&command| history.label(command)).collect();
-        let summary = format!(
-            "{} of simulated time. Rows: {}. Critical path: {}.",
-            Nanoseconds(self.end_ns),
-            names.join(", "),
-            path.join(", ")
-        );
+        let host = (self.host_ns > 0 && (path.is_empty() || self.host_ns >= self.end_ns / 10))
+            .then(|| format!("{} of the host's own work", Nanoseconds(self.host_ns)));
+        let path: Vec<_> = path.into_iter().chain(host).collect();
+        let path = if path.is_empty() { String::new() } else { format!(" Critical path: {}.", path.join(", ")) };
+        let summary = format!("{} of simulated time. Rows: {}.{path}", Nanoseconds(self.end_ns), names.join(", "));
         TimelinePicture { axis: axis.into_picture(width, AXIS), rows: svg.into_picture(width, height), summary }
     }
 }
@@ -129,7 +128,7 @@ impl Painter<'_> {
 
     /// The scale, and the cursor, after which all is pale.
     fn axis(&self, axis: &mut Svg, rows: &mut Svg) {
-        let muted = |words: String| Text::new(12.0).plain(words, Paint::Muted);
+        let muted = |words: String| Text::new(13.0).plain(words, Paint::Muted);
         axis.text(point(8.0, AXIS / 2.0), Anchor::Start, &muted("simulated time".into()));
         let least = (110.0 / self.pixels_per_ns).max(1.0);
         let decade = 10_f64.powf(least.log10().floor());
@@ -175,11 +174,16 @@ impl Painter<'_> {
         while let Some((bar, after)) = rest.split_first().filter(|(bar, _)| self.x(bar.start_ns) <= self.plot.right) {
             let left = self.x(bar.start_ns).max(self.plot.left);
             let right = self.x(bar.end_ns).min(self.plot.right);
+            let is_critical = self.is_critical(bar);
             let crowd = after.partition_point(|next| self.x(next.end_ns) < left + GRAIN);
             let right = after[..crowd].last().map_or(right, |last| self.x(last.end_ns).min(self.plot.right));
             let rect = Rect { left, top: top + 2.5, right: (right - 0.8).max(left + 1.5), bottom: top + TRACK - 2.5 };
             match &mut stretch {
-                Some((joined, _)) if crowd > 0 && left <= joined.right + GRAIN => joined.right = rect.right,
+                Some((joined, first))
+                    if crowd > 0 && left <= joined.right + GRAIN && self.is_critical(first) == is_critical =>
+                {
+                    joined.right = rect.right
+                }
                 _ => {
                     stretch.take().into_iter().for_each(|(joined, first)| self.stretch(svg, joined, first));
                     if crowd > 0 { stretch = Some((rect, bar)) } else { self.bar(svg, rect, bar) }
@@ -196,9 +200,14 @@ impl Painter<'_> {
 
     fn stretch(&self, svg: &mut Svg, rect: Rect, first: &Bar) {
         let title = "Several bars: zoom in to tell them apart".into();
-        svg.group(Group { class: "bars".into(), selects: Some(Selection::Event(first.step.into())), title }, |svg| {
-            svg.rect(rect, 1.0, Pen::fill(Paint::Outline).faded(0.7));
-        });
+        let (class, pen) = match first.activity {
+            _ if self.is_critical(first) => ("bars critical", Pen::fill(Paint::Muted)),
+            Activity::Command(_) => ("bars", Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.0)),
+            _ => ("bars", Pen::fill(Paint::Outline).faded(0.7)),
+        };
+        let rect = if matches!(first.activity, Activity::Command(_)) { rect } else { rect.grown(0.0, -6.0) };
+        let selects = Some(Selection::Event(first.step.into()));
+        svg.group(Group { class: class.into(), selects, title }, |svg| svg.rect(rect, 1.0, pen));
     }
 
     fn bar(&self, svg: &mut Svg, mut rect: Rect, bar: &Bar) {
@@ -207,7 +216,7 @@ impl Painter<'_> {
         let (mut selects, mut title) =
             (Selection::Event(step), format!("{} It lasts {duration}.", describe(history.at(step))));
         let mut is_selected = self.selection == Some(selects);
-        let plain = |words: &str, paint| vec![Text::new(12.0).plain(words, paint)];
+        let plain = |words: &str, paint| vec![Text::new(13.0).plain(words, paint)];
         let (class, pen, texts) = match bar.activity {
             Activity::Running => {
                 rect = rect.grown(0.0, -6.0);
@@ -241,7 +250,7 @@ impl Painter<'_> {
                 );
                 (selects, title) = (Selection::Command(command), format!("{name}: {times}"));
                 is_selected = self.selection.is_some_and(|selection| selection.covers(self.state, &info));
-                let name = Text::new(12.0).bold(name, ink);
+                let name = Text::new(13.0).bold(name, ink);
                 let texts = vec![name.clone().plain(format!(" {times}"), ink), name.cut(rect.width() - 8.0)];
                 (if self.is_critical(bar) { "command critical" } else { "command" }, pen, texts)
             }

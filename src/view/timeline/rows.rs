@@ -51,6 +51,8 @@ pub struct Timeline {
     path: CriticalPath,
     pub(super) critical: Vec<CommandId>,
     pub(super) end_ns: u64,
+    /// How much of the run's length no command of the critical path accounts for.
+    pub(super) host_ns: u64,
 }
 
 impl RowKey {
@@ -81,6 +83,9 @@ impl Timeline {
         // Until the run ends, nobody knows what will have set its length.
         if is_complete && start < self.read && history.summary().is_some() {
             self.critical = self.path.commands();
+            let times = self.critical.iter().map(|&command| history.at(self.read).times(command));
+            let taken: u64 = times.filter_map(|times| times.end_ns?.checked_sub(times.start_ns?)).sum();
+            self.host_ns = self.end_ns.saturating_sub(taken);
         }
         is_complete
     }

@@ -20,6 +20,7 @@ export class App {
     this.graph = page.getByRole("region", { name: "Command graph" });
     this.memory = page.getByRole("region", { name: "Memory" });
     this.guide = page.getByRole("region", { name: "Lesson" });
+    this.inspector = page.getByRole("region", { name: "Inspector" });
     this.backend = page.getByRole("status", { name: "Back end" });
     this.editor = page.getByRole("textbox", { name: "Program", exact: true });
     this.output = page.getByRole("log", { name: "Output" }).locator(".output-line");
@@ -74,8 +75,31 @@ export class App {
     await this.page.locator("#pick-files").setInputFiles(files);
   }
 
+  /** Chooses one of the items under More, such as Policies, Compare or Help. */
+  async more(item) {
+    await this.button("More").click();
+    await this.button(new RegExp(`^${item}`)).click();
+  }
+
+  /** Opens the menu of strides, the speed and the rarer moves. */
+  async openStrides() {
+    await this.button(/^by /).click();
+  }
+
+  async stepBy(stride) {
+    await this.openStrides();
+    await this.button(stride).click();
+    await this.page.keyboard.press("Escape");
+  }
+
+  async keepGhosts() {
+    await this.button("Search and thin the graph").click();
+    await this.page.getByRole("switch", { name: "Keep ghosts" }).click();
+    await this.page.keyboard.press("Escape");
+  }
+
   async setPolicy(name, value) {
-    await this.button(/^Policies/).click();
+    await this.more("Policies");
     await this.page.getByRole("group", { name, exact: true }).getByRole("button", { name: value }).click();
     await this.page.keyboard.press("Escape");
     await this.settled();
@@ -124,7 +148,7 @@ export class App {
   }
 
   async export(format) {
-    await this.button("Export").click();
+    await this.more("Export");
     return this.download(() => this.button(new RegExp(`^${format}`)).click());
   }
 }

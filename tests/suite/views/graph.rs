@@ -7,7 +7,7 @@ use dagscope::log::{Event, History, State};
 use dagscope::model::Code;
 use dagscope::view::Selection;
 use dagscope::view::draw::{Rect, Theme, point};
-use dagscope::view::graph::{Camera, GraphView, Item, Layer, Options, Request, Scene, search};
+use dagscope::view::graph::{Camera, GraphKind, GraphView, Item, Layer, Options, Request, Scene, Search};
 
 const CHAIN: &str = "kernel bump(y: read_write f32) { y[i] += 1.0; }
     let q = queue(gpu0)
@@ -16,16 +16,16 @@ const CHAIN: &str = "kernel bump(y: read_write f32) { y[i] += 1.0; }
     q.launch(bump(y), name: \"second\")
     q.launch(bump(y), name: \"third\").wait()";
 
-fn request(state: State) -> Request {
+pub fn request(state: State) -> Request {
     Request { state, options: Options::default(), selection: None, source: "" }
 }
 
-fn whole(view: &mut GraphView, request: Request) -> Scene {
+pub fn whole(view: &mut GraphView, request: Request) -> Scene {
     let extent = view.extent(request);
     view.scene(request, Rect::new(0.0, 0.0, extent.width, extent.height), extent.height, Theme::Page)
 }
 
-fn drawn(request: Request, class: &str) -> Vec<String> {
+pub fn drawn(request: Request, class: &str) -> Vec<String> {
     whole(&mut GraphView::default(), request).items.iter().flat_map(|item| texts(&item.markup, class)).collect()
 }
 
@@ -50,10 +50,17 @@ fn way(edge: &Item) -> Vec<Rect> {
 
 #[test]
 fn nothing_overlaps_and_no_edge_passes_through_a_node() {
+    let kinds = [GraphKind::Runtime, GraphKind::Program].map(|kind| Options {
+        kind,
+        panel: Some((690, 400)),
+        ..Options::default()
+    });
     for (name, history) in runs() {
         let mut view = GraphView::default();
-        for step in some_steps(&history, 16) {
-            let scene = whole(&mut view, request(history.at(step)));
+        for (options, step) in
+            kinds.into_iter().flat_map(|options| some_steps(&history, 12).map(move |step| (options, step)))
+        {
+            let scene = whole(&mut view, Request { options, ..request(history.at(step)) });
             let solid: Vec<_> = scene.items.iter().filter(|item| item.layer >= Layer::Nodes).collect();
             for (index, item) in solid.iter().enumerate() {
                 let other = solid[..index].iter().find(|other| other.rect.overlaps(item.rect));
@@ -95,6 +102,7 @@ fn the_picture_is_the_same_whatever_path_led_to_its_step() {
         Options::default(),
         Options { ghosts: true, ..Options::default() },
         Options { fold: Some(true), ..Options::default() },
+        Options { kind: GraphKind::Program, ..Options::default() },
     ];
     for ((name, history), options) in runs().zip(variants.into_iter().cycle()) {
         let mut travelled = GraphView::default();
@@ -176,20 +184,33 @@ fn a_large_graph_is_folded_by_line_and_unfolded_only_in_view() {
     let (mut view, unfolded) =
         (GraphView::default(), Request { options: Options { fold: Some(false), ..full.options }, ..full });
     let extent = view.extent(unfolded);
-    let size = point(700.0, 500.0);
-    let camera = Camera { size, scale: Camera::fitting_scale(&extent, size), ..Camera::default() }
-        .showing(extent.focus.unwrap());
-    assert!(camera.view().contains(extent.focus.unwrap()) && camera.needs_map(&extent));
+    let camera = Camera { size: point(700.0, 500.0), ..Camera::default() }.showing(extent.focus.unwrap());
+    assert!(camera.view().contains(extent.focus.unwrap()) && unfolded.options.needs_map(&history));
     let camera = camera.centred_on(point(0.0, extent.height / 2.0)).kept_on(&extent);
     let scene = view.scene(unfolded, camera.window(&extent), camera.floor(&extent), Theme::Page);
     assert!((7..30).contains(&nodes(&scene).count()), "{}", nodes(&scene).count());
+}
+
+fn found(state: State, query: &str) -> Vec<String> {
+    let mut search = Search::default();
+    while !search.is_complete {
+        search.advance(state, query, 1000);
+    }
+    search.found.into_iter().map(|command| state.history().label(command)).collect()
+}
+
+#[test]
+fn a_search_reaches_the_oldest_command_though_it_is_deleted() {
+    let history =
+        history(&format!("{CHAIN}\nkernel idle() {{}}\nfor turn in 0..61_000 {{ q.launch(idle(), over: 1) }}"));
+    assert_eq!(found(after(&history, |event| *event == Event::TearingDown), "first deleted"), ["first"]);
 }
 
 #[test]
 fn nodes_are_found_by_their_words_and_shown_among_their_neighbours() {
     let history = history(CHAIN);
     let state = after(&history, |event| matches!(event, Event::WaitBegan { .. }));
-    let found = |query| search(state, query).map(|id| history.label(id)).collect::<Vec<_>>();
+    let found = |query| found(state, query);
     assert_eq!(found("IR"), ["third", "first"]);
     assert_eq!(found("alloc host"), ["alloc y"]);
     assert_eq!(found("kernel line 5"), ["second"]);

@@ -1,9 +1,10 @@
 //! The memory cards, and whether a copy's data can be trusted.
 
 use super::{after, history, lesson, lessons, some_steps, texts};
+use dagscope::analysis::describe;
 use dagscope::log::{Event, MemoryEvent, State};
 use dagscope::model::{DeviceId, KIB, MIB, MemoryId, Place};
-use dagscope::view::data::{Freshness, freshness};
+use dagscope::view::data::{Freshness, freshness, standing};
 use dagscope::view::draw::{Theme, point};
 use dagscope::view::memory::{BlockKind, MemoryView, Space};
 use strum::IntoEnumIterator;
@@ -111,4 +112,43 @@ fn a_copy_is_stale_once_another_is_written() {
         of(after(&history, |event| matches!(event, Event::WaitEnded { .. }))),
         [Freshness::Stale, Freshness::Current]
     );
+}
+
+#[test]
+fn a_refusal_gives_figures_that_explain_it() {
+    let refusal = |text: &str| describe(after(&history(text), is_refusal)).to_string();
+    let launch = "device gpu0 { memory: 384 KiB }
+        kernel both(x: no_init f32, y: no_init f32) { x[i] = 1.0; y[i] = 1.0; }
+        queue(gpu0).launch(both(buffer(f32, 65_536), buffer(f32, 65_536)))";
+    assert_eq!(refusal(launch), "gpu0 refuses 256 KiB, as this call needs 512 KiB in all: only 384 KiB is free.");
+    let cached = "set allocator = caching\ndevice gpu0 { memory: 64 MiB }
+        free(malloc_device(gpu0, f32, bytes: 40 MiB))\nmalloc_device(gpu0, f32, bytes: 70 MiB)";
+    assert!(!refusal(cached).contains("in use"), "{}", refusal(cached));
+    let close =
+        "device gpu0 { memory: 40 GiB }\nlet p = malloc_device(gpu0, f32, 64)\nmalloc_device(gpu0, f32, bytes: 40 GiB)";
+    assert_eq!(refusal(close), "gpu0 refuses 42949672960 bytes: only 42949672704 bytes is free.");
+}
+
+#[test]
+fn the_data_view_shows_only_the_copies_that_exist() {
+    let history = history(
+        "kernel one(y: no_init f32) { y[i] = 1.0; }
+        let y = buffer(f32, 4); let x = buffer(f32, 4, fill: 2.0); let p = malloc_shared(gpu0, f32, 4)
+        print(0)
+        let q = queue(gpu0); q.launch(one(y)); q.launch(one(p)); q.wait()
+        free(p)",
+    );
+    let gpu0 = Place::Device(DeviceId(0));
+    let of = |state, memory| [Place::Host, gpu0].map(|place| standing(state, MemoryId(memory), place, &(0..4)));
+    let early = after(&history, |event| matches!(event, Event::Printed { .. }));
+    assert_eq!([of(early, 0), of(early, 1)], [[None, None], [Some((Place::Host, Freshness::Current)), None]]);
+    let late = after(&history, |event| matches!(event, Event::WaitEnded { .. }));
+    assert_eq!([of(late, 0)[1], of(late, 2)[0]], [Some((gpu0, Freshness::Current)); 2]);
+    assert_eq!(of(after(&history, |event| *event == Event::TearingDown), 2), [None, None]);
+}
+
+#[test]
+fn pinned_memory_has_a_card_of_its_own() {
+    let history = history("let a = malloc_host(f32, 256)\nlet b = malloc_host(f32, 256)\nfree(a)");
+    assert_eq!(drawn(after(&history, |event| *event == Event::TearingDown), "pinned"), ["b 1 KiB"]);
 }

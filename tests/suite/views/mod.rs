@@ -3,6 +3,8 @@
 mod graph;
 mod history;
 mod memory;
+mod program;
+mod reading;
 mod timeline;
 mod words;
 

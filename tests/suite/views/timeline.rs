@@ -60,3 +60,21 @@ fn bars_too_narrow_to_see_are_drawn_as_one() {
     let markup = picture(&history, u64::MAX).rows.markup;
     assert!(!texts(&markup, "bars").is_empty() && markup.len() < 20_000, "{}", markup.len());
 }
+
+#[test]
+fn of_two_crowded_rows_only_the_critical_one_is_solid() {
+    let history = history(
+        "kernel idle() {}\nlet a = stream(gpu0)\nlet b = stream(gpu0)
+        for turn in 0..1000 { a.launch(idle(), over: 1, cost: 100 us); b.launch(idle(), over: 1, cost: 90 us) }",
+    );
+    let markup = picture(&history, u64::MAX).rows.markup;
+    let rows: Vec<_> = markup.split("timeline-row").skip(2).take(2).map(|row| row.contains("critical")).collect();
+    assert_eq!(rows, [true, false]);
+}
+
+#[test]
+fn the_hosts_own_work_can_set_the_length() {
+    let history = history("kernel idle() {}\nstream(gpu0).launch(idle(), over: 1, cost: 1 ms)\nwork_for(5 ms)");
+    let summary = picture(&history, u64::MAX).summary;
+    assert!(summary.contains("Critical path: 5") && summary.ends_with(" ms of the host's own work."), "{summary}");
+}

@@ -1,7 +1,7 @@
 //! The sentence for each step, and what the inspector says.
 
 use super::{after, command, history, lessons};
-use dagscope::analysis::{Style, describe, narrate, why_copy, why_start, why_verdict};
+use dagscope::analysis::{Style, account, describe, narrate, why_copy, why_kept, why_start, why_verdict};
 use dagscope::lesson::Term;
 use dagscope::log::Event;
 use dagscope::log::history::{Direction, Stride};
@@ -72,5 +72,39 @@ fn all_that_the_inspector_links_to_can_be_inspected() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn every_live_node_says_why_it_is_kept_under_every_policy() {
+    for (name, events) in super::RANDOM.iter() {
+        let history: dagscope::log::History = events.iter().cloned().collect();
+        for state in super::some_steps(&history, 20).map(|step| history.at(step)) {
+            for node in state.live_commands().take(40) {
+                let heading = details(state, Selection::Command(node.id)).unwrap().note.unwrap().heading.to_string();
+                let is_being_deleted = heading == "Deleted" && state.cleanup().is_some();
+                assert!(heading.starts_with("Kept: ") || is_being_deleted, "{name}, step {}: {heading}", state.step());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_reason_for_keeping_a_node_follows_the_policy() {
+    for (policy, reason) in [("none", "no cleanup"), ("horizon", "too recent"), ("wait", "unfinished")] {
+        let history = history(&format!("set cleanup = {policy}\n{TWO_DEVICES}"));
+        let state = after(&history, |event| matches!(event, Event::WaitBegan { .. }));
+        let brief = |label| why_kept(state, command(&history, label)).unwrap().brief.to_string();
+        assert_eq!([brief("seed"), brief("bump")], [reason, "leaf of y"]);
+    }
+}
+
+#[test]
+fn why_gives_each_decision_of_a_step() {
+    let history = history(TWO_DEVICES);
+    let state = after(&history, |event| matches!(event, Event::WaitBegan { .. }));
+    let reasons = account(state, history.stop(state.step(), Stride::Statement, Direction::Back));
+    for opening in ["The runtime copies y from a to the host", "bump waits for the copy of y", "y takes 256 B of b"] {
+        assert!(reasons.iter().any(|reason| reason.to_string().starts_with(opening)), "{opening}: {reasons:?}");
     }
 }

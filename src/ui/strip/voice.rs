@@ -1,0 +1,48 @@
+//! What the strip says of the current step, for the panels that follow it.
+
+use crate::analysis::{Sentence, narrate, say};
+use crate::lesson::quoted_names;
+use crate::log::Step;
+use crate::log::history::Direction;
+use crate::model::CommandId;
+use crate::ui::Desk;
+use crate::ui::recorder::Status;
+use crate::ui::stepper::Stepper;
+use crate::ui::teaching::Guide;
+use crate::view::graph::commands_named;
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub struct Voice {
+    /// The step from which the latest move came, or would have.
+    pub since: Memo<Step>,
+    /// The runtime's sentence for that move. A lesson's words take its place in the strip.
+    pub sentence: Memo<Sentence>,
+    /// The commands that are spoken of, the chief one first.
+    pub named: Memo<Vec<CommandId>>,
+}
+
+impl Voice {
+    pub fn new(desk: Desk, stepper: Stepper, guide: Guide) -> Voice {
+        let (recorder, playback) = (desk.recorder, desk.recorder.playback);
+        let since = Memo::new(move |_| {
+            playback
+                .with_state(|state| state.history().stop(state.step(), stepper.latest_stride.get(), Direction::Back))
+        });
+        let sentence = Memo::new(move |_| match recorder.problems.read().first() {
+            Some(problem) if *recorder.status.read() == Status::Rejected => {
+                let place = problem.finding.line.is_known().then(|| say!(" (line {})", problem.finding.line));
+                say!("The program does not compile{}, so it has not been run.", place)
+            }
+            _ => playback.with_state(|state| narrate(state, since.get())),
+        });
+        let named = Memo::new(move |_| {
+            let words = guide.words.get().unwrap_or_default();
+            let in_lesson = playback.with_state(|state| commands_named(state, quoted_names(&words)));
+            // Behind a lesson's words, only the subject of the runtime's sentence counts.
+            let told = sentence.get().commands.into_iter().take(if words.is_empty() { usize::MAX } else { 1 });
+            in_lesson.into_iter().chain(told).collect()
+        });
+        Voice { since, sentence, named }
+    }
+}

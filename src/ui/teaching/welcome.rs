@@ -1,0 +1,54 @@
+//! What the strip says on a first visit: what Dagscope is, and four ways in.
+
+use super::Guide;
+use crate::lesson::{Lesson, Track, lessons};
+use crate::ui::Desk;
+use crate::ui::browser::{self, Preference};
+use crate::ui::exchange::{Picker, pick};
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub struct Welcome {
+    /// It holds while the first lesson stands as it opened.
+    pub is_due: Memo<bool>,
+    is_wanted: RwSignal<bool>,
+}
+
+impl Welcome {
+    pub fn new(desk: Desk, guide: Guide) -> Welcome {
+        let is_first_visit = !desk.is_embedded && Preference::TourSeen.get().is_none();
+        if is_first_visit {
+            Preference::TourSeen.set("true");
+        }
+        let is_sent_here = browser::query("lesson").is_some() || location_hash().is_some_and(|link| !link.is_empty());
+        let is_wanted = RwSignal::new(is_first_visit && !is_sent_here);
+        let is_untouched = move || guide.is_at_opening.get() && *desk.text.read() == lessons()[0].text;
+        Welcome { is_due: Memo::new(move |_| is_wanted.get() && is_untouched()), is_wanted }
+    }
+}
+
+#[component]
+pub fn WelcomeCard() -> impl IntoView {
+    let (desk, welcome) = (expect_context::<Desk>(), expect_context::<Welcome>());
+    let way = move |words: &'static str, lesson: Option<&'static Lesson>| {
+        let enter = move |_| {
+            welcome.is_wanted.set(false);
+            lesson.inspect(|lesson| desk.open_lesson(lesson));
+        };
+        view! { <button class="pill-button is-inviting" on:click=enter>{words}</button> }
+    };
+    view! {
+        <div class="speech welcome">
+            <p class="sentence">
+                <strong>"Dagscope"</strong>
+                " runs GPU programs in your browser, a step at a time, and shows what the runtime does and why."
+            </p>
+            <div class="speech-buttons">
+                {way("Learn CUDA or HIP", Lesson::named("explicit-memory").ok())}
+                {way("Learn SYCL", Lesson::named("devices-and-queues").ok())}
+                {way("See inside a runtime", lessons().iter().find(|lesson| lesson.track == Track::Runtime))}
+                <button class="pill-button" on:click=move |_| pick(Picker::Files)>"Open my own code"</button>
+            </div>
+        </div>
+    }
+}
