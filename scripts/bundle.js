@@ -9,6 +9,8 @@ import { basename, join } from "node:path";
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --no-audit --no-fund", { stdio: "inherit" });
 const { build } = await import("esbuild");
 const { manualPage } = await import("./lib/manual.js");
+const { addCompiler } = await import("./lib/compiler.js");
+const { licences } = await import("./lib/licences.js");
 
 const site = process.argv[2] ?? process.env.TRUNK_STAGING_DIR;
 const SERVICE_WORKER = "offline.js";
@@ -35,11 +37,18 @@ function siteFiles() {
   return entries.filter((entry) => entry.isFile() && entry.name !== SERVICE_WORKER).map((entry) => entry.name);
 }
 
-for (const name of siteFiles()) if (/^(app|boot)-/.test(name)) rmSync(join(site, name));
+for (const name of siteFiles()) if (/^(app|boot|compiler)-/.test(name)) rmSync(join(site, name));
 
 const worker = await bundle("src/worker/boot.ts");
 const bindings = siteFiles().find((name) => /^dagscope.*\.js$/.test(name));
-const define = { WORKER_FILE: JSON.stringify(worker), BINDINGS_FILE: JSON.stringify(bindings) };
+const COMPILER = JSON.stringify(await addCompiler(site, join(site, bindings)));
+const compilerWorker = await bundle("src/cpp/driver/compiler.ts", { define: { COMPILER } });
+const define = {
+  WORKER_FILE: JSON.stringify(worker),
+  BINDINGS_FILE: JSON.stringify(bindings),
+  COMPILER_WORKER_FILE: JSON.stringify(compilerWorker),
+  COMPILER,
+};
 const [script, styles] = await Promise.all([bundle("src/ui/app.ts", { define }), bundle("src/ui/app.css")]);
 
 const index = join(site, "index.html");
@@ -49,6 +58,8 @@ const page = readFileSync(index, "utf8")
 writeFileSync(index, page);
 const manual = manualPage(styles);
 writeFileSync(join(site, "manual.html"), manual);
+
+writeFileSync(join(site, "licences.txt"), licences());
 
 const files = siteFiles().sort();
 const release = createHash("sha256").update(page).update(manual).update(files.join()).digest("hex").slice(0, 16);

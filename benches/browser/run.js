@@ -1,6 +1,6 @@
 // Measures the site in dist/ in headless Chromium, on the CPU back end. Run `scripts/pack` first.
 //
-//   node benches/browser/run.js [download | start | record | step | pan | kernels]...
+//   node benches/browser/run.js [download | start | record | step | pan | kernels | edit]...
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
@@ -76,6 +76,16 @@ async function scriptTimes(page, count, act) {
   return times;
 }
 
+/** From the keystroke that makes the text `program` until its run has ended, the wait for more typing included. */
+async function editToStep(page, program) {
+  await page.getByRole("textbox", { name: "Program", exact: true }).focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  const began = await page.evaluate(() => Object.assign(window.seen, { done: 0 }) && performance.now());
+  await page.keyboard.insertText(program);
+  await page.waitForFunction(() => window.seen.done, null, { timeout: 0, polling: 100 });
+  return (await page.evaluate(() => window.seen.done)) - began;
+}
+
 async function wasmMiB(page) {
   const bindings = await page.locator("link[rel=modulepreload]").evaluate((link) => link.href);
   const measure = async (url) => (await import(url)).initSync().memory.buffer.byteLength / 2 ** 20;
@@ -86,7 +96,7 @@ async function wasmMiB(page) {
 const BENCHMARKS = {
   download() {
     const kilobytes = (pattern) => {
-      const files = readdirSync("dist").filter((name) => pattern.test(name));
+      const files = readdirSync("dist").filter((name) => name.includes(".") && pattern.test(name));
       return Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(`dist/${name}`)).length, 0) / 1e3);
     };
     report("Download, gzipped", `${kilobytes(/./)} KB: wasm ${kilobytes(/wasm$/)}, fonts ${kilobytes(/woff2$/)}`);
@@ -145,6 +155,26 @@ const BENCHMARKS = {
       const native = nativeMs(program);
       const { page, ms } = await recorded(program);
       report(`CPU back end in wasm: ${name}`, `${ms.toFixed(0)} ms, ${(native / ms).toFixed(2)} of native speed`);
+      await page.close();
+    }
+  },
+
+  async edit() {
+    const cuda = readFileSync("assets/new.cu", "utf8");
+    const programs = {
+      "CUDA with <cstdio>": cuda,
+      "CUDA with <iostream>": cuda.replace("<cstdio>", "<iostream>").replace(/printf\(.*/, "std::cout << h_x[1] << std::endl;"),
+      SYCL: readFileSync("assets/new.cpp", "utf8"),
+    };
+    for (const [name, program] of Object.entries(programs)) {
+      const page = await freshPage();
+      const fetched = [];
+      page.context().on("response", (response) => fetched.push(Number(response.headers()["content-length"] ?? 0)));
+      const times = [];
+      for (let edit = 0; edit < 10; edit++) times.push(await editToStep(page, program.replace("2.0f", `${edit + 3}.0f`)));
+      const megabytes = fetched.reduce((sum, bytes) => sum + bytes, 0) / 1e6;
+      report(`First edit: ${name}`, `${times[0].toFixed(0)} ms, with ${megabytes.toFixed(0)} MB fetched`);
+      report("  from the fourth on", spread(times.slice(3)));
       await page.close();
     }
   },

@@ -51,6 +51,11 @@ impl SourceFile {
         SourceFile { name: format!("main.{extension}"), ..file }
     }
 
+    /// Whether a file may be called this.
+    pub fn is_name(name: &str) -> bool {
+        !name.is_empty() && normal_path(name).is_some_and(|path| path == name) && !name.contains(char::is_control)
+    }
+
     /// Whether it is a source that has a function called `main`.
     pub fn has_main(&self) -> bool {
         let code = code(&self.text);
@@ -100,11 +105,7 @@ impl Program {
 
     pub(super) fn check_limits(&self) -> Result<(), Finding> {
         let over = |limit| Err(Finding::new(Code::Limit, 0, format!("the program is over the limit of {limit}")));
-        match self
-            .files
-            .iter()
-            .find(|file| normal_path(&file.name).is_none_or(|path| path.is_empty() || path != file.name))
-        {
+        match self.files.iter().find(|file| !SourceFile::is_name(&file.name)) {
             _ if self.files.len() > FILE_LIMIT => over(format!("{FILE_LIMIT} files")),
             _ if self.files.iter().map(|file| file.text.len()).sum::<usize>() > SOURCE_LIMIT => {
                 over(format!("{} of text", Bytes(SOURCE_LIMIT as u64)))

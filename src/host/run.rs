@@ -56,6 +56,11 @@ impl Run {
     pub async fn advance(&mut self, backend: &mut AnyBackend, events: &mut Vec<Event>) -> bool {
         self.0.advance(backend, events).await
     }
+
+    /// Runs up to a step, and gives each copy of a memory as it is there.
+    pub async fn probe(self, probe: Probe, backend: &mut AnyBackend) -> Vec<ProbedCopy> {
+        self.0.probe(probe, backend).await
+    }
 }
 
 async fn main_thread(host: Host, world: Rc<World>) -> runtime::Result<()> {
@@ -82,7 +87,7 @@ pub async fn record(text: &str, options: &RunOptions, backend: &mut AnyBackend) 
 /// Each copy of a memory as it is at a step. The log holds no data, so this runs the program again up to there.
 pub async fn probe(program: &Program, options: &RunOptions, backend: &mut AnyBackend, probe: Probe) -> Vec<ProbedCopy> {
     match Run::start(program, options, backend) {
-        Ok(run) => run.0.probe(probe, backend).await,
+        Ok(run) => run.probe(probe, backend).await,
         Err(_) => Vec::new(),
     }
 }

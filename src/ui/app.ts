@@ -1,5 +1,6 @@
 // What the wasm calls in JavaScript. It is a global, not an import, so that a worker loads none of it.
 
+import { CompilerLine } from "./browser/compiler";
 import { download, downloadPng, droppedFiles, pickedFiles } from "./browser/files";
 import { WorkerLine } from "./browser/worker";
 import { Editor, Listing } from "./program/editor";
@@ -45,6 +46,7 @@ addEventListener("error", explainFailedStart);
 
 Object.assign(globalThis, {
   dagscope: {
+    CompilerLine,
     Editor,
     Listing,
     WorkerLine,

@@ -4,10 +4,11 @@ use super::browser::{self, Preference};
 use super::drafts::Drafts;
 use super::recorder::{Recorder, Status};
 use crate::backend::BackendKind;
+use crate::cpp::{Language, Program, SourceFile};
 use crate::lesson::{Lesson, Notes};
 use crate::log::history::Anchor;
 use crate::log::{History, Step};
-use crate::model::Target;
+use crate::model::{FileName, Target};
 use crate::share::{Draft, Overrides, SaveError};
 use crate::worker::Job;
 use leptos::ev;
@@ -21,8 +22,16 @@ const TYPING_REST: Duration = Duration::from_millis(250);
 pub struct Desk {
     /// The editor follows this, undoably.
     pub text: RwSignal<String>,
+    /// The file that the text came from, and is saved as.
+    pub file_name: RwSignal<Option<String>>,
+    /// The other files of a C++ program.
+    pub others: RwSignal<Vec<SourceFile>>,
+    /// None for `.dag`.
+    pub language: Memo<Option<Language>>,
     pub overrides: RwSignal<Overrides>,
     pub backend: RwSignal<BackendKind>,
+    /// Whether a C++ program runs on the `dry` back end. It lasts only until another program is opened.
+    pub is_dry: RwSignal<bool>,
     pub notes: Memo<Notes>,
     /// The draft as it was opened. It changes only when another is.
     pub opened: RwSignal<Draft>,
@@ -43,9 +52,15 @@ pub struct Desk {
 impl Desk {
     pub fn new(is_embedded: bool) -> Self {
         let text = RwSignal::new(String::new());
+        let (file_name, others) = (RwSignal::new(None::<String>), RwSignal::new(Vec::new()));
+        let program = move || Program::in_editor(file_name.read().as_deref(), &text.read(), &others.read());
         let remembered = Preference::Backend.get().and_then(|name| name.parse().ok());
         let desk = Desk {
             text,
+            file_name,
+            others,
+            language: Memo::new(move |_| program().as_ref().map(Program::language)),
+            is_dry: RwSignal::new(false),
             overrides: RwSignal::default(),
             backend: RwSignal::new(remembered.unwrap_or(BackendKind::WebGpu)),
             notes: Memo::new(move |_| Notes::parse(&text.read())),
@@ -72,7 +87,9 @@ impl Desk {
     fn unsaved_edit(self) -> Option<SaveError> {
         let draft = self.draft();
         self.drafts.save(&draft);
-        self.drafts.failure.get_untracked().filter(|_| draft.text != self.opened.read_untracked().text)
+        self.drafts.failure.get_untracked().filter(|_| {
+            self.opened.with_untracked(|opened| (&draft.text, &draft.others) != (&opened.text, &opened.others))
+        })
     }
 
     /// Whether another program may take this one's place. If that would lose an edit, the user decides.
@@ -93,6 +110,13 @@ impl Desk {
         self.recorder.show(history, None, step, Status::Done);
     }
 
+    /// Shows a saved run of the draft that has just been taken up.
+    pub fn show_saved(self, history: History, is_dry: bool, step: Step) {
+        self.is_dry.set(is_dry);
+        self.settled.set(self.job());
+        self.recorder.show_saved(history, self.job(), step);
+    }
+
     pub fn leave_import(self) {
         self.import.set(None);
         self.run(vec![self.opening_place()]);
@@ -100,7 +124,7 @@ impl Desk {
 
     /// What is on show: the imported files, or else the program.
     pub fn title(self) -> Option<String> {
-        self.import.get().or_else(|| self.notes.read().title.clone()).or_else(|| self.opened.read().file_name.clone())
+        self.import.get().or_else(|| self.notes.read().title.clone()).or_else(|| self.file_name.get())
     }
 
     /// How the names of exported files begin.
@@ -111,14 +135,53 @@ impl Desk {
 
     pub fn draft(self) -> Draft {
         let (text, settings) = (self.text.get_untracked(), self.overrides.get_untracked());
-        Draft { text, settings, saved_ms: browser::now_ms() as u64, ..self.opened.get_untracked() }
+        let (file_name, others) = (self.file_name.get_untracked(), self.others.get_untracked());
+        Draft { text, settings, file_name, others, saved_ms: browser::now_ms() as u64, ..self.opened.get_untracked() }
+    }
+
+    /// The name of the main file, unless the program is `.dag`.
+    pub fn main_name(self) -> Option<String> {
+        Some(
+            Program::in_editor(self.file_name.read().as_deref(), &self.text.read(), &self.others.read())?
+                .main()
+                .name
+                .clone(),
+        )
+    }
+
+    /// `file` is None for the main one.
+    pub fn text_of(self, file: Option<FileName>) -> String {
+        let Some(name) = file.map(FileName::text) else { return self.text.get() };
+        self.others.read().iter().find(|file| *file.name == *name).map(|file| file.text.clone()).unwrap_or_default()
+    }
+
+    /// Takes a file's new text. `line` is where it changed, or 0.
+    pub fn edit(self, file: Option<FileName>, text: String, line: u32) {
+        match file.map(FileName::text) {
+            Some(name) => {
+                if let Some(file) = self.others.write().iter_mut().find(|file| *file.name == *name) {
+                    file.text = text;
+                }
+            }
+            None => {
+                self.edited_line.set_value(line);
+                self.text.set(text);
+            }
+        }
     }
 
     /// A link's targets hold for as long as its text does.
     pub fn job(self) -> Job {
-        let (text, settled) = (self.text.get_untracked(), self.settled.read_untracked());
+        untrack(|| self.tracked_job())
+    }
+
+    fn tracked_job(self) -> Job {
+        let (text, settled) = (self.text.get(), self.settled.read());
         let targets = if text == settled.text { settled.targets.clone() } else { Vec::new() };
-        Job { text, overrides: self.overrides.get_untracked(), targets, backend: self.backend.get_untracked() }
+        let (file_name, others, overrides) = (self.file_name.get(), self.others.get(), self.overrides.get());
+        let backend =
+            if self.is_dry.get() && self.language.get().is_some() { BackendKind::Dry } else { self.backend.get() };
+        Job { text, file_name, others, compiled: None, overrides, targets, backend }
     }
 
     /// The bundled lesson that this program is, or began as.
@@ -130,10 +193,18 @@ impl Desk {
         self.lesson().filter(|_| !self.is_embedded)?.next()
     }
 
+    /// In the language that is open, if the lesson has it.
     pub fn open_lesson(self, lesson: &Lesson) {
-        if self.take_up(Draft::of(lesson.text), Vec::new()) {
+        self.open_lesson_in(lesson, self.language.get_untracked());
+    }
+
+    pub fn open_lesson_in(self, lesson: &Lesson, language: Option<Language>) {
+        let text = lesson.text_in(language);
+        let unusual = lesson.versions.iter().find(|version| version.text == text && text != lesson.text);
+        if self.take_up(Draft::of(text), Vec::new()) {
             self.run(vec![self.opening_place()]);
-            self.set_address(&format!("?lesson={}", lesson.name));
+            let language = unusual.map(|version| format!("&language={}", version.name())).unwrap_or_default();
+            self.set_address(&format!("?lesson={}{language}", lesson.name));
         }
     }
 
@@ -175,6 +246,9 @@ impl Desk {
 
     fn load(self, draft: Draft, targets: Vec<Target>) {
         self.text.set(draft.text.clone());
+        self.file_name.set(draft.file_name.clone());
+        self.others.set(draft.others.clone());
+        self.is_dry.set(false);
         self.overrides.set(draft.settings.clone());
         self.opened.set(draft);
         self.import.set(None);
@@ -214,9 +288,7 @@ impl Desk {
 
     /// Whether there is a change that has not been run yet.
     pub fn has_changed(self) -> bool {
-        let Job { text, overrides, backend, .. } = &*self.settled.read();
-        (&*self.text.read(), &*self.overrides.read(), self.backend.get()) != (text, overrides, *backend)
-            && !self.has_import()
+        self.tracked_job() != *self.settled.read() && !self.has_import()
     }
 
     fn follow_changes(self) {
@@ -226,12 +298,13 @@ impl Desk {
                 return None;
             }
             let (job, settled) = (self.job(), self.settled.read());
-            if (&job.text, &job.overrides) != (&settled.text, &settled.overrides) {
+            let is_edited = (&job.text, &job.others) != (&settled.text, &settled.others);
+            if is_edited || job.overrides != settled.overrides {
                 // From here on, a reload must bring back the draft, not the lesson or link that it began as.
                 self.set_address("");
             }
             self.drafts.save_soon(move || self.draft());
-            let rest = if job.text == settled.text { Duration::ZERO } else { TYPING_REST };
+            let rest = if is_edited { TYPING_REST } else { Duration::ZERO };
             set_timeout_with_handle(move || self.run_again(), rest).ok()
         });
     }
@@ -245,5 +318,8 @@ impl Desk {
     pub fn download(self) {
         let draft = self.draft();
         browser::download(&draft.name_to_save_as(), draft.text.as_bytes());
+        for file in &draft.others {
+            browser::download(file.name.rsplit('/').next().unwrap_or_default(), file.text.as_bytes());
+        }
     }
 }

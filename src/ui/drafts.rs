@@ -1,6 +1,7 @@
 //! Decides when this tab's draft is saved, and when it is marked as one that should not be run on load.
 
 use super::browser::{self, LocalStore, Preference};
+use super::compiler::{self, Activity};
 use super::recorder::Status;
 use crate::share::{Draft, SaveError, Shelf};
 use leptos::ev;
@@ -43,14 +44,15 @@ impl Drafts {
     pub fn watch(self, draft: impl Fn() -> Draft + Copy + 'static, status: RwSignal<Status>) {
         window_event_listener(ev::pagehide, move |_| {
             self.save(&draft());
+            let is_young = browser::now_ms() - self.run_began_ms.get_value() < HANG_MS;
             if status.get_untracked() == Status::Recording
-                && browser::now_ms() - self.run_began_ms.get_value() < HANG_MS
+                && (is_young || untrack(compiler::activity) != Activity::Idle)
             {
                 self.mark_unfinished(false);
             }
         });
         Effect::new(move |_| {
-            if matches!(*status.read(), Status::Done | Status::Rejected) {
+            if matches!(*status.read(), Status::Done | Status::Rejected | Status::NoCompiler(_)) {
                 self.mark_unfinished(false);
             }
         });

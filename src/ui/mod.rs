@@ -1,6 +1,7 @@
 //! The app: Leptos components, a folder for each panel. It knows the log, and nothing of the runtime.
 
 mod browser;
+mod compiler;
 mod data;
 mod desk;
 mod drafts;

@@ -1,9 +1,10 @@
 //! One recorded run and the user's place in it. Every panel is a view of one of these.
 
 use super::browser::{self, WorkerLine};
+use super::compiler;
 use crate::host::{Probe, ProbedCopy};
 use crate::log::{History, State, Step};
-use crate::model::Line;
+use crate::model::{FileName, Line};
 use crate::view::{Selection, graph};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
@@ -79,6 +80,13 @@ impl Playback {
         self.job.get_value()
     }
 
+    /// Whether the run on show is of this text of a file. `file` is None for the main one.
+    pub fn ran(self, file: Option<FileName>, text: &str) -> bool {
+        let Some(name) = file.map(FileName::text) else { return *text == **self.source.read() };
+        self.generation.track();
+        self.job.read_value().iter().flat_map(|job| &job.others).any(|file| *file.name == *name && file.text == text)
+    }
+
     /// Shows another run, from `step`.
     pub fn replace(self, history: History, job: Option<Job>, step: Step) {
         if self.prober.is_busy() {
@@ -103,7 +111,8 @@ impl Playback {
                 return Err("The step has changed.".into());
             }
         }
-        let job = self.job().ok_or("This log holds no data.")?;
+        let job = compiler::ready_or_why(self.job().ok_or("This log holds no data.")?).await;
+        let job = job.map_err(|why| format!("The data cannot be read: {why}."))?;
         let answer = self.prober.call(&Request::Probe(job, probe)).await;
         answer.map_err(|why| format!("The run that reads the data ended early: {why}."))?
     }

@@ -1,7 +1,8 @@
 //! Has a worker run a program, and feeds its events to a [`Playback`] as they come.
 
-use super::Playback;
 use super::browser::{self, WorkerLine};
+use super::{Playback, compiler};
+use crate::cpp::Rejection;
 use crate::lang;
 use crate::lesson::{Notes, Outcome, Question, Quiz};
 use crate::log::history::Anchor;
@@ -28,6 +29,8 @@ pub enum Status {
     Paused,
     Stopped,
     Crashed(String),
+    /// The C++ compiler could not be loaded, for this reason.
+    NoCompiler(String),
     /// The text does not compile, and the last run that did stays on show.
     Rejected,
     Done,
@@ -153,6 +156,16 @@ impl Recorder {
         if self.worker.is_busy() {
             self.worker.end();
         }
+        let job = match compiler::ready(job, || self.is_current(ticket)).await {
+            _ if !self.is_current(ticket) => return Ok(Status::Stopped),
+            Ok(job) => job,
+            Err(Rejection::Unavailable(why)) => return Ok(Status::NoCompiler(why)),
+            Err(Rejection::Faulty(findings)) => {
+                self.problems.set(findings.into_iter().map(Problem::from).collect());
+                self.outcome.set(None);
+                return Ok(Status::Rejected);
+            }
+        };
         let Started { backend, compiled } = self.worker.call(&Request::Start(job.clone())).await?;
         if !self.is_current(ticket) {
             return Ok(Status::Stopped);

@@ -4,6 +4,7 @@ use super::Playback;
 use super::recorder::{Recorder, Status};
 use crate::log::Step;
 use crate::log::history::{Direction, Stride};
+use crate::model::Line;
 use leptos::prelude::*;
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -16,7 +17,7 @@ pub struct Stepper {
     pub playing: RwSignal<bool>,
     /// A position in [`SPEEDS`].
     pub speed: RwSignal<usize>,
-    pub breakpoints: RwSignal<BTreeSet<u32>>,
+    pub breakpoints: RwSignal<BTreeSet<Line>>,
     /// The stride of the latest move, which is how far back the sentence looks.
     pub latest_stride: RwSignal<Stride>,
     playback: Playback,
@@ -77,11 +78,7 @@ impl Stepper {
         if lines.is_empty() {
             None
         } else {
-            self.playback.history.read_untracked().breakpoint_stop(
-                from,
-                &lines.iter().map(|&line| line.into()).collect(),
-                direction,
-            )
+            self.playback.history.read_untracked().breakpoint_stop(from, &lines, direction)
         }
     }
 

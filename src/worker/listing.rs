@@ -1,14 +1,11 @@
-//! A program in other words, for the tabs beside the editor.
+//! What the editor shows of a `.dag` program beside its text.
 
-use crate::analysis::spelling::{Api, spell};
 use crate::lang::{Lines, Program};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listings {
     pub wgsl: Listing,
-    pub sycl: Listing,
-    pub hip: Listing,
     /// The lines on which a breakpoint can stop, in order.
     pub stops: Vec<u32>,
 }
@@ -22,17 +19,7 @@ pub struct Listing {
 
 impl Listings {
     pub fn of(program: &Program) -> Self {
-        let spelled = |api| {
-            let mut listing = Listing::default();
-            spell(program, api).iter().for_each(|spelled| listing.push(&spelled.text, spelled.line));
-            listing
-        };
-        Listings {
-            wgsl: Listing::wgsl(program),
-            sycl: spelled(Api::Sycl),
-            hip: spelled(Api::Hip),
-            stops: program.code.statement_lines(),
-        }
+        Listings { wgsl: Listing::wgsl(program), stops: program.code.statement_lines() }
     }
 }
 

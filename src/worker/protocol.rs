@@ -1,16 +1,24 @@
 //! What passes between the page and a worker, encoded with postcard. Both ends are the same binary.
 
-use super::Listings;
+use super::{Listings, Order};
 use crate::backend::BackendKind;
+use crate::cpp::{self, Compiled, SourceFile};
 use crate::host::Probe;
 use crate::model::{Finding, Target};
-use crate::share::Overrides;
+use crate::share::{Draft, Overrides};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Everything that decides what a run does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub text: String,
+    /// The name of a C++ program's main file, if it has one.
+    pub file_name: Option<String>,
+    /// Its other files.
+    pub others: Vec<SourceFile>,
+    /// The page compiles C++ before it sends the job.
+    pub compiled: Option<Arc<Compiled>>,
     pub overrides: Overrides,
     /// A link's resolved targets, which stand in for the adapter's.
     pub targets: Vec<Target>,
@@ -30,6 +38,10 @@ pub enum Request {
     Probe(Job, Probe),
     /// Adds a dump to a series. The answer is a `Result<(), String>`.
     Import { name: String, bytes: Vec<u8>, is_first: bool },
+    /// Adds a chunk of events to the log that is next to be exported. The answer is `()`.
+    TakeLog(Vec<u8>),
+    /// The answer is a `Result<Exported, String>`.
+    Export(Box<Order>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -45,6 +57,7 @@ pub enum BackendStatus {
     Cpu {
         instead: Option<String>,
     },
+    Dry,
 }
 
 /// A fault found before the run.
@@ -63,9 +76,26 @@ pub struct Chunk {
 }
 
 impl Job {
+    /// The same job for another program.
+    #[must_use]
+    pub fn with_program(self, Draft { text, file_name, others, .. }: Draft) -> Job {
+        Job { text, file_name, others, compiled: None, ..self }
+    }
+
+    /// None for `.dag`.
+    pub fn cpp(&self) -> Option<cpp::Program> {
+        cpp::Program::in_editor(self.file_name.as_deref(), &self.text, &self.others)
+    }
+
     /// The overrides, each as `NAME=VALUE`.
     pub fn assignments(&self) -> Vec<String> {
         self.overrides.iter().map(|(name, value)| format!("{name}={value}")).collect()
+    }
+}
+
+impl From<Finding> for Problem {
+    fn from(finding: Finding) -> Problem {
+        Problem { finding, end_column: 0 }
     }
 }
 

@@ -1,14 +1,15 @@
 //! Answers the page's requests. It owns the back end, which outlives runs so that pipelines stay compiled.
 
-use super::{BackendStatus, Chunk, Job, Listings, Problem, Request, Started};
+use super::{BackendStatus, Chunk, Exported, Job, Listings, Order, Problem, Request, Started};
 use crate::backend::{AnyBackend, BackendKind};
-use crate::host::{self, Probe, ProbedCopy, Run, RunOptions};
+use crate::host::{Probe, ProbedCopy, Run, RunOptions};
 use crate::import::Importer;
-use crate::lang::{self, Lines, Program};
+use crate::lang::{self, Lines};
 use crate::lesson::Outcome;
-use crate::log::Event;
 use crate::log::history::ChunkWriter;
-use crate::model::{Code, Finding, Limits, Provenance, Target, TargetKey};
+use crate::log::{Event, History};
+use crate::model::{Limits, Provenance, Target, TargetKey};
+use crate::runnable::{Runnable, backend_for_cpp};
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
@@ -26,6 +27,7 @@ pub struct Service {
     importer: Option<Importer>,
     /// Events that are made and not yet sent.
     unsent: std::vec::IntoIter<Event>,
+    to_export: History,
 }
 
 struct Opened {
@@ -36,7 +38,14 @@ struct Opened {
 
 impl Service {
     pub fn new(now_ms: fn() -> f64) -> Self {
-        Service { now_ms, opened: None, run: None, importer: None, unsent: Default::default() }
+        Service {
+            now_ms,
+            opened: None,
+            run: None,
+            importer: None,
+            unsent: Default::default(),
+            to_export: History::default(),
+        }
     }
 
     pub async fn answer(&mut self, request: Request) -> Vec<u8> {
@@ -46,6 +55,10 @@ impl Service {
             Request::Survey { job, with_commands } => encode(&self.survey(&job, with_commands).await),
             Request::Probe(job, probe) => encode(&self.probe(&job, probe).await),
             Request::Import { name, bytes, is_first } => encode(&self.import(&name, &bytes, is_first)),
+            Request::TakeLog(chunk) => {
+                encode(&self.to_export.push_chunk(&chunk).expect("the page is this same binary"))
+            }
+            Request::Export(order) => encode(&self.export(*order).await),
         }
     }
 
@@ -54,7 +67,8 @@ impl Service {
     }
 
     /// Ends whatever was under way, as the back end serves one run at a time.
-    async fn open(&mut self, wanted: BackendKind) -> &mut Opened {
+    async fn open(&mut self, job: &Job) -> &mut Opened {
+        let wanted = if job.compiled.is_some() { backend_for_cpp(job.backend) } else { job.backend };
         self.forget_run();
         let opened = match self.opened.take() {
             Some(opened) if opened.wanted == wanted && !opened.backend.is_lost() => opened,
@@ -68,13 +82,11 @@ impl Service {
     }
 
     async fn start(&mut self, job: &Job) -> Started {
-        let Opened { backend, status, .. } = self.open(job.backend).await;
+        let Opened { backend, status, .. } = self.open(job).await;
         let status = status.clone();
         let started = compile(job, backend).and_then(|program| {
-            let run = Run::start(&program, &options(job, u64::MAX), backend).map_err(|message| {
-                vec![Problem { finding: Finding::new(Code::InvalidValue, 0, message), end_column: 0 }]
-            })?;
-            Ok((run, Listings::of(&program)))
+            let run = program.start(&options(job, u64::MAX), backend).map_err(|finding| vec![(*finding).into()])?;
+            Ok((run, if let Runnable::Dag(program) = &program { Listings::of(program) } else { Listings::default() }))
         });
         let compiled = started.map(|(run, listings)| {
             self.run = Some(run);
@@ -108,9 +120,9 @@ impl Service {
     }
 
     async fn survey(&mut self, job: &Job, with_commands: bool) -> Option<Outcome> {
-        let backend = &mut self.open(job.backend).await.backend;
+        let backend = &mut self.open(job).await.backend;
         let options = RunOptions { record: with_commands, ..options(job, SURVEY_STATEMENTS) };
-        let mut run = Run::start(&compile(job, backend).ok()?, &options, backend).ok()?;
+        let mut run = compile(job, backend).ok()?.start(&options, backend).ok()?;
         let (mut outcome, mut events, mut ended) = (Outcome::of(&job.text), Vec::new(), false);
         while !ended {
             ended = run.advance(backend, &mut events).await;
@@ -121,11 +133,26 @@ impl Service {
     }
 
     async fn probe(&mut self, job: &Job, probe: Probe) -> Result<Vec<ProbedCopy>, String> {
-        let backend = &mut self.open(job.backend).await.backend;
+        let backend = &mut self.open(job).await.backend;
         let program = compile(job, backend).map_err(|_| "The program does not compile here.")?;
-        let copies = host::probe(&program, &options(job, u64::MAX), backend, probe).await;
+        let run = program.start(&options(job, u64::MAX), backend).map_err(|finding| finding.message)?;
+        let copies = run.probe(probe, backend).await;
         backend.reset();
         Ok(copies)
+    }
+
+    async fn export(&mut self, order: Order) -> Result<Exported, String> {
+        let mut history = std::mem::take(&mut self.to_export);
+        if let Some(last_step) = order.run_through {
+            self.start(&order.job).await.compiled.map_err(|_| "the start of this log is no longer kept")?;
+            let mut has_ended = false;
+            while !has_ended && history.last_step() < last_step {
+                let Chunk { events, is_last } = self.advance().await;
+                history.push_chunk(&events).expect("this worker wrote it");
+                has_ended = is_last;
+            }
+        }
+        order.fill(&history)
     }
 
     fn import(&mut self, name: &str, bytes: &[u8], is_first: bool) -> Result<(), String> {
@@ -147,7 +174,8 @@ impl Opened {
         };
         let status = match backend.kind() {
             BackendKind::WebGpu => BackendStatus::WebGpu,
-            _ => BackendStatus::Cpu { instead },
+            BackendKind::Dry => BackendStatus::Dry,
+            BackendKind::Cpu => BackendStatus::Cpu { instead },
         };
         Opened { wanted, backend, status }
     }
@@ -165,14 +193,18 @@ fn options(job: &Job, statements: u64) -> RunOptions {
     }
 }
 
-fn compile(job: &Job, backend: &AnyBackend) -> Result<Program, Vec<Problem>> {
+fn compile(job: &Job, backend: &AnyBackend) -> Result<Runnable, Vec<Problem>> {
+    if let Some((program, compiled)) = job.cpp().zip(job.compiled.as_deref()) {
+        return Runnable::cpp(&program, compiled.clone())
+            .map_err(|faults| faults.into_iter().map(Problem::from).collect());
+    }
     let resolve = |device: crate::model::DeviceId, target: &mut Target| match job.targets.get(device.index()) {
         Some(stored) => TargetKey::iter()
             .filter(|&key| stored.provenance(key) == Provenance::Queried)
             .for_each(|key| target.adopt(key, stored.get(key))),
         None => backend.adopt_target(target),
     };
-    lang::compile_for(&job.text, resolve).map_err(|faults| {
+    lang::compile_for(&job.text, resolve).map(|program| Runnable::Dag(program.into())).map_err(|faults| {
         let lines = Lines::new(&job.text);
         faults.iter().map(|fault| Problem::of(fault, &lines)).collect()
     })

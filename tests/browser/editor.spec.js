@@ -29,14 +29,10 @@ test("built-ins complete, and explain themselves on hover", async ({ app, page }
   await expect(page.locator(".help-card")).toContainText("print(");
 });
 
-test("the other tabs show the generated WGSL, and follow the current line", async ({ app, page }) => {
+test("the other tab shows the generated WGSL", async ({ app, page }) => {
   await app.open();
   await app.tab("WGSL").click();
   await expect(page.getByRole("textbox", { name: "Generated WGSL" })).toContainText("@compute");
-  await app.tab("SYCL").click();
-  await expect(app.currentLine.first()).toContainText("q0.submit");
-  await app.tab("HIP").click();
-  await expect(app.currentLine.filter({ hasText: "scale" }).first()).toBeVisible();
 });
 
 test("stepping into linalg shows its source below the call", async ({ app, page }) => {

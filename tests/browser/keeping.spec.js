@@ -76,7 +76,7 @@ test("an edit that cannot be saved is given up only if the user says so", async 
   const beginAnother = async (answer) => {
     page.once("dialog", (question) => question[answer]());
     await openPicker(app);
-    await app.button("New program").click();
+    await app.button("New program in .dag").click();
   };
   await beginAnother("dismiss");
   await expect(app.editor).toHaveText("print(41 + 1)");

@@ -3,7 +3,6 @@
 //! `DAGSCOPE_FUZZ_ROUNDS` makes a run longer.
 
 use crate::running::{Runner, files_in};
-use dagscope::analysis::spelling::{Api, spell};
 use dagscope::analysis::trace::Tracer;
 use dagscope::backend::BackendKind;
 use dagscope::export;
@@ -48,7 +47,6 @@ fn check_program(runner: &mut Runner, text: &str) {
             return faults.iter().for_each(|fault| assert!(text.get(fault.span.clone()).is_some(), "{fault:?}"));
         }
     };
-    assert!(!spell(&program, Api::Sycl).is_empty() && !spell(&program, Api::Hip).is_empty());
     let (statements, allocation_bytes, data_bytes, kernel_iterations) = (3000, MIB, 16 * MIB, 1000);
     let limits = Limits { statements, allocation_bytes, data_bytes, kernel_iterations, ..Limits::default() };
     let events = runner.events(text, &RunOptions { limits, ..RunOptions::default() });

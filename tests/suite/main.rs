@@ -22,6 +22,5 @@ mod running;
 mod runs;
 mod runtime;
 mod saved_runs;
-mod spellings;
 mod views;
 mod worker;

@@ -149,7 +149,10 @@ impl History {
             Event::Began { settings, devices } => (self.settings, self.devices) = (*settings, devices),
             Event::Ended(summary) => self.summary = Some(*summary),
             Event::DumpOpened(_) => self.source = Source::DpcppDumps,
-            Event::Printed { .. } => self.output.push(step as Position),
+            Event::Exited { status: 0 } => {}
+            Event::Printed { .. } | Event::PrintedError { .. } | Event::Exited { .. } => {
+                self.output.push(step as Position)
+            }
             Event::Chose { .. } if self.choices.len() < MOST_CHOICES => self.choices.push(step as Position),
             Event::Found(finding) => self.findings.push((step, *finding)),
             Event::Deadlocked { cycle } => self.deadlock = Some((step, cycle)),

@@ -279,11 +279,12 @@ impl<'a> State<'a> {
         self.history.output.partition_point(|&position| position <= self.position)
     }
 
-    /// One of the printed lines, with the step that printed it.
+    /// One of the lines on standard output or standard error, or a failing exit status, with its step.
     pub fn output_line(self, index: usize) -> Option<(Step, String)> {
         let position = *self.history.output.get(index)?;
         match self.past_event(position)? {
-            Event::Printed { text, .. } => Some((position.into(), text)),
+            Event::Printed { text, .. } | Event::PrintedError { text, .. } => Some((position.into(), text)),
+            Event::Exited { status } => Some((position.into(), format!("(exit status {status})"))),
             _ => None,
         }
     }

@@ -1,9 +1,11 @@
 //! The browser's services, in the form that the app needs them.
 
+mod compiler;
 mod files;
 mod storage;
 mod worker;
 
+pub use compiler::{CompilerLine, WorkerDriver};
 pub use files::{download, download_png, dropped_files, picked_files, read};
 pub use storage::{LocalStore, Preference};
 pub use worker::WorkerLine;

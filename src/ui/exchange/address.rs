@@ -19,17 +19,22 @@ pub fn open_address(desk: Desk) {
 
 fn open_link(desk: Desk) -> Option<Result<(), String>> {
     let fragment = location_hash().filter(|fragment| Link::is_meant(fragment))?;
-    let opened = Link::decode(&fragment).map(|Link { text, settings, targets, step, .. }| {
-        if desk.take_up(Draft { settings, ..Draft::of(&text) }, targets) {
+    let opened = Link::decode(&fragment).map(|link| {
+        if desk.take_up(link.draft(), link.targets) {
+            desk.is_dry.set(link.is_dry);
             desk.set_address(&format!("#{fragment}"));
-            desk.run_if_safe(Anchor::Step(step));
+            desk.run_if_safe(Anchor::Step(link.step));
         }
     });
     Some(opened.map_err(|error| error.to_string()))
 }
 
 fn open_lesson(desk: Desk) -> Option<Result<(), String>> {
-    Some(Lesson::named(&browser::query("lesson")?).map(|lesson| desk.open_lesson(lesson)))
+    Some(Lesson::named(&browser::query("lesson")?).and_then(|lesson| {
+        let version = browser::query("language").map(|name| lesson.version_named(&name)).transpose()?;
+        desk.open_lesson_in(lesson, version.and_then(|version| version.language));
+        Ok(())
+    }))
 }
 
 fn reopen_draft(desk: Desk) -> bool {

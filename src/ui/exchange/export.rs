@@ -1,12 +1,10 @@
-//! Saves the run in the forms that other tools read.
+//! Saves the run in the forms that other tools read. A worker writes them.
 
 use crate::backend::BackendKind;
-use crate::export::omissions::{self, Omission};
-use crate::export::{self, ExportError, SavedRun};
 use crate::import::IMPORT_BACKEND;
-use crate::log::State;
-use crate::ui::{Desk, browser};
-use crate::worker::BackendStatus;
+use crate::ui::Desk;
+use crate::ui::browser::{self, WorkerLine};
+use crate::worker::{BackendStatus, Exported, Form, Order, Request};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -14,100 +12,107 @@ struct Format {
     name: &'static str,
     hint: &'static str,
     ending: &'static str,
-    write: fn(Desk, State) -> Result<Vec<u8>, ExportError>,
+    form: Form,
 }
 
-const FORMATS: [Format; 8] = [
-    Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", write: graph },
-    Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", write: graph },
+const FORMATS: [Format; 7] = [
+    Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", form: Form::Graph },
+    Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", form: Form::Graph },
     Format {
         name: "Memory chart as SVG",
         hint: "Each device's use over time",
         ending: "-memory.svg",
-        write: |_, state| Ok(export::svg::memory(state).into()),
+        form: Form::MemoryChart,
     },
+    Format { name: "Live graph as DOT", hint: "This step, for Graphviz", ending: "-live.dot", form: Form::LiveDot },
+    Format { name: "Whole graph as DOT", hint: "Every command of the run", ending: ".dot", form: Form::WholeDot },
+    Format { name: "Trace as JSON", hint: "Simulated times, for Perfetto", ending: "-trace.json", form: Form::Trace },
     Format {
-        name: "Live graph as DOT",
-        hint: "This step, for Graphviz",
-        ending: "-live.dot",
-        write: |_, state| Ok(export::dot(state.history(), Some(state.step())).into()),
-    },
-    Format {
-        name: "Whole graph as DOT",
-        hint: "Every command of the run",
-        ending: ".dot",
-        write: |_, state| Ok(export::dot(state.history(), None).into()),
-    },
-    Format {
-        name: "Trace as JSON",
-        hint: "Simulated times, for Perfetto",
-        ending: "-trace.json",
-        write: |_, state| Ok(export::chrome_trace(state.history())?.into()),
-    },
-    Format { name: "Saved run", hint: "Reopens at this step, without running", ending: ".dagrun", write: saved_run },
-    Format {
-        name: "Program",
-        hint: "The text in the editor",
-        ending: ".dag",
-        write: |desk, _| Ok(desk.text.get().into()),
+        name: "Saved run",
+        hint: "Reopens at this step, without running",
+        ending: ".dagrun",
+        form: Form::SavedRun,
     },
 ];
 
-fn graph(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
-    Ok(export::svg::graph(state, &desk.recorder.playback.graph_options.get_value()).into())
+/// It outlives the menu, which closes as soon as an export begins.
+#[derive(Clone, Copy, Default)]
+pub struct Exporter {
+    worker: WorkerLine,
 }
 
-fn omitted(desk: Desk, state: State, ending: &str) -> Vec<Omission> {
-    match ending {
-        ".svg" | ".png" => omissions::of_svg(state, &desk.recorder.playback.graph_options.get_value()),
-        ".dot" => omissions::of_dot(state.history(), None),
-        "-trace.json" => omissions::of_trace(state.history()),
-        _ => Vec::new(),
+impl Exporter {
+    /// Sends the log as it is now, so that the user can go on at once.
+    fn order(self, desk: Desk, form: Form) -> impl Future<Output = Result<Exported, String>> {
+        let playback = desk.recorder.playback;
+        let history = playback.history.read_untracked();
+        let run_through = (history.first_step() > 0).then(|| history.last_step());
+        for chunk in history.chunks().filter(|_| run_through.is_none()) {
+            drop(self.worker.call::<()>(&Request::TakeLog(chunk.into())));
+        }
+        let backend = match desk.recorder.backend.get_untracked() {
+            _ if history.is_imported() => IMPORT_BACKEND.into(),
+            Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
+            Some(BackendStatus::Dry) => BackendKind::Dry.to_string(),
+            _ => BackendKind::Cpu.to_string(),
+        };
+        let (step, graph) = (playback.cursor.get_untracked(), playback.graph_options.get_value());
+        let order = Order { form, step, graph, job: playback.job().unwrap_or_default(), backend, run_through };
+        let answer = self.worker.call::<Result<Exported, String>>(&Request::Export(order.into()));
+        async move {
+            let exported = answer.await;
+            // A worker's memory never shrinks.
+            if !self.worker.is_busy() {
+                self.worker.end();
+            }
+            exported?
+        }
     }
-}
 
-fn saved_run(desk: Desk, state: State) -> Result<Vec<u8>, ExportError> {
-    let job = desk.recorder.playback.job().unwrap_or_default();
-    let backend = match desk.recorder.backend.get() {
-        _ if !state.history().source().knows_lines() => IMPORT_BACKEND.into(),
-        Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
-        _ => BackendKind::Cpu.to_string(),
-    };
-    SavedRun { overrides: job.assignments(), source: job.text, cpp: None, backend, step: state.step() }
-        .save(state.history())
+    fn save(self, desk: Desk, &Format { ending, form, .. }: &Format) {
+        let (file, exported) = (desk.file_stem() + ending, self.order(desk, form));
+        spawn_local(async move {
+            let saved = async {
+                let Exported { bytes, omissions } = exported.await?;
+                match ending {
+                    ".png" => browser::download_png(&file, &String::from_utf8_lossy(&bytes)).await?,
+                    _ => browser::download(&file, &bytes),
+                }
+                Ok::<_, String>(omissions)
+            };
+            desk.complaint.set(match saved.await {
+                Ok(omissions) if omissions.is_empty() => None,
+                Ok(omissions) => Some(format!("{file} is saved, but {}.", omissions.join(", and "))),
+                Err(why) => Some(format!("Nothing was exported: {why}.")),
+            });
+        });
+    }
 }
 
 #[component]
 pub fn ExportList(open: RwSignal<bool>) -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let item = move |&Format { name, hint, ending, write }: &Format| {
+    let (desk, exporter) = (expect_context::<Desk>(), expect_context::<Exporter>());
+    let item = move |format: &'static Format| {
         let save = move |_| {
             open.set(false);
-            let file = desk.file_stem() + ending;
-            let bytes = match desk.recorder.playback.with_state(|state| write(desk, state)) {
-                Ok(bytes) => bytes,
-                Err(why) => return desk.complaint.set(Some(format!("Nothing was exported: {why}."))),
-            };
-            let omitted = desk.recorder.playback.with_state(|state| omitted(desk, state, ending));
-            let omitted: Vec<_> = omitted.iter().map(Omission::to_string).collect();
-            desk.complaint
-                .set((!omitted.is_empty()).then(|| format!("{file} is saved, but {}.", omitted.join(", and "))));
-            if ending != ".png" {
-                return browser::download(&file, &bytes);
-            }
-            spawn_local(async move {
-                let drawn = browser::download_png(&file, &String::from_utf8_lossy(&bytes)).await;
-                if let Err(why) = drawn {
-                    desk.complaint.set(Some(format!("The PNG could not be drawn: {why}")));
-                }
-            });
+            exporter.save(desk, format);
         };
         view! {
-            <button class="menu-item" hidden=move || ending == ".dag" && desk.has_import() on:click=save>
-                <strong>{name}</strong>
-                <span class="hint">{hint}</span>
+            <button class="menu-item" on:click=save>
+                <strong>{format.name}</strong>
+                <span class="hint">{format.hint}</span>
             </button>
         }
     };
-    FORMATS.iter().map(item).collect_view()
+    let save_program = move |_| {
+        open.set(false);
+        desk.download();
+    };
+    view! {
+        {FORMATS.iter().map(item).collect_view()}
+        <button class="menu-item" hidden=move || desk.has_import() on:click=save_program>
+            <strong>"Program"</strong>
+            <span class="hint">"The text in the editor"</span>
+        </button>
+    }
 }

@@ -1,5 +1,7 @@
-//! Opens whatever is picked or dropped: a program, a saved run, or DPC++'s dumps.
+//! Opens whatever is picked or dropped: a program in any language, a saved run, or DPC++'s dumps.
 
+use super::sources;
+use crate::backend::BackendKind;
 use crate::export::SavedRun;
 use crate::import::{self, Candidate};
 use crate::log::History;
@@ -75,10 +77,18 @@ impl Intake {
             return self.desk.complaint.set(Some("Other files are still being read. Try again when they are.".into()));
         }
         spawn_local(async move {
-            let opened = async { self.open(files.await?).await }.await;
+            let told = async {
+                let files = files.await?;
+                if sources::are_cpp(&files) {
+                    sources::open(self.desk, files).await
+                } else {
+                    self.open(files).await.map(|()| None)
+                }
+            };
+            let told = told.await.unwrap_or_else(Some);
             self.worker.end();
             self.progress.set(None);
-            self.desk.complaint.set(opened.err());
+            self.desk.complaint.set(told);
         });
     }
 
@@ -111,16 +121,16 @@ impl Intake {
             let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
             let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
             let targets = history.devices().iter().map(|device| device.target.clone()).collect();
-            if desk.take_up(Draft { settings, ..Draft::of(&saved.source) }, targets) {
-                desk.recorder.show_saved(history, desk.job(), saved.step);
+            let draft = saved.cpp.as_ref().map_or_else(|| Draft::of(&saved.source), Draft::of_cpp);
+            if desk.take_up(Draft { settings, ..draft }, targets) {
+                desk.show_saved(history, saved.backend == BackendKind::Dry.to_string(), saved.step);
             }
             return Ok(());
         }
         if bytes.len() > MOST_BYTES {
             return Err(too_large(MOST_BYTES as u64));
         }
-        let text = String::from_utf8(bytes)
-            .map_err(|_| format!("{name} is not UTF-8 text. Save it as UTF-8, and open it again."))?;
+        let text = import::source_text(name, &bytes).map_err(|why| format!("{name}: {why}."))?;
         desk.open(Draft { file_name: Some(name.into()), ..Draft::of(&text) });
         Ok(())
     }

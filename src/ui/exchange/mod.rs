@@ -4,8 +4,9 @@ mod address;
 mod export;
 mod intake;
 mod share;
+mod sources;
 
 pub use address::open_address;
-pub use export::ExportList;
+pub use export::{ExportList, Exporter};
 pub use intake::{FileIntake, Picker, pick};
 pub use share::{OpenInFull, ShareMenu};

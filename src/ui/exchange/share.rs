@@ -13,14 +13,12 @@ const SAFE_LENGTH: usize = 8000;
 fn fragment(desk: Desk) -> Result<String, LinkError> {
     let playback = desk.recorder.playback;
     let targets = playback.history.read().devices().iter().map(|device| device.target.clone()).collect();
-    Link {
-        text: desk.text.get(),
-        settings: desk.overrides.get(),
-        targets,
-        step: playback.cursor.get(),
-        ..Link::default()
-    }
-    .encode()
+    let (step, is_dry) = (playback.cursor.get(), desk.is_dry.get());
+    // The draft is read untracked, so the link follows its parts here.
+    desk.text.track();
+    desk.others.track();
+    desk.overrides.track();
+    Link { targets, step, is_dry, ..Link::of(desk.draft()) }.encode()
 }
 
 #[component]

@@ -11,9 +11,12 @@ const CACHE = FAMILY + RELEASE;
 /** A lecture hall's network often hangs instead of failing. */
 const PATIENCE_MS = 4000;
 
+/** These have no hash in their names. */
+const isPage = (file: string): boolean => /\.(?:html|txt)$/.test(file);
+
 async function keepRelease(): Promise<void> {
   const cache = await caches.open(CACHE);
-  await cache.addAll(FILES.map((file) => new Request(file, { cache: file === "index.html" ? "no-cache" : "default" })));
+  await cache.addAll(FILES.map((file) => new Request(file, { cache: isPage(file) ? "no-cache" : "default" })));
   await self.skipWaiting();
 }
 
@@ -24,12 +27,15 @@ async function dropOldReleases(): Promise<void> {
   await self.clients.claim();
 }
 
-async function page(request: Request): Promise<Response> {
+async function page(request: Request, name: string): Promise<Response> {
   const fresh = fetch(request, { cache: "no-cache" });
-  const kept = await caches.match("index.html", { cacheName: CACHE });
-  if (!kept) return fresh;
+  const stored = await caches.match(name, { cacheName: CACHE });
+  if (!stored) return fresh;
+  // A browser refuses to show a response that came by way of a redirect, so this copy does not remember one.
+  const kept = new Response(stored.body, stored);
+  const unlessFailed = fresh.then((answer) => (answer.status >= 400 ? kept : answer)).catch(() => kept);
   const late = new Promise<Response>((resolve) => setTimeout(resolve, PATIENCE_MS, kept));
-  return Promise.race([fresh.catch(() => kept), late]);
+  return Promise.race([unlessFailed, late]);
 }
 
 async function file(request: Request): Promise<Response> {
@@ -42,8 +48,10 @@ self.addEventListener("fetch", (event) => {
   const { request } = event;
   if (request.method !== "GET" || !request.url.startsWith(self.registration.scope)) return;
   const path = new URL(request.url).pathname.slice(new URL(self.registration.scope).pathname.length);
-  if (path === "" || path === "index.html") event.respondWith(page(request));
-  else if (request.mode !== "navigate") event.respondWith(file(request));
+  const name = path || "index.html";
+  if (isPage(name) && FILES.includes(name)) event.respondWith(page(request, name));
+  // The compiler keeps its own files, and only once they are needed.
+  else if (request.mode !== "navigate" && !path.startsWith("compiler/")) event.respondWith(file(request));
 });
 
 export {};

@@ -26,8 +26,16 @@ extern "C" {
     #[wasm_bindgen(extends = Listing)]
     pub type Editor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &HtmlElement, help: JsValue, edited: JsValue, selected: JsValue, breakpoints: JsValue)
-    -> Editor;
+    pub fn new(
+        parent: &HtmlElement,
+        label: &str,
+        help: JsValue,
+        edited: JsValue,
+        selected: JsValue,
+        breakpoints: JsValue,
+    ) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn speak(this: &Editor, dialect: &str);
     #[wasm_bindgen(method)]
     pub fn change(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = foldKernels)]

@@ -1,10 +1,10 @@
-// CodeMirror as the app drives it: one editor for the program, and read-only listings for the other tabs.
+// CodeMirror as the app drives it: an editor for each file of the program, and read-only listings for the other tabs.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, foldKeymap, indentOnInput } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, type StateEffect, type Text, Transaction } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightSpecialChars, keymap, tooltips } from "@codemirror/view";
 import { foldKernels, folding, hideNotes, unfoldAt } from "./folding";
 import { breakpointLines, margin, setStops } from "./gutter";
@@ -17,6 +17,8 @@ import { type Problem, problemNotes, showProblems } from "./problems";
 export class Listing {
   protected readonly view: EditorView;
   private readonly extensions: Extension;
+  private readonly spoken = new Compartment();
+  private language: Extension;
   private revealed = 0;
   // A panel that opens beside the text must not push the line out of view, unless the user is typing.
   private readonly resizes = new ResizeObserver(() => {
@@ -24,8 +26,8 @@ export class Listing {
   });
 
   constructor(parent: HTMLElement, label: string, dialect: Dialect, features?: Extension) {
+    this.language = language(dialect);
     this.extensions = [
-      language(dialect),
       runMarks,
       features ?? [EditorState.readOnly.of(true), margin(false)],
       EditorView.lineWrapping,
@@ -34,14 +36,14 @@ export class Listing {
       search({ top: true }),
       keymap.of(searchKeymap),
     ];
-    this.view = new EditorView({ parent, extensions: this.extensions });
+    this.view = new EditorView({ parent, state: this.stateOf("") });
     this.resizes.observe(parent);
   }
 
   /** Replaces the text, and forgets its undo history. */
   load(text: string): void {
     const { state } = this.view;
-    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+    this.view.setState(this.stateOf(text));
     this.apply(marks.set.of(state.field(marks.field)), bufferColours.set.of(state.field(bufferColours.field)));
     this.view.scrollDOM.scrollTop = 0;
     this.revealed = 0;
@@ -67,6 +69,15 @@ export class Listing {
   destroy(): void {
     this.resizes.disconnect();
     this.view.destroy();
+  }
+
+  private stateOf(doc: string): EditorState {
+    return EditorState.create({ doc, extensions: [this.spoken.of(this.language), this.extensions] });
+  }
+
+  protected setLanguage(extension: Extension): void {
+    this.language = extension;
+    this.apply(this.spoken.reconfigure(extension));
   }
 
   protected apply(...effects: StateEffect<unknown>[]): void {
@@ -101,7 +112,10 @@ function offset(doc: Text, line: number, column: number): number {
 function underline(doc: Text, { line, columns, severity, message }: Problem): Diagnostic {
   const { text } = doc.line(line);
   const [first, last] = columns ?? [text.length - text.trimStart().length + 1, text.length + 1];
-  return { from: offset(doc, line, first), to: offset(doc, line, last), severity, message };
+  const [from, to] = [offset(doc, line, first), offset(doc, line, last)];
+  // Clang gives only where a name begins.
+  const word = last === first + 1 ? /^\w*/.exec(doc.sliceString(from, from + 200))?.[0] : undefined;
+  return { from, to: Math.max(to, from + (word?.length ?? 0)), severity, message };
 }
 
 /** A triple click selects a line with its break. Typing over that must not pull the next line up. */
@@ -125,19 +139,19 @@ export class Editor extends Listing {
 
   constructor(
     parent: HTMLElement,
-    entries: HelpEntry[],
+    label: string,
+    private readonly entries: HelpEntry[],
     edited: EditorListener["edited"],
     selected: EditorListener["selected"],
     breakpointsChanged: EditorListener["breakpointsChanged"],
   ) {
-    super(parent, "Program", "dag", [
+    super(parent, label, "dag", [
       margin(true),
       folding,
       // A dropped file opens as a draft of its own, and is not pasted into this one.
       EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),
       problemNotes,
       keepLineBreak,
-      help(entries),
       history(),
       indentOnInput(),
       bracketMatching(),
@@ -148,6 +162,11 @@ export class Editor extends Listing {
         report({ edited, selected, breakpointsChanged }, update);
       }),
     ]);
+  }
+
+  /** The built-ins are `.dag`'s, so C++ completes only its keywords and the words that are written. */
+  speak(dialect: Dialect): void {
+    this.setLanguage([language(dialect), help(dialect === "dag" ? this.entries : [], dialect)]);
   }
 
   override reveal(line: number): void {

@@ -10,7 +10,8 @@ interface Span {
 }
 
 const KERNEL = /^\s*(?:kernel\s+(\w+)|wgsl\b)/;
-const NOTE = /^\s*\/\/[!/@]/;
+/** Not a rule of slashes, nor a comment that sets a C++ program up. */
+const NOTE = /^\s*\/\/(?:!|\/(?!\/)|@(?!\s*(?:devices?|set|args|define)\b))/;
 /** A longer block is not worth scanning at each keystroke. */
 const LONGEST_FOLD = 2000;
 /** A program with no more lines of code than this fits any screen unfolded. */

@@ -14,7 +14,7 @@ import {
 import { syntaxTree } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import { type EditorView, type Tooltip, hoverTooltip, keymap } from "@codemirror/view";
-import { KEYWORDS } from "./language";
+import { type Dialect, KEYWORDS } from "./language";
 
 export interface HelpEntry {
   name: string;
@@ -43,7 +43,7 @@ function card(entries: HelpEntry[]): HTMLElement {
   return card;
 }
 
-async function complete(entries: HelpEntry[], context: CompletionContext): Promise<CompletionResult | null> {
+async function complete(entries: HelpEntry[], dialect: Dialect, context: CompletionContext): Promise<CompletionResult | null> {
   const { state, pos, explicit } = context;
   const from = context.matchBefore(/[a-z_]\w*/i)?.from ?? pos;
   const member = followsDot(state, from);
@@ -53,7 +53,7 @@ async function complete(entries: HelpEntry[], context: CompletionContext): Promi
   const options = new Map<string, Completion>();
   if (!member) {
     const written = (await completeAnyWord(context))?.options.map(({ label }) => label) ?? [];
-    for (const label of [...written, ...KEYWORDS.dag]) options.set(label, { label, boost: -1 });
+    for (const label of [...written, ...KEYWORDS[dialect]]) options.set(label, { label, boost: -1 });
   }
   for (const { name } of offered) {
     options.set(name, { label: name, info: () => card(offered.filter((entry) => entry.name === name)) });
@@ -76,11 +76,11 @@ function acceptFirst(view: EditorView): boolean {
   return acceptCompletion(view);
 }
 
-export function help(entries: HelpEntry[]): Extension {
+export function help(entries: HelpEntry[], dialect: Dialect): Extension {
   return [
     // Nothing is selected at first, so Enter at the end of a line never picks a word by surprise.
     autocompletion({
-      override: [(context) => complete(entries, context)],
+      override: [(context) => complete(entries, dialect, context)],
       selectOnOpen: false,
       interactionDelay: 0,
       icons: false,

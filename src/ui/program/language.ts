@@ -1,4 +1,5 @@
-// Highlighting and indentation for host code, the WGSL inside it, and the C++ of the SYCL and HIP tabs.
+// Highlighting and indentation for `.dag`, the WGSL inside it, and C++.
+// A grammar of standard C++ would stumble on each `__global__` and `<<<`, so C++ too is taken a token at a time.
 
 import { HighlightStyle, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
@@ -19,10 +20,18 @@ export const KEYWORDS: Record<Dialect, ReadonlySet<string>> = {
     "alias break case const continue continuing default else false fn for if let local loop no_init read read_write " +
       "return struct switch true var while workgroup write",
   ),
-  cpp: words("auto break const continue else false for if return true try using void while"),
+  cpp: words(
+    "__constant__ __device__ __forceinline__ __global__ __host__ __managed__ __restrict__ __shared__ alignas auto break " +
+      "case catch class concept const const_cast constexpr continue decltype default delete do dynamic_cast else enum " +
+      "explicit extern false final for friend goto if inline mutable namespace new noexcept nullptr operator override " +
+      "private protected public reinterpret_cast requires return sizeof static static_assert static_cast struct switch " +
+      "template this throw true try typedef typename union using virtual volatile while",
+  ),
 };
 
-const TYPE = /^(?:[fiu]32|bool|atomic|vec[234][fiu]?|mat[234]x[234]f?|float|int|unsigned)$/;
+const TYPE = /^(?:[fiu]32|bool|atomic|vec[234][fiu]?|mat[234]x[234]f?)$/;
+const CPP_TYPE = /^(?:void|bool|char|short|int|long|float|double|half|signed|unsigned|dim3|(?:u?int|float|double)[234]|\w+_t)$/;
+const CPP_NUMBER = /^\.?\d(?:[ep][+-]|[\w.'])*/i;
 const NUMBER = /^(?:0x[\da-f_]+|\d[\d_]*(?:\.(?!\.)\d*)?(?:e[+-]?\d+)?)(?:\s?(?:[kmg]i?b|b|[num]s)\b|[fiu]\b)?/i;
 
 interface State {
@@ -47,7 +56,7 @@ function word(text: string, isCall: boolean, dialect: Dialect, state: State): st
   const spoken = state.kernelAt === null ? dialect : "wgsl";
   if (spoken === "dag" && (text === "kernel" || text === "wgsl")) state.kernelAt = state.braces;
   if (KEYWORDS[spoken].has(text)) return "keyword";
-  if (TYPE.test(text)) return "typeName";
+  if ((dialect === "cpp" ? CPP_TYPE : TYPE).test(text)) return "typeName";
   return spoken === "wgsl" || isCall ? null : HOST_NAME;
 }
 
@@ -61,17 +70,28 @@ function punctuation(mark: string | undefined, state: State): void {
   }
 }
 
+function cppToken(stream: StringStream): string | undefined {
+  if (stream.match(/^#\s*\w+/) || stream.match(/^(?:<<<|>>>(?=\s*\())/)) return "keyword";
+  const isHeader = /^\s*#\s*include/.test(stream.string) && stream.match(/^<[^>]*>/);
+  if (isHeader || stream.match(/^'(?:[^'\\]|\\.)+'/)) return "string";
+  return stream.match(CPP_NUMBER) ? "number" : undefined;
+}
+
 function token(stream: StringStream, state: State, dialect: Dialect): string | null {
   if (stream.eatSpace()) return null;
   const remark = comment(stream, state);
   if (remark) return remark;
   if (stream.match(/^"(?:[^"\\]|\\.)*"?/)) return "string";
+  const particular = dialect === "cpp" && cppToken(stream);
+  if (particular) return particular;
   if (stream.match(NUMBER)) return "number";
   if (stream.match(/^@\w+/)) return "keyword";
   // A member or a range's dots, neither of which is a variable.
-  if (stream.match(/^\.(?:\.|[a-z_]\w*)/i)) return null;
+  if (stream.match(dialect === "cpp" ? /^(?:\.|->|::)[a-z_]\w*/i : /^\.(?:\.|[a-z_]\w*)/i)) return null;
   if (stream.match(/^[\p{L}_][\p{L}\p{N}_]*/u)) {
-    return word(stream.current(), Boolean(stream.match(/^(?:\(|:(?!:))/, false)), dialect, state);
+    // In C++, brackets may follow a variable that is being constructed.
+    const isCall = dialect !== "cpp" && Boolean(stream.match(/^(?:\(|:(?!:))/, false));
+    return word(stream.current(), isCall, dialect, state);
   }
   punctuation(stream.next() ?? undefined, state);
   return null;

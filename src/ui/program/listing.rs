@@ -1,18 +1,17 @@
-//! A read-only tab, whose marks follow the program's.
+//! The read-only tab of generated WGSL, whose marks follow the program's.
 
 use super::bindings::{self, CurrentLine, Marks};
 use super::marks;
 use crate::ui::Desk;
-use crate::worker::{Listing, Listings};
 use leptos::html;
 use leptos::prelude::*;
 
 #[component]
-pub fn ListingView(label: &'static str, dialect: &'static str, pick: fn(&Listings) -> &Listing) -> impl IntoView {
+pub fn WgslView() -> impl IntoView {
     let recorder = expect_context::<Desk>().recorder;
-    let listing = Memo::new(move |_| pick(&recorder.listings.read()).clone());
+    let listing = Memo::new(move |_| recorder.listings.read().wgsl.clone());
     let marks = Memo::new(move |_| {
-        let (Marks { current, selected }, listing) = (marks::at_cursor(recorder.playback), listing.read());
+        let (Marks { current, selected }, listing) = (marks::at_cursor(recorder.playback, None), listing.read());
         let spread = |mark: CurrentLine| listing.lines_for(mark.line).map(move |line| CurrentLine { line, ..mark });
         Marks {
             current: current.into_iter().flat_map(spread).collect(),
@@ -22,7 +21,7 @@ pub fn ListingView(label: &'static str, dialect: &'static str, pick: fn(&Listing
     let parent = NodeRef::<html::Div>::new();
     Effect::new(move |_| {
         let Some(parent) = parent.get() else { return };
-        let code = StoredValue::new_local(bindings::Listing::new(&parent, label, dialect));
+        let code = StoredValue::new_local(bindings::Listing::new(&parent, "Generated WGSL", "wgsl"));
         let text = &listing.read().text;
         code.read_value().load(if text.is_empty() { "// This appears once the program has been run." } else { text });
         marks::follow(code.get_value(), marks, recorder.playback);

@@ -1,22 +1,32 @@
 //! Keeps a piece of code marked with the run's place, the selection and the buffers' colours.
 
 use super::bindings::{CurrentLine, Listing, Marks, to_js};
+use crate::model::FileName;
 use crate::ui::Playback;
 use leptos::prelude::*;
 
-/// The marks for the program's own text.
-pub fn at_cursor(playback: Playback) -> Marks {
+/// The marks for the program's own text. `file` is None for the main one.
+pub fn at_cursor(playback: Playback, file: Option<FileName>) -> Marks {
     let current = playback.with_state(|state| {
         let latest = state.statement().map(|(thread, _)| thread);
-        let threads: Vec<_> = state.threads().filter(|thread| thread.site.line.in_main_file().is_some()).collect();
+        let threads: Vec<_> = state.threads().filter(|thread| thread.site.line.is_known()).collect();
         let mark = |thread: &crate::log::history::ThreadState| CurrentLine {
             line: thread.site.line.number,
             thread: (threads.len() > 1).then_some(thread.thread.0),
             active: Some(thread.thread) == latest,
         };
-        threads.iter().map(mark).collect()
+        threads.iter().filter(|thread| thread.site.line.file == file).map(mark).collect()
     });
-    Marks { current, selected: playback.selected_lines.read().iter().filter_map(|line| line.in_main_file()).collect() }
+    Marks {
+        current,
+        selected: playback
+            .selected_lines
+            .read()
+            .iter()
+            .filter(|line| line.file == file)
+            .map(|line| line.number)
+            .collect(),
+    }
 }
 
 pub fn follow(code: Listing, marks: Memo<Marks>, playback: Playback) {

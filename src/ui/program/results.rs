@@ -1,8 +1,8 @@
 //! What the program has printed by the current step, and what is wrong with it.
 
 use crate::analysis::{Sentence, count};
-use crate::log::Step;
 use crate::log::history::Anchor;
+use crate::log::{Event, Step};
 use crate::model::{Finding, Severity};
 use crate::ui::recorder::{Recorder, Status};
 use crate::ui::stepper::Stepper;
@@ -40,7 +40,9 @@ pub fn Results() -> impl IntoView {
     let findings = Memo::new(move |_| -> Vec<(Option<usize>, Finding)> {
         let problems = recorder.problems.read();
         if !problems.is_empty() {
-            return problems.iter().map(|problem| (None, problem.finding.clone())).collect();
+            let mut found: Vec<_> = problems.iter().map(|problem| (None, problem.finding.clone())).collect();
+            found.sort_by_key(|(_, finding)| finding.code.severity());
+            return found;
         }
         let (shown, history) = (findings_to_show(recorder), recorder.playback.history.read());
         let mut found: Vec<_> = (0..shown).map(|index| (Some(index), history.findings()[index].1.clone())).collect();
@@ -112,11 +114,13 @@ fn Output(playback: Playback) -> impl IntoView {
     let printed = Memo::new(move |_| (playback.generation.get(), playback.with_state(|state| state.output_count())));
     let earlier = move || printed.get().1.saturating_sub(most.get());
     let line = move |(_, index): (u32, usize)| {
-        let (_, mut text) = playback.history.read_untracked().at(Step::MAX).output_line(index).unwrap_or_default();
+        let history = playback.history.read_untracked();
+        let (step, mut text) = history.at(Step::MAX).output_line(index).unwrap_or_default();
+        let is_error = !matches!(history.event(step), Some(Event::Printed { .. }));
         if let Some((end, _)) = text.char_indices().nth(LONGEST_LINE) {
             text.replace_range(end.., "…");
         }
-        view! { <div class="output-line">{text}</div> }
+        view! { <div class="output-line" class:is-error=is_error>{text}</div> }
     };
     let lines = move || {
         let (generation, count) = printed.get();

@@ -8,6 +8,7 @@ mod more;
 mod notices;
 mod panes;
 mod policies;
+mod shortcuts;
 mod stage;
 mod top_bar;
 
@@ -38,6 +39,7 @@ fn App() -> impl IntoView {
     let help = RwSignal::new(false);
     provide_context(desk);
     provide_context(stepper);
+    provide_context(exchange::Exporter::default());
     provide_context(tour);
     provide_context(look);
     provide_context(Panes::new(desk, look));
@@ -70,6 +72,7 @@ fn App() -> impl IntoView {
             <top_bar::TopBar help />
             <main>
                 <notices::Notices />
+                <shortcuts::Shortcuts />
                 <div class="workspace">
                     <stage::Stage />
                     <Strip />

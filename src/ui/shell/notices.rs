@@ -12,7 +12,7 @@ use leptos::prelude::*;
 pub fn Notices() -> impl IntoView {
     let desk = expect_context::<Desk>();
     let recorder = desk.recorder;
-    let run = move |label| action(label, move || desk.run_again());
+    let run = move |label: &str| action(label, move || desk.run_again());
     let about_run = move || match recorder.status.get() {
         Status::Held => {
             Some(notice("This draft's last run crashed or never ended, so it has not been run.", run("Run it")))
@@ -28,6 +28,10 @@ pub fn Notices() -> impl IntoView {
         Status::Crashed(why) => Some(notice(
             format!("The worker that runs programs crashed. Your text and the run so far are safe. It said: {why}"),
             run("Run again"),
+        )),
+        Status::NoCompiler(why) => Some(notice(
+            format!("The C++ compiler could not be loaded ({why}). It needs the network once, and is then kept."),
+            run("Try again"),
         )),
         Status::Recording | Status::Rejected | Status::Done => None,
     };
@@ -51,7 +55,7 @@ pub fn Notices() -> impl IntoView {
     (complaint, about_saving, about_run, about_device)
 }
 
-fn notice(words: impl Into<String>, actions: impl IntoView + 'static) -> AnyView {
+pub(super) fn notice(words: impl Into<String>, actions: impl IntoView + 'static) -> AnyView {
     view! {
         <div class="notice">
             <p role="alert"><Spoken sentence=Sentence::quoting(&words.into()) /></p>
@@ -61,8 +65,8 @@ fn notice(words: impl Into<String>, actions: impl IntoView + 'static) -> AnyView
     .into_any()
 }
 
-fn action(label: &'static str, act: impl Fn() + 'static) -> AnyView {
-    view! { <button class="button is-primary" on:click=move |_| act()>{label}</button> }.into_any()
+pub(super) fn action(label: impl Into<String>, act: impl Fn() + 'static) -> AnyView {
+    view! { <button class="button is-primary" on:click=move |_| act()>{label.into()}</button> }.into_any()
 }
 
 /// After a panic nothing reactive can be trusted, so this writes to the page directly.

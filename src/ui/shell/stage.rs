@@ -59,8 +59,9 @@ fn PaneView(pane: RwSignal<Pane>, label: &'static str) -> impl IntoView {
     let playback = expect_context::<Desk>().recorder.playback;
     let (panes, is_comparing) = (expect_context::<Panes>(), expect_context::<Comparison>().is_on);
     let named = expect_context::<Voice>().named;
-    let tabs =
-        Signal::derive(move || panes.offered.get().into_iter().map(|pane| (pane, pane.into())).collect::<Vec<_>>());
+    let tabs = Signal::derive(move || {
+        panes.offered.get().into_iter().map(|pane| (pane, <&str>::from(pane))).collect::<Vec<_>>()
+    });
     let shown = Memo::new(move |_| pane.get());
     let contents = move || match shown.get() {
         Pane::Code => ().into_any(),

@@ -5,7 +5,7 @@ use super::look::{Form, Look};
 use super::more::MoreMenu;
 use crate::ui::Desk;
 use crate::ui::exchange::{OpenInFull, ShareMenu};
-use crate::ui::teaching::Gallery;
+use crate::ui::teaching::{Gallery, LanguageSwitch};
 use leptos::prelude::*;
 
 #[component]
@@ -21,6 +21,7 @@ pub fn TopBar(help: RwSignal<bool>) -> impl IntoView {
             } else {
                 view! { <Gallery /> }.into_any()
             }}
+            <LanguageSwitch />
             <BackendBadge />
             <div class="top-tools">
                 <button class="button is-quiet present" on:click=move |_| look.toggle_presenting()>

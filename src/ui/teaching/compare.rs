@@ -4,6 +4,7 @@ use super::Comparison;
 use super::gallery::own_drafts;
 use crate::log::History;
 use crate::model::{Bytes, Nanoseconds};
+use crate::share::Draft;
 use crate::ui::graph::GraphPanel;
 use crate::ui::recorder::{Recorder, Status};
 use crate::ui::shell::{Panes, PolicyForm, policy_differences};
@@ -86,7 +87,9 @@ fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Child
         match *recorder.status.read() {
             Status::Rejected => "does not compile".into(),
             Status::Held => "nothing to run".into(),
-            Status::Paused | Status::Stopped | Status::Crashed(_) => "did not run to its end".into(),
+            Status::Paused | Status::Stopped | Status::Crashed(_) | Status::NoCompiler(_) => {
+                "did not run to its end".into()
+            }
             _ if parts.is_empty() => "same program and policies".into(),
             _ => parts.join(", "),
         }
@@ -110,16 +113,23 @@ fn RivalSource() -> impl IntoView {
     let (desk, comparison) = (expect_context::<Desk>(), expect_context::<Comparison>());
     let mut sources = vec![
         ("The same as A, following its edits".to_owned(), None),
-        ("A as it is now, kept while you edit".to_owned(), Some(desk.text.get_untracked())),
+        ("A as it is now, kept while you edit".to_owned(), Some(desk.draft())),
     ];
-    sources.extend(untrack(|| desk.lesson()).map(|lesson| ("The unedited lesson".into(), Some(lesson.text.into()))));
-    sources
-        .extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft.text))));
-    let current = comparison.text.get_untracked();
-    if sources.iter().all(|(_, text)| *text != current) {
+    sources.extend(
+        untrack(|| desk.lesson()).map(|lesson| {
+            ("The unedited lesson".into(), Some(Draft::of(lesson.text_in(desk.language.get_untracked()))))
+        }),
+    );
+    sources.extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft))));
+    let current = comparison.program.get_untracked();
+    let is_current = |(_, draft): &(String, Option<Draft>)| {
+        draft.as_ref().map(|draft| (&draft.text, &draft.others))
+            == current.as_ref().map(|draft| (&draft.text, &draft.others))
+    };
+    if !sources.iter().any(is_current) {
         sources.push(("An earlier version".into(), current.clone()));
     }
-    let chosen = sources.iter().position(|(_, text)| *text == current);
+    let chosen = sources.iter().position(is_current);
     let option = |(index, (label, _)): (usize, &(String, _))| {
         view! { <option value=index selected=chosen == Some(index)>{label.clone()}</option> }
     };
@@ -130,7 +140,7 @@ fn RivalSource() -> impl IntoView {
         if text.is_some() {
             comparison.overrides.set(desk.overrides.get());
         }
-        comparison.text.set(text);
+        comparison.program.set(text);
     };
     view! {
         <label class="policy">

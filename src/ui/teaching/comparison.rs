@@ -2,7 +2,7 @@
 
 use crate::log::{History, Step};
 use crate::model::CleanupPolicy;
-use crate::share::Overrides;
+use crate::share::{Draft, Overrides};
 use crate::ui::Desk;
 use crate::ui::recorder::{Recorder, Status};
 use crate::worker::Job;
@@ -14,7 +14,7 @@ pub struct Comparison {
     pub rival: Recorder,
     pub overrides: RwSignal<Overrides>,
     /// The rival's program, unless it is whatever the user's is.
-    pub text: RwSignal<Option<String>>,
+    pub program: RwSignal<Option<Draft>>,
     desk: Desk,
 }
 
@@ -24,14 +24,15 @@ impl Comparison {
             is_on: RwSignal::new(false),
             rival: Recorder::default(),
             overrides: RwSignal::default(),
-            text: RwSignal::new(None),
+            program: RwSignal::new(None),
             desk,
         };
         let (own, rival) = (desk.recorder.playback, comparison.rival);
         let job = Memo::new(move |_| {
             own.generation.track();
             let job = own.job().filter(|_| comparison.is_on.get())?;
-            Some(Job { text: comparison.text.get().unwrap_or(job.text), overrides: comparison.overrides.get(), ..job })
+            let job = Job { overrides: comparison.overrides.get(), ..job };
+            Some(comparison.program.get().into_iter().fold(job, Job::with_program))
         });
         Effect::new(move |_| match job.get() {
             Some(job) => rival.record(job, Vec::new()),
@@ -47,7 +48,7 @@ impl Comparison {
         });
         Effect::new(move |_| {
             desk.opened.track();
-            comparison.text.set(None);
+            comparison.program.set(None);
         });
         Effect::new(move |_| {
             if desk.has_import() {

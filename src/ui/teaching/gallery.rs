@@ -1,14 +1,14 @@
 //! The lessons of both tracks, the user's drafts, and files.
 
-use crate::lesson::{Lesson, Track, lessons};
+use super::versions::language_name;
+use crate::cpp::Language;
+use crate::lesson::{Lesson, Track, lessons, new_program};
 use crate::share::Draft;
 use crate::ui::Desk;
 use crate::ui::exchange::{Picker, pick};
 use crate::ui::widgets::{Dialog, Glyph, Icon, IconButton};
 use leptos::prelude::*;
 use strum::IntoEnumIterator;
-
-const NEW_PROGRAM: &str = include_str!("../../../assets/new.dag");
 
 #[component]
 pub fn Gallery() -> impl IntoView {
@@ -25,6 +25,15 @@ pub fn Gallery() -> impl IntoView {
             open.set(false);
             act(desk);
         }
+    };
+    let start = move |language| {
+        let begin = move |_| {
+            open.set(false);
+            desk.open(Draft::of(&new_program(language)));
+        };
+        let name = language_name(language);
+        let label = format!("New program in {name}");
+        view! { <button class="button is-primary" aria-label=label on:click=begin>{name}</button> }
     };
     let entry = move |lesson: &'static Lesson| {
         let choose = move |_| {
@@ -62,11 +71,14 @@ pub fn Gallery() -> impl IntoView {
         </div>
         <Dialog title="Lessons and drafts" class="gallery" open>
             <div class="row">
-                <button class="button is-primary" on:click=closing(|desk| desk.open(Draft::of(NEW_PROGRAM)))>"New program"</button>
+                <strong>"New program in"</strong>
+                {Language::iter().map(Some).chain([None]).map(start).collect_view()}
+            </div>
+            <div class="row">
                 <button class="button" on:click=closing(|_| pick(Picker::Files))>"Open a file"</button>
-                <button class="button" on:click=closing(|_| pick(Picker::Folder))>"Open a folder of DPC++ dumps"</button>
+                <button class="button" on:click=closing(|_| pick(Picker::Folder))>"Open a folder"</button>
                 <button class="button" hidden=move || desk.has_import() on:click=closing(Desk::download)>"Save as a file"</button>
-                <span class="hint">"Or drop a program, a saved run or dumps anywhere on the page."</span>
+                <span class="hint">"Or drop a program, its folder, a saved run or dumps anywhere on the page."</span>
             </div>
             <DraftList open />
             {move || Track::iter().map(track).collect_view()}

@@ -1,9 +1,9 @@
 //! An exercise's goals, checked against each run.
 
 use crate::lesson::{Goal, Grade, Outcome};
-use crate::ui::Desk;
 use crate::ui::browser::WorkerLine;
 use crate::ui::widgets::{Glyph, Icon};
+use crate::ui::{Desk, compiler};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -56,6 +56,8 @@ fn original_outcome(desk: Desk) -> RwSignal<Option<Option<Outcome>>> {
     let job = Memo::new(move |_| {
         desk.notes.read().goals.iter().any(Goal::needs_original).then(|| Job {
             text: desk.opened.read().original.clone().unwrap_or_else(|| desk.text.get()),
+            file_name: desk.file_name.get(),
+            others: desk.opened.read().others.clone(),
             backend: desk.backend.get(),
             ..Job::default()
         })
@@ -64,10 +66,13 @@ fn original_outcome(desk: Desk) -> RwSignal<Option<Option<Outcome>>> {
         outcome.set(None);
         worker.end();
         let Some(asked) = job.get() else { return };
-        let answer = worker.call(&Request::Survey { job: asked.clone(), with_commands: true });
         spawn_local(async move {
-            let answer = answer.await;
-            if job.try_get_untracked() == Some(Some(asked)) {
+            let is_wanted = || job.try_get_untracked().flatten().as_ref() == Some(&asked);
+            let answer = match compiler::ready(asked.clone(), is_wanted).await {
+                Ok(job) if is_wanted() => worker.call(&Request::Survey { job, with_commands: true }).await,
+                _ => Ok(None),
+            };
+            if is_wanted() {
                 outcome.set(Some(answer.ok().flatten()));
                 worker.end();
             }

@@ -8,6 +8,7 @@ mod guide;
 mod prediction;
 mod seeds;
 mod tour;
+mod versions;
 mod welcome;
 
 pub use compare::CompareView;
@@ -16,4 +17,5 @@ pub use gallery::Gallery;
 pub use guide::{Exercise, Guide, NextLesson};
 pub use seeds::SeedSearch;
 pub use tour::{Tour, TourCard};
+pub use versions::LanguageSwitch;
 pub use welcome::{Welcome, WelcomeCard};

@@ -1,8 +1,8 @@
 //! Looks for a legal order of commands and threads under which the program behaves differently.
 
 use crate::lesson::Outcome;
-use crate::ui::Desk;
 use crate::ui::browser::WorkerLine;
+use crate::ui::{Desk, compiler};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -63,6 +63,8 @@ async fn try_seeds(
     search: RwSignal<Search>,
     next_seed: StoredValue<i64>,
 ) -> Result<Search, String> {
+    search.try_set(Search::Trying(0));
+    let job = compiler::ready_or_why(job).await?;
     let survey = async |seed: i64, clock_scale: u32| {
         if search.try_set(Search::Trying(seed)).is_some() {
             return Err("its panel was closed".to_owned());

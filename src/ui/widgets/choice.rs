@@ -24,16 +24,16 @@ pub fn Segmented<T: Copy + PartialEq + Send + Sync + 'static>(
 
 /// A row of tabs, which the arrow keys move through. With the class `segmented` it looks like that control.
 #[component]
-pub fn Tabs<T: Copy + PartialEq + Send + Sync + 'static>(
+pub fn Tabs<T: Copy + PartialEq + Send + Sync + 'static, Name: AsRef<str> + Clone + Send + Sync + 'static>(
     label: &'static str,
-    #[prop(into)] options: Signal<Vec<(T, &'static str)>>,
+    #[prop(into)] options: Signal<Vec<(T, Name)>>,
     value: RwSignal<T>,
     #[prop(default = "tabs")] class: &'static str,
     /// A number to show after a tab's name, unless it is 0.
     #[prop(optional, into)]
     count: Option<Callback<T, usize>>,
 ) -> impl IntoView {
-    let tab = move |(option, text): (T, &'static str)| {
+    let tab = move |(option, text): (T, Name)| {
         let is_selected = move || value.get() == option;
         let count = move || count.map(|count| count.run(option)).filter(|&count| count > 0);
         view! {
@@ -44,14 +44,14 @@ pub fn Tabs<T: Copy + PartialEq + Send + Sync + 'static>(
                 on:click=move |_| value.set(option)
                 on:keydown=move_between_tabs
             >
-                {text}
+                {text.as_ref().to_owned()}
                 {move || count().map(|count| view! { " " <span class="count">{count}</span> })}
             </button>
         }
     };
     view! {
         <div class=class role="tablist" aria-label=label>
-            <For each=move || options.get() key=|(_, text)| *text children=tab />
+            <For each=move || options.get() key=|(_, text)| text.as_ref().to_owned() children=tab />
         </div>
     }
 }

@@ -14,7 +14,7 @@ const MAP_FROM: usize = 60;
 const NEIGHBOUR_REACH: usize = 20_000;
 
 /// Which of a run's two graphs is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum GraphKind {
     /// The work that the program asks for, in a lane for each queue. Finished commands stay.
     Program,
@@ -23,7 +23,7 @@ pub enum GraphKind {
     Runtime,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Options {
     pub kind: GraphKind,
     /// The width and height of the panel to fit. None for a file.

@@ -6,9 +6,10 @@ import { host } from "../../../scripts/lib/host.js";
 
 export { expect };
 
-/** Each bundled lesson's name and text, in order. */
+/** Each bundled `.dag` lesson's name and text, in order. */
 export const LESSONS = new Map(
   readdirSync("assets/lessons")
+    .filter((file) => file.endsWith(".dag"))
     .sort()
     .map((file) => [file.replace(/^\w+-\d+-|\.dag$/g, ""), readFileSync(`assets/lessons/${file}`, "utf8")]),
 );
