@@ -2,6 +2,7 @@
 //! the size. Name `peer`, `scaling`, `races` or `memory` to run only that part.
 
 mod programs;
+mod shapes;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -99,6 +100,12 @@ fn scaling() {
     println!("\n| Time for 1,000,000 over time for 100,000 | {} |\n|---|---|---|---|---|", policies.join(" | "));
     for (name, program) in programs::BUFFERS {
         println!("| {name} | {} |", policies.map(|cleanup| growth(program, cleanup)).join(" | "));
+    }
+    println!("\n| Shape | Size | Time over that at a tenth of the size |\n|---|---|---|");
+    for (name, size, program) in shapes::SHAPES {
+        let texts = [size / 10, size].map(|size| format!("{}{}", shapes::PRELUDE, program(size)));
+        let [small, large] = medians(|| texts.each_ref().map(|text| seconds(text, "wait")));
+        println!("| {name} | {size} | {:.1} ({large:.2} s) |", large / small);
     }
 }
 

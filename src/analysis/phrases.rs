@@ -176,6 +176,7 @@ impl Words<'_> {
                 _ => "a host accessor's data".into(),
             },
             WaitKind::BufferDeath(memory) => say!("the last commands that use {}", self.memory(memory)),
+            WaitKind::PendingFrees(device) => say!("the pending frees on {}", self.device(device)),
             WaitKind::ProgramEnd => "all queues to drain".into(),
             WaitKind::Join(thread) => say!("{} to end", self.thread(thread)),
         }
@@ -192,6 +193,7 @@ pub fn hidden_wait_cause(kind: WaitKind) -> Sentence {
         WaitKind::FreeSync(_) => say!(", as this call gives memory up only once the device is idle"),
         WaitKind::BlockingCall(_) => say!(", as this call returns only when done"),
         WaitKind::Staging(_) => say!(", as so much <pageable memory> does not fit the staging buffers at once"),
+        WaitKind::PendingFrees(_) => say!(", as the <caching allocator> has no room until they have run"),
         WaitKind::WorkspaceGrowth(_) => say!(", as the <workspace> cannot grow while work may be using it"),
         _ => Sentence::default(),
     }

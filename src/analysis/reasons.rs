@@ -77,7 +77,10 @@ pub(super) fn copy_cause(words: Words, copy: &CopyInfo) -> Sentence {
     match copy.reason {
         CopyReason::Requested => Sentence::default(),
         CopyReason::Stale { needed_at, .. } if needed_at != copy.to => {
-            say!(", as {} needs it and a <buffer> moves between devices only through the host", words.place(needed_at))
+            say!(
+                ", as {} needs it and a <buffer> moves between two devices' <contexts> through the host",
+                words.place(needed_at)
+            )
         }
         CopyReason::Stale { mode: Mode::Write, .. } => {
             say!(", as mode `write` keeps the old contents, where `no_init` would not")

@@ -1,6 +1,7 @@
 //! Lists and strings, which count against the limit on real data.
 
 use super::error::{Result, fail};
+use super::task_changes::TaskChanges;
 use super::value::Value;
 use crate::model::{Bytes, Code, Name};
 use std::cell::{Cell, OnceCell, Ref, RefCell};
@@ -150,6 +151,7 @@ pub struct List {
     /// The first variable to hold it, after which its streams and memory are named.
     pub name: OnceCell<Name>,
     charge: Charge,
+    pub task_changes: TaskChanges,
 }
 
 impl List {
@@ -158,7 +160,12 @@ impl List {
 
     pub fn value(meter: &Rc<Meter>, items: Vec<Value>) -> Result<Value> {
         let charge = Charge::new(meter, OVERHEAD + items.iter().map(weight).sum::<u64>())?;
-        Ok(Value::List(Rc::new(List { items: RefCell::new(items), name: OnceCell::new(), charge })))
+        Ok(Value::List(Rc::new(List {
+            items: RefCell::new(items),
+            name: OnceCell::new(),
+            charge,
+            task_changes: TaskChanges::default(),
+        })))
     }
 
     pub fn items(&self) -> Ref<'_, [Value]> {

@@ -169,7 +169,11 @@ impl Context {
                 if let Some((object, label)) = handle.label()
                     && label.get().is_none() =>
             {
-                self.host.log(|| Event::Named { object, name: name.clone() });
+                match &**handle {
+                    Handle::Queue(queue) => self.host.name_queue(&queue.object, name),
+                    Handle::Mutex(mutex) => self.host.name_mutex(&mutex.object, name),
+                    _ => self.host.log(|| Event::Named { object, name: name.clone() }),
+                }
                 label.get_or_init(|| name.clone());
             }
             _ if let Some(Handle::Network(network)) = value.handle() => {

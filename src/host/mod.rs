@@ -12,6 +12,7 @@ mod lifetime;
 mod machine;
 mod operators;
 mod run;
+mod task_changes;
 mod value;
 mod world;
 

@@ -4,6 +4,7 @@ use super::RunOptions;
 use super::data::{Meter, Text};
 use super::error::{Result, fail};
 use super::lifetime::Reaper;
+use super::task_changes::TaskChanges;
 use super::value::Value;
 use crate::lang::Program;
 use crate::lang::bytecode::{Bytecode, Constant};
@@ -19,6 +20,7 @@ pub struct World {
     pub code: Rc<Bytecode>,
     pub constants: Vec<Value>,
     pub globals: RefCell<Vec<Value>>,
+    pub global_changes: TaskChanges,
     pub devices: Vec<DeviceSpec>,
     /// One for each device, made at first use.
     pub default_streams: Vec<OnceCell<Value>>,
@@ -39,6 +41,7 @@ impl World {
             code: program.code.clone(),
             constants: program.code.constants.iter().map(value_of).collect(),
             globals: RefCell::new(vec![Value::Unset; program.code.globals as usize]),
+            global_changes: TaskChanges::default(),
             devices: program.devices.clone(),
             default_streams: vec![OnceCell::new(); program.devices.len()],
             limits: options.limits.clone(),

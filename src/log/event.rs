@@ -327,6 +327,8 @@ pub enum WaitKind {
     BlockingCall(CommandId),
     /// A copy from pageable memory is too large to stage at once. The host is held up, but learns nothing.
     Staging(CommandId),
+    /// A full caching allocator waits for the frees in queue order, and tries again. It orders nothing.
+    PendingFrees(DeviceId),
 }
 
 impl WaitKind {

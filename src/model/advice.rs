@@ -19,6 +19,13 @@ pub enum Advice<'a> {
     WaitBeforeTouching,
     OrderThreads,
     FreeAfterLastUse,
+    /// The program itself frees it before the use.
+    FreeLater,
+    WaitBeforeFreeing,
+    /// The free is in queue order.
+    OrderFreeAfterUse,
+    FollowAllocation,
+    FreeWithoutBlocking,
     PinMemory,
     /// The devices' names.
     EnablePeer {
@@ -52,6 +59,11 @@ fn in_dag(advice: Advice) -> String {
         Advice::WaitBeforeTouching => "Wait for the command before the host touches the memory",
         Advice::OrderThreads => "Join the thread first, wait for its host task, or guard both with a mutex",
         Advice::FreeAfterLastUse => "Pass it to `free` after its last use",
+        Advice::FreeLater => "Move the free down, to after the last use has finished",
+        Advice::WaitBeforeFreeing => "Wait for the command before the free, or use `free_async` on its queue",
+        Advice::OrderFreeAfterUse => "Pass the command's event to the free as `after:`, or free on the command's queue",
+        Advice::FollowAllocation => "Use the queue that allocates it, or first wait for that queue",
+        Advice::FreeWithoutBlocking => "Use `free_async`, or free it once all the work has been submitted",
         Advice::PinMemory => "Use `malloc_host` for it",
         Advice::EnablePeer { device, owner } => return format!("Call `{device}.enable_peer({owner})` first"),
         Advice::MakeReachable => "Wrap it in a `buffer`, or copy it to `malloc_device` memory",
@@ -78,6 +90,19 @@ fn in_cuda(advice: Advice, api: &str, pin: &str) -> String {
         Advice::FreeAfterLastUse => {
             format!("Pass it to `{api}Free`, or to `{api}FreeHost` if it is pinned, after its last use")
         }
+        Advice::FreeLater => in_dag(advice),
+        Advice::WaitBeforeFreeing => {
+            format!("Call `{api}StreamSynchronize` or `{api}DeviceSynchronize` before the free")
+        }
+        Advice::OrderFreeAfterUse => {
+            format!("Free it in the command's stream, or make the freeing stream wait with `{api}StreamWaitEvent`")
+        }
+        Advice::FollowAllocation => {
+            format!("Use the stream that allocates it, or wait for an event of that stream with `{api}StreamWaitEvent`")
+        }
+        Advice::FreeWithoutBlocking => {
+            format!("Use `{api}MallocAsync` and `{api}FreeAsync`, or free it once all the work has been submitted")
+        }
         Advice::PinMemory => format!("Allocate it with `{pin}`"),
         Advice::EnablePeer { device, owner } => {
             format!("Call `{api}DeviceEnablePeerAccess` for {owner} while {device} is the current device")
@@ -97,7 +122,11 @@ fn in_sycl(advice: Advice) -> String {
         Advice::WaitBeforeTouching => {
             "Call `wait` on the command's event or its queue before the host touches the memory"
         }
-        Advice::OrderThreads => return in_dag(advice),
+        Advice::OrderThreads | Advice::FreeLater | Advice::FollowAllocation => return in_dag(advice),
+        Advice::WaitBeforeFreeing | Advice::OrderFreeAfterUse => {
+            "Call `wait` on the command's event or its queue before `sycl::free`"
+        }
+        Advice::FreeWithoutBlocking => "Free it once all the work has been submitted",
         Advice::FreeAfterLastUse => "Pass it to `sycl::free` after its last use",
         Advice::PinMemory => "Allocate it with `sycl::malloc_host`",
         Advice::EnablePeer { .. } | Advice::MakeEventOn(_) => "Use a queue of the device that it belongs to",

@@ -38,6 +38,8 @@ pub enum Code {
     FalseDependency,
     PageableCopy,
     StagedPeerCopy,
+    UnlaunchedKernel,
+    StrandedCache,
     Compile,
     Unsupported,
     Crash,
@@ -68,9 +70,10 @@ impl Code {
     pub fn severity(self) -> Severity {
         use Code::*;
         match self {
-            Leak | UninitialisedRead | UnrecordedEvent => Severity::Warning,
+            Leak | UninitialisedRead | UnrecordedEvent | UnlaunchedKernel => Severity::Warning,
             CompilerWarning | FailedCall | HostRace | UnportableCopy => Severity::Warning,
             NeedlessCopy | NeedlessWait | FalseDependency | PageableCopy | StagedPeerCopy => Severity::Hint,
+            StrandedCache => Severity::Hint,
             IgnoredPragma | EmptyWait | RepeatedTransfer => Severity::Hint,
             UncoalescedAccess | BankConflict | ContendedAtomic | TooFewThreads | StandInDevice => Severity::Hint,
             _ => Severity::Error,

@@ -25,6 +25,8 @@ struct Record {
     carries_order: Cell<bool>,
     /// Whether waiting for it can do anything for the program that buffers would not do anyway.
     needs_waiting: Cell<bool>,
+    /// Whether a wait has named it, its queue or its device.
+    was_awaited: Cell<bool>,
     /// What happens before its end; known once it starts.
     stamp: RefCell<Stamp>,
 }
@@ -61,6 +63,7 @@ impl Command {
             start_ns: Cell::new(None),
             carries_order: Cell::new(false),
             needs_waiting: Cell::new(false),
+            was_awaited: Cell::new(false),
             stamp: RefCell::default(),
         }))
     }
@@ -116,6 +119,14 @@ impl Command {
 
     pub(super) fn needs_waiting(&self) -> bool {
         self.0.needs_waiting.get()
+    }
+
+    pub(super) fn was_awaited(&self) -> bool {
+        self.0.was_awaited.get()
+    }
+
+    pub(super) fn mark_awaited(&self) {
+        self.0.was_awaited.set(true);
     }
 
     pub(super) fn stamp(&self) -> Ref<'_, Stamp> {

@@ -15,6 +15,7 @@ mod graph;
 mod guest;
 mod hints;
 mod host;
+mod intervals;
 mod memory;
 mod network;
 mod probe;
@@ -37,7 +38,7 @@ pub use memory::{Memory, MemoryReport, Slice};
 pub use network::Network;
 pub use probe::{Probe, ProbedCopy};
 pub use queue::{Queue, QueueKind};
-pub use race::TouchKind;
+pub use race::{TaskChange, TouchKind};
 pub use submit::{
     Argument, CopyRequest, FillRequest, Options, Pageable, ReusableEvent, Rows, Submission, TaskBody, WgslLaunch,
 };

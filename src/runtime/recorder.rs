@@ -11,6 +11,8 @@ pub struct Recorder {
     pub steps: u64,
     pub events: Vec<Event>,
     found: FxHashSet<(Code, Line, Option<Line>)>,
+    /// Those of `found` that were not worth a mention.
+    passed_over: usize,
     finding_limit: u64,
     /// The line of the first finding past the limit.
     pub overflowed_on: Option<Line>,
@@ -19,7 +21,7 @@ pub struct Recorder {
 /// A race is the same race from either side.
 fn key(code: Code, line: Line, other: Option<Line>) -> (Code, Line, Option<Line>) {
     match other {
-        Some(other) if code == Code::Race => (code, line.max(other), Some(line.min(other))),
+        Some(other) if matches!(code, Code::Race | Code::HostRace) => (code, line.max(other), Some(line.min(other))),
         _ => (code, line, other),
     }
 }
@@ -31,6 +33,7 @@ impl Recorder {
             steps: 0,
             events: Vec::new(),
             found: FxHashSet::default(),
+            passed_over: 0,
             finding_limit,
             overflowed_on: None,
         }
@@ -53,6 +56,11 @@ impl Recorder {
         self.found.contains(&key(code, line, other))
     }
 
+    /// Counts a finding as made, because another will tell the same story better.
+    pub fn pass_over(&mut self, code: Code, line: Line, other: Option<Line>) {
+        self.passed_over += usize::from(self.found.insert(key(code, line, other)));
+    }
+
     /// Records a finding that lets the run go on, wording it only if it is new.
     pub fn find(&mut self, code: Code, line: Line, other: Option<Line>, message: impl FnOnce() -> String) {
         if !self.has_found(code, line, other) {
@@ -65,7 +73,7 @@ impl Recorder {
         if self.found.contains(&key) {
             return;
         }
-        if self.found.len() as u64 >= self.finding_limit {
+        if (self.found.len() - self.passed_over) as u64 >= self.finding_limit {
             self.overflowed_on.get_or_insert(finding.line);
             return;
         }

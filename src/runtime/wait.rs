@@ -27,6 +27,7 @@ impl Host {
         let lock = (queue.is_stream() && self.may_wait_with_locks()).then_some(Lock::Stream(queue.id()));
         let mut covers = self.begin_scoped_wait(kind, [queue.scope()]);
         self.state().judge_wait(self.thread, Some(queue), &covers[0].pending);
+        self.state().judge_empty_wait(self.thread, queue.device(), Some(queue), &covers[0]);
         if let Some(lock) = lock {
             self.acquire_lock(lock).await;
         }
@@ -69,9 +70,24 @@ impl Host {
         self.state().begin_wait(self.thread, kind);
         let last = self.block_on(command).await.then(|| command.id());
         self.stop_at_faults().await;
+        command.mark_awaited();
         let stamp = command.stamp().clone();
         self.state().walk(kind, std::slice::from_ref(command), 0);
         self.conclude(kind, &stamp, last).await
+    }
+
+    /// A copy to pageable memory returns only when it is done. That is CUDA's rule, so on a SYCL queue the race checker
+    /// also keeps what the thread would know without it.
+    pub(super) async fn wait_for_download(&self, queue: &Queue, copy: &Command) -> Result<()> {
+        let without_it = {
+            let order = &self.observing().threads[self.thread].order;
+            order.stamp_in_sycl().unwrap_or(order.stamp()).clone()
+        };
+        self.wait_for_command(copy, WaitKind::PageableCopy(copy.id())).await?;
+        if !queue.is_stream() {
+            self.state().threads[self.thread].order.note_unawaited_download(without_it, copy.stamp().clone());
+        }
+        Ok(())
     }
 
     /// Holds the context's lock throughout, and each queue's in turn, as HIP does.
@@ -83,11 +99,15 @@ impl Host {
         let mut covers = self.begin_scoped_wait(kind, [&scope]);
         if kind.is_explicit() {
             self.state().judge_wait(self.thread, None, &covers[0].pending);
+            self.state().judge_empty_wait(self.thread, device, None, &covers[0]);
         }
         let mut last = None;
         if self.may_wait_with_locks() {
             self.acquire_lock(Lock::Context(device)).await;
-            let queues = self.state().devices[device.index()].queues.alive();
+            let queues = {
+                let State { devices, locks, .. } = &mut *self.state();
+                devices[device.index()].queues.to_wait_for(locks.held_streams())
+            };
             for queue in queues.iter().filter(|queue| self.is_locked(queue)) {
                 self.acquire_lock(Lock::Stream(queue.id())).await;
                 if let Some(tail) = queue.tail().filter(|_| self.may_wait_with_locks())
@@ -198,7 +218,7 @@ impl State {
     }
 
     fn raise_failures(&mut self, thread: ThreadId, awaited: &Stamp) -> Result<()> {
-        let mut covered = self.execution.failures.extract_if(.., |failure| awaited.knows(failure.epoch));
+        let mut covered = self.execution.failures.take_known(awaited).into_iter();
         let Some(first) = covered.next() else { return Ok(()) };
         let others = match covered.count() {
             0 => String::new(),

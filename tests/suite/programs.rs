@@ -17,6 +17,9 @@ fn check_stated(name: &str, text: &str, report: &Report) {
     for code in expected(text, "finding") {
         assert!(has(report, code.parse().unwrap()), "{name} lacks {code}");
     }
+    for code in expected(text, "no finding") {
+        assert!(!has(report, code.parse().unwrap()), "{name} has {code}");
+    }
     let output = expected(text, "output");
     assert!(output.is_empty() || report.output == output, "{name} printed {:?}", report.output);
 }
@@ -38,6 +41,7 @@ fn shows_its_point(name: &str, report: &Report) -> bool {
         | "freed-while-side-stream-copies.dag"
         | "upload-and-use-on-two-streams.dag" => report.finished,
         "readers-on-two-devices-fixed.dag" if labelled("second").start_ns >= labelled("first").end_ns => false,
+        "free-serialises-streams.dag" => report.simulated_ns >= 80_000_000,
         "loop-never-waits.dag" => report.graph.peak_nodes >= 1000,
         "loop-never-waits-fixed.dag" => report.graph.peak_nodes <= 40,
         "peer-copy-through-host.dag" => routes.contains("staged"),

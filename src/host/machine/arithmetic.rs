@@ -82,6 +82,7 @@ struct Registers<'a> {
     statements_left: u64,
     iterations: u32,
     logs_steps: bool,
+    runs_task: bool,
 }
 
 impl Machine {
@@ -96,6 +97,7 @@ impl Machine {
             statements_left: world.statements_left.get(),
             iterations: self.iterations,
             logs_steps: world.logs_steps,
+            runs_task: self.runs_task,
         };
         let operations = &world.code.operations[..];
         while let Some(next) = registers.run(&operations[registers.next as usize]) {
@@ -141,6 +143,9 @@ impl Registers<'_> {
             Operation::Define(variable) => {
                 self.top()?.overwrite(Some(self.variable(variable)).filter(|place| owns_nothing(place))?);
                 forget(self.stack.pop());
+            }
+            Operation::Store(variable) | Operation::Update(variable, _) if self.runs_task && variable.global => {
+                return None;
             }
             Operation::Store(variable) => {
                 self.top()?.overwrite(Some(self.variable(variable)).filter(|place| Scalar::of(place).is_some())?);

@@ -135,6 +135,9 @@ impl Machine {
     /// Says whether the built-in could do without the runtime.
     #[inline]
     pub(super) fn call_at_once(&mut self, entry: &'static Entry, site: &CallSite) -> Result<bool> {
+        if matches!(entry.builtin, Builtin::Push | Builtin::Pop) {
+            self.check_list_change(&self.stack[self.callee_position(site)], None);
+        }
         let result = self.context.call_at_once(entry.builtin, &self.arguments(&entry.signature, site)).transpose()?;
         Ok(result.map(|result| self.finish_call(site, result)).is_some())
     }

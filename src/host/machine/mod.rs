@@ -30,6 +30,8 @@ pub struct Machine {
     guards: Vec<Guard>,
     /// Loop iterations since other threads last had their turn.
     iterations: u32,
+    /// If so, what it changes is checked against what other host tasks do.
+    runs_task: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,7 +57,8 @@ impl Machine {
     pub fn new(context: Context) -> Machine {
         let (code, stack_charge) = (context.world.code.clone(), Charge::none(&context.world.meter));
         let (stack, callers, frame, guards) = Default::default();
-        Machine { context, code, stack, stack_charge, callers, frame, guards, iterations: 0 }
+        let runs_task = context.host.runs_task();
+        Machine { context, code, stack, stack_charge, callers, frame, guards, iterations: 0, runs_task }
     }
 
     pub fn context(&self) -> &Context {

@@ -4,11 +4,12 @@ use super::guards::GuardKind;
 use super::{ITERATIONS_PER_TURN, Machine, Pause};
 use crate::host::data::List;
 use crate::host::error::{Error, Result, fail};
+use crate::host::handle::Handle;
 use crate::host::value::Value;
 use crate::host::{indexing, operators};
 use crate::lang::bytecode::{Address, CallSite, Operation};
 use crate::lang::syntax::Binary;
-use crate::model::Code;
+use crate::model::{Code, Finding};
 
 impl Machine {
     /// Runs the operations that need nothing of the runtime.
@@ -93,7 +94,7 @@ impl Machine {
     fn plain(&mut self, operation: &Operation) -> Result<()> {
         match *operation {
             Operation::Constant(index) => self.stack.push(self.context.world.constants[index as usize].clone()),
-            Operation::Pop => drop(self.pop()),
+            Operation::Pop => self.discard_result(),
             Operation::DuplicatePair => self.stack.extend_from_within(self.stack.len() - 2..),
             Operation::List(count) => {
                 let items = self.stack.split_off(self.stack.len() - count as usize);
@@ -159,6 +160,19 @@ impl Machine {
         Ok(())
     }
 
+    /// `k(x)` only gathers a kernel's arguments, so as a statement it does nothing.
+    #[inline(always)]
+    fn discard_result(&mut self) {
+        if let Some(Handle::Call(call)) = self.pop().handle()
+            && matches!(self.code.operations[self.frame.next as usize - 2], Operation::Call(_))
+        {
+            let name = &self.code.kernels[call.kernel as usize].signature.name;
+            let message =
+                format!("`{name}(...)` alone runs nothing. Give it to a queue, as in `q.launch({name}(...))`");
+            self.context.host.warn(Finding::new(Code::UnlaunchedKernel, self.site().line, message));
+        }
+    }
+
     fn apply(&mut self, operator: Binary, right: &Value) -> Result<()> {
         let left = self.stack.last_mut().expect("the compiler balances the stack");
         *left = operators::binary(operator, left, right, &self.context.world.meter)?;
@@ -193,7 +207,10 @@ impl Machine {
     fn set_index(&mut self) -> Result<bool> {
         match &self.stack[self.stack.len() - 3..] {
             [Value::Memory(_), ..] => return Ok(false),
-            [Value::List(list), index, value] => indexing::replace_item(list, index, value.clone())?,
+            [whole @ Value::List(list), index, value] => {
+                indexing::replace_item(list, index, value.clone())?;
+                self.check_list_change(whole, Some(index));
+            }
             operands => return fail(Code::Type, format!("{} has no items to assign to", operands[0].kind())),
         }
         self.stack.truncate(self.stack.len() - 3);

@@ -3,6 +3,7 @@
 use super::Machine;
 use crate::host::error::{Error, Result};
 use crate::host::operators;
+use crate::host::task_changes::Part;
 use crate::host::value::Value;
 use crate::lang::bytecode::Variable;
 use crate::lang::syntax::Binary;
@@ -63,6 +64,7 @@ impl Machine {
     pub(super) fn store(&mut self, variable: Variable) -> Result<()> {
         let value = self.pop();
         self.label(variable, &value);
+        self.check_variable_change(variable);
         let stored = self.with_variable(variable, |place| (!matches!(place, Value::Unset)).then(|| *place = value));
         stored.ok_or_else(|| self.missing(variable, &Value::Unset))
     }
@@ -71,8 +73,30 @@ impl Machine {
     pub(super) fn update(&mut self, variable: Variable, operator: Binary) -> Result<()> {
         let right = self.pop();
         let result = operators::binary(operator, &self.load(variable)?, &right, &self.context.world.meter)?;
+        self.check_variable_change(variable);
         self.with_variable(variable, |place| *place = result);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn check_variable_change(&self, Variable { global, slot, name }: Variable) {
+        if self.runs_task && global {
+            let (changes, what) =
+                (&self.context.world.global_changes, || format!("`{}`", self.code.names[name as usize]));
+            self.context.check_change(changes, Part::At(slot as usize), self.site().line, what);
+        }
+    }
+
+    /// `index` is that of the item that is replaced, if the list keeps its length.
+    #[inline(always)]
+    pub(super) fn check_list_change(&self, list: &Value, index: Option<&Value>) {
+        if let (true, Value::List(list)) = (self.runs_task, list) {
+            let (part, what) = match index.and_then(Value::number) {
+                Some(position) => (Part::At(position as usize), "the same item of a list"),
+                None => (Part::Length, "the same list"),
+            };
+            self.context.check_change(&list.task_changes, part, self.site().line, || what.into());
+        }
     }
 
     pub(super) fn take(&mut self, variable: Variable) -> Result<()> {

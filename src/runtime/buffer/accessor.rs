@@ -1,10 +1,9 @@
 //! Host accessors: the host's way into a buffer, which holds back conflicting commands while it lives.
 
-use super::leaves::{Claim, Role};
-use super::region::Region;
-use super::{Record, Use};
+use super::Use;
+use super::locks::AccessorLock;
 use crate::log::{CommandKind, Event, StartReason, WaitKind};
-use crate::model::{Line, Mode, Place, ThreadId};
+use crate::model::{Mode, Place, ThreadId};
 use crate::runtime::command::Draft;
 use crate::runtime::graph::Pin;
 use crate::runtime::state::State;
@@ -21,30 +20,6 @@ impl Accessor {
     /// The elements, for [`Host::read`], [`Host::load`] and [`Host::store`].
     pub fn slice(&self) -> &Slice {
         &self.slice
-    }
-}
-
-/// Locks are kept apart from the leaves, so that no limit pushes one out.
-pub struct AccessorLock {
-    pub command: Command,
-    pub thread: ThreadId,
-    pub line: Line,
-    pub held: Vec<Command>,
-    reads: Region,
-    writes: Region,
-}
-
-impl Record {
-    pub(super) fn hold_back(&mut self, claim: &Claim, command: &Command, draft: &mut Draft) {
-        for lock in self.locks.iter_mut().filter(|_| claim.role != Role::Allocation) {
-            if lock.writes.overlaps(&claim.reads)
-                || lock.writes.overlaps(&claim.writes)
-                || lock.reads.overlaps(&claim.writes)
-            {
-                lock.held.push(command.clone());
-                draft.held_by.push(lock.command.clone());
-            }
-        }
     }
 }
 
@@ -77,10 +52,11 @@ impl State {
         let memory = slice.memory().id();
         let mut draft = Draft::new(CommandKind::HostAccess { memory }, Place::Host);
         draft.pin = Some(Pin::Accessor);
+        self.declare_discards(&mut draft, &[Use::of(slice, mode)]);
         draft.accesses.push(slice.access(mode));
         let command = self.submit_with_claims(thread, &mut draft, &claims);
         let (line, reads, writes) = (self.threads[thread].site.line, claims[0].reads.clone(), claims[0].writes.clone());
-        slice.memory().record().locks.push(AccessorLock {
+        slice.memory().record().locks.add(AccessorLock {
             command: command.clone(),
             thread,
             line,
@@ -93,7 +69,7 @@ impl State {
     }
 
     pub(super) fn unlock_buffer(&mut self, thread: ThreadId, buffer: &Memory, accessor: &Command) {
-        let lock = buffer.record().locks.extract_if(.., |lock| lock.command == *accessor).next();
+        let lock = buffer.record().locks.remove(accessor.id());
         let Some(AccessorLock { held, .. }) = lock else { return };
         accessor.stamp_mut().absorb(&self.threads[thread].order.publish());
         self.recorder.note(|| Event::AccessorEnded { command: accessor.id() });

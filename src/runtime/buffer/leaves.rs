@@ -1,5 +1,6 @@
 //! A buffer's read and write leaves, and the edges that they give a new command.
 
+use super::by_region::{ByRegion, HasExtent};
 use super::region::Region;
 use crate::log::{Cause, Event, LeafExit, LeafList};
 use crate::model::{CleanupPolicy, CommandId, Line, MemoryId, Place, ThreadId, Tracking};
@@ -7,7 +8,7 @@ use crate::runtime::command::{Dependency, Draft};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Memory};
 use rangemap::RangeSet;
-use std::collections::VecDeque;
+use std::ops::Range;
 
 /// A command's business with one buffer.
 pub struct Claim {
@@ -44,6 +45,16 @@ struct Leaf {
     own: Region,
     /// The elements of the leaves that it pushed off a full list, for which it now stands in.
     inherited: Option<Box<RangeSet<u64>>>,
+}
+
+impl HasExtent for Leaf {
+    /// An allocation, and the leaf of an empty slice, concern every newcomer.
+    fn extent(&self) -> Range<u64> {
+        let inherited = self.inherited.iter().flat_map(|set| set.first().into_iter().chain(set.last()));
+        let ends = self.own.ranges().first().into_iter().chain(self.own.ranges().last()).chain(inherited).cloned();
+        let hull = ends.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        hull.filter(|_| self.role != Role::Allocation && !self.own.is_empty()).unwrap_or(0..u64::MAX)
+    }
 }
 
 impl Leaf {
@@ -88,8 +99,8 @@ impl Leaf {
 #[derive(Default)]
 pub struct Leaves {
     /// Oldest first.
-    reads: VecDeque<Leaf>,
-    writes: VecDeque<Leaf>,
+    reads: ByRegion<Leaf>,
+    writes: ByRegion<Leaf>,
     /// Whether the applied horizon stands in for leaves that are gone.
     behind_horizon: bool,
     is_known_to_horizons: bool,
@@ -97,14 +108,14 @@ pub struct Leaves {
 
 impl Leaves {
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
-        self.writes.iter().chain(&self.reads).map(|leaf| &leaf.command)
+        self.writes.iter().chain(self.reads.iter()).map(|leaf| &leaf.command)
     }
 
     pub fn is_behind_horizon(&self) -> bool {
         self.behind_horizon
     }
 
-    fn list(&mut self, list: LeafList) -> &mut VecDeque<Leaf> {
+    fn list(&mut self, list: LeafList) -> &mut ByRegion<Leaf> {
         match list {
             LeafList::Read => &mut self.reads,
             LeafList::Write => &mut self.writes,
@@ -150,24 +161,20 @@ impl Arrival<'_> {
     }
 
     fn displace(&mut self, leaves: &mut Leaves, list: LeafList, region: &Region) {
-        let entries = leaves.list(list);
-        for _ in 0..entries.len() {
-            let Some(mut leaf) = entries.pop_front() else { break };
-            if leaf.yield_to(region) {
-                self.note(leaf.command, list, Some(LeafExit::Replaced(self.command.id())));
-            } else {
-                entries.push_back(leaf);
-            }
-        }
+        let exit = Some(LeafExit::Replaced(self.command.id()));
+        leaves.list(list).extract_near(
+            region,
+            |leaf| leaf.yield_to(region),
+            |leaf| self.note(leaf.command, list, exit),
+        );
     }
 
     fn enter(&mut self, leaves: &mut Leaves, list: LeafList, own: Region, limit: usize, tracking: Tracking) {
         let Claim { role, place, .. } = *self.claim;
         let mut leaf = Leaf { command: self.command.clone(), role, place, line: self.line, own, inherited: None };
         let entries = leaves.list(list);
-        if entries.len() >= limit
-            && let Some(oldest) = entries.pop_front()
-        {
+        let is_full = entries.len() >= limit;
+        if let Some(oldest) = entries.pop_front_if(|_| is_full) {
             self.add_edge_once(&oldest.command, Cause::LeafLimit);
             self.note(oldest.command, list, Some(LeafExit::Overflow(self.command.id())));
             let covers_it = tracking == Tracking::Whole && matches!(role, Role::User { .. } | Role::Move);
@@ -205,7 +212,7 @@ impl State {
             let first_edge = draft.dependencies.len();
             self.arrive(Arrival { claim, command, line, draft, first_edge, changes: &mut changes });
             let record = &mut *claim.buffer.record();
-            record.hold_back(claim, command, draft);
+            record.locks.hold_back(claim, command, draft);
             record.order.add_predecessors(claim, record.locks.is_empty(), draft);
             record.add_user(command);
         }
@@ -260,26 +267,28 @@ impl State {
         let claim = arrival.claim;
         let is_overstated = claim.role == Role::User { overstated: true };
         let only_reads = is_overstated || (claim.role == Role::User { overstated: false } && claim.writes.is_empty());
-        for leaf in &leaves.writes {
-            let Some(cause) = leaf.as_writer_for(claim) else { continue };
+        leaves.writes.for_each_near([&claim.reads, &claim.writes], |leaf| {
+            let Some(cause) = leaf.as_writer_for(claim) else { return };
             arrival.add_edge(&leaf.command, cause);
             if only_reads && leaf.role == (Role::User { overstated: true }) && cause != Cause::LeafLimit {
                 self.hint_false_dependency(&claim.buffer, leaf.line, arrival.line);
             }
-        }
-        for leaf in leaves.reads.iter().filter(|_| !claim.writes.is_empty()) {
-            // An empty slice conflicts with nothing, but its leaf must not be dropped unfinished.
-            let Some(cause) = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit)) else {
-                continue;
-            };
-            // Only with ranges can one command be in both lists.
-            match self.settings.tracking {
-                Tracking::Whole => arrival.add_edge(&leaf.command, cause),
-                Tracking::Ranges => arrival.add_edge_once(&leaf.command, cause),
-            }
-            if is_overstated && cause == Cause::War {
-                self.hint_false_dependency(&claim.buffer, arrival.line, leaf.line);
-            }
+        });
+        if !claim.writes.is_empty() {
+            let on_writers = arrival.first_edge..arrival.draft.dependencies.len();
+            leaves.reads.for_each_near([&claim.writes, &Region::Empty], |leaf| {
+                // An empty slice conflicts with nothing, but its leaf must not be dropped unfinished.
+                let cause = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit));
+                let Some(cause) = cause else { return };
+                // With ranges, one command can be in both lists. Each list is in order of id.
+                let edges = &arrival.draft.dependencies[on_writers.clone()];
+                if edges.binary_search_by_key(&leaf.command.id(), |edge| edge.on.id()).is_err() {
+                    arrival.add_edge(&leaf.command, cause);
+                }
+                if is_overstated && cause == Cause::War {
+                    self.hint_false_dependency(&claim.buffer, arrival.line, leaf.line);
+                }
+            });
         }
         if let Some(horizon) = self.horizons.applied.as_ref().filter(|_| leaves.behind_horizon) {
             arrival.add_edge(horizon, Cause::Horizon);

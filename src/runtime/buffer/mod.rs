@@ -3,9 +3,11 @@
 mod accessor;
 mod audit;
 mod borrowing;
+mod by_region;
 mod coherence;
 mod death;
 mod leaves;
+mod locks;
 mod order;
 mod region;
 mod requirement;
@@ -21,9 +23,9 @@ use super::state::State;
 use super::{Command, Host, Memory, Result, Slice};
 use crate::log::{MemoryInfo, MemoryKind};
 use crate::model::{Code, Dialect, ElementType, Place};
-use accessor::AccessorLock;
 use coherence::Places;
 use leaves::Leaves;
+use locks::AccessorLocks;
 use order::BufferOrder;
 use rangemap::{RangeMap, RangeSet};
 
@@ -47,7 +49,7 @@ pub struct Record {
     all_modified: bool,
     leaves: Leaves,
     order: BufferOrder,
-    pub(super) locks: Vec<AccessorLock>,
+    pub(super) locks: AccessorLocks,
     /// The commands with an edge that names this buffer, and some that are deleted already.
     users: Vec<Command>,
     borrowed: Option<Slice>,

@@ -8,7 +8,7 @@ pub enum Region {
     #[default]
     Empty,
     One(Range<u64>),
-    Many(Box<[Range<u64>]>),
+    Many(Vec<Range<u64>>),
 }
 
 impl From<Range<u64>> for Region {
@@ -21,12 +21,17 @@ fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+/// The positions of those of `ranges` that overlap `other`.
+fn overlapping(ranges: &[Range<u64>], other: &Range<u64>) -> Range<usize> {
+    ranges.partition_point(|ours| ours.end <= other.start)..ranges.partition_point(|ours| ours.start < other.end)
+}
+
 impl Region {
     fn of(ranges: Vec<Range<u64>>) -> Region {
         match &ranges[..] {
             [] => Region::Empty,
             [only] => Region::One(only.clone()),
-            _ => Region::Many(ranges.into()),
+            _ => Region::Many(ranges),
         }
     }
 
@@ -47,7 +52,8 @@ impl Region {
         match (self, other) {
             (Region::One(ours), Region::One(theirs)) => overlap(ours, theirs),
             (Region::Empty, _) | (_, Region::Empty) => false,
-            _ => self.ranges().iter().any(|ours| other.ranges().iter().any(|theirs| overlap(ours, theirs))),
+            _ if self.ranges().len() < other.ranges().len() => other.overlaps(self),
+            _ => other.ranges().iter().any(|theirs| !overlapping(self.ranges(), theirs).is_empty()),
         }
     }
 
@@ -76,10 +82,16 @@ impl Region {
     }
 
     fn cut(&mut self, other: &Region) {
-        let mut ranges = self.ranges().to_vec();
+        let mut ranges = match std::mem::take(self) {
+            Region::Many(ranges) => ranges,
+            few => few.ranges().to_vec(),
+        };
         for gone in other.ranges() {
-            let sides = |ours: Range<u64>| [ours.start..ours.end.min(gone.start), ours.start.max(gone.end)..ours.end];
-            ranges = ranges.into_iter().flat_map(sides).filter(|range| !range.is_empty()).collect();
+            let hit = overlapping(&ranges, gone);
+            if !hit.is_empty() {
+                let sides = [ranges[hit.start].start..gone.start, gone.end..ranges[hit.end - 1].end];
+                ranges.splice(hit, sides.into_iter().filter(|side| !side.is_empty()));
+            }
         }
         *self = Region::of(ranges);
     }

@@ -89,7 +89,7 @@ impl State {
             self.execution.kernel_output.extend((!printed.is_empty()).then_some(KernelOutput { epoch, text: printed }));
             if failed {
                 self.execution.job_mut(slot).failure = Some(Box::new(effect.name.clone()));
-                self.execution.failures.push(Failure { command: command.id(), label: effect.name, line, epoch });
+                self.execution.failures.add(epoch, Failure { command: command.id(), label: effect.name, line });
             }
         }
         *command.stamp_mut() = stamp;

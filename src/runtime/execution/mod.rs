@@ -13,7 +13,7 @@ pub use timing::Bottleneck;
 
 use super::Command;
 use super::command::{Draft, Progress};
-use super::race::{Epoch, Stamp, Touch};
+use super::race::{ByEpoch, Stamp, Touch};
 use super::state::State;
 use crate::log::{Engine, Event, Hold, StartReason};
 use crate::model::{CommandId, Dialect, Line, Name, Site, ThreadId};
@@ -57,8 +57,6 @@ pub struct Failure {
     pub command: CommandId,
     pub label: Name,
     pub line: Line,
-    /// A wait covers the failure if it knows this.
-    pub epoch: Epoch,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,7 +80,8 @@ pub struct Execution {
     timers: BinaryHeap<Reverse<Timer>>,
     /// Unfinished host tasks, and commands that are held back.
     waiting_for_host: usize,
-    pub failures: Vec<Failure>,
+    /// A wait covers a failure if it knows its epoch.
+    pub failures: ByEpoch<Failure>,
     /// Nothing else happens while a kernel is here.
     pub handed_out: VecDeque<HandedOut>,
     /// What kernels printed that no wait has covered yet.
@@ -99,7 +98,7 @@ impl Execution {
             jobs: Slab::new(),
             timers: BinaryHeap::new(),
             waiting_for_host: 0,
-            failures: Vec::new(),
+            failures: ByEpoch::default(),
             handed_out: VecDeque::new(),
             kernel_output: Vec::new(),
             released_output: String::new(),
@@ -140,6 +139,14 @@ impl Execution {
     #[inline]
     pub fn next_timer(&self) -> Option<u64> {
         self.timers.peek().map(|timer| timer.0.time_ns)
+    }
+
+    /// Whether a command submitted before `reader` may write these bytes, and has yet to start.
+    pub fn may_yet_write(&self, memory: &super::Memory, range: &std::ops::Range<u64>, reader: CommandId) -> bool {
+        let is_unknown = |job: &Job| matches!(job.effect, Effect::Guest(_));
+        let writes = |job: &Job| is_unknown(job) || job.touches.iter().any(|touch| touch.writes_to(memory, range));
+        memory.kind() != crate::log::MemoryKind::Buffer
+            && self.jobs().any(|job| job.command.id() < reader && writes(job))
     }
 
     /// What would keep this command from being enqueued.
@@ -275,7 +282,7 @@ impl State {
             self.check_command(command.id(), line, &touches, &mut stamp);
             if let Some(label) = failure {
                 let epoch = self.chains.advance(&mut stamp);
-                self.execution.failures.push(Failure { command: command.id(), label: *label, line, epoch });
+                self.execution.failures.add(epoch, Failure { command: command.id(), label: *label, line });
             }
             *command.stamp_mut() = stamp;
         }

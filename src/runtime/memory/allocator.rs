@@ -1,7 +1,7 @@
 //! One device's allocator: an address space, with or without a cache in front of it.
 
 use super::caching::{Cache, Request};
-use super::first_fit::AddressSpace;
+use super::first_fit::HoleList;
 use crate::model::{AllocatorKind, QueueId};
 use std::ops::Range;
 
@@ -17,20 +17,18 @@ pub enum Client {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Grant {
     pub addresses: Range<u64>,
-    /// Cached segments that were flushed to make room.
-    pub returned: Vec<Range<u64>>,
     pub segment: Option<Range<u64>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Allocator {
-    space: AddressSpace,
+    space: HoleList,
     cache: Option<Cache>,
 }
 
 impl Allocator {
     pub fn new(kind: AllocatorKind, capacity: u64) -> Allocator {
-        Allocator { space: AddressSpace::new(capacity), cache: (kind == AllocatorKind::Caching).then(Cache::default) }
+        Allocator { space: HoleList::new(capacity), cache: (kind == AllocatorKind::Caching).then(Cache::default) }
     }
 
     pub fn free(&self) -> u64 {
@@ -65,33 +63,30 @@ impl Allocator {
             .zip(self.cached_request(bytes, client))
             .is_some_and(|(cache, request)| cache.best_fit(request).is_some());
         let fits = bytes == 0 || is_cached || self.hole_needed(bytes, client) <= self.largest_hole();
-        (fits || self.cached() == 0).then_some(fits)
+        let flush_may_help = self.cache.as_ref().is_some_and(Cache::has_idle_segments)
+            && self.hole_needed(bytes, client) <= self.free().saturating_add(self.cached());
+        (fits || !flush_may_help).then_some(fits)
     }
 
-    /// Takes at least `bytes`, which is not 0. A refusal changes nothing, not even the cache.
+    /// Takes at least `bytes`, which is not 0. After a refusal, [`Allocator::flush`] may make room.
     pub fn take(&mut self, bytes: u64, client: Client) -> Option<Grant> {
-        let Some(request) = self.cached_request(bytes, client) else { return self.take_from_device(bytes) };
-        if let Some(addresses) = self.cache.as_mut()?.take(request) {
-            return Some(Grant { addresses, ..Grant::default() });
-        }
-        let Grant { addresses: segment, returned, .. } = self.take_from_device(request.segment_bytes())?;
+        let Some(request) = self.cached_request(bytes, client) else {
+            return Some(Grant { addresses: self.space.take(bytes)?, segment: None });
+        };
         let cache = self.cache.as_mut()?;
+        if let Some(addresses) = cache.take(request) {
+            return Some(Grant { addresses, segment: None });
+        }
+        let segment = self.space.take(request.segment_bytes())?;
         cache.add_segment(request, segment.clone());
-        Some(Grant { addresses: cache.take(request)?, returned, segment: Some(segment) })
+        Some(Grant { addresses: cache.take(request)?, segment: Some(segment) })
     }
 
-    fn take_from_device(&mut self, bytes: u64) -> Option<Grant> {
-        if let Some(addresses) = self.space.take(bytes) {
-            return Some(Grant { addresses, ..Grant::default() });
-        }
-        let cache = self.cache.as_mut()?;
-        let returned = Some(cache.idle_segments()).filter(|idle| !idle.is_empty())?;
-        let mut flushed = self.space.clone();
-        returned.iter().for_each(|segment| flushed.give_back(segment.clone()));
-        let addresses = flushed.take(bytes)?;
-        returned.iter().for_each(|segment| cache.remove_idle_segment(segment.start));
-        self.space = flushed;
-        Some(Grant { addresses, returned, segment: None })
+    /// Returns the cache's idle segments to the device, and gives them.
+    pub fn flush(&mut self) -> Vec<Range<u64>> {
+        let returned = self.cache.as_mut().map(Cache::flush).unwrap_or_default();
+        returned.iter().for_each(|segment| self.space.give_back(segment.clone()));
+        returned
     }
 
     pub fn give_back(&mut self, addresses: Range<u64>, client: Client) {
@@ -134,13 +129,10 @@ mod tests {
     }
 
     #[test]
-    fn idle_segments_are_flushed_only_if_that_helps() {
+    fn a_flush_returns_only_the_idle_segments() {
         let mut allocator = caching(64 * MIB);
-        let [idle, _pinned] = [30, 20].map(|size| allocator.take(size * MIB, PROGRAM).unwrap().addresses);
-        allocator.give_back(idle, PROGRAM);
-        assert_eq!(allocator.take(40 * MIB, PROGRAM), None);
-        assert_eq!(allocator.cached(), 30 * MIB);
-        let grant = allocator.take(16 * MIB, Client::Program(Some(QueueId(1)))).unwrap();
-        assert_eq!((grant.returned.len(), grant.addresses, allocator.cached()), (1, 0..16 * MIB, 0));
+        let [idle, _pinned] = [30, 2].map(|size| allocator.take(size * MIB, PROGRAM).unwrap().addresses);
+        allocator.give_back(idle.clone(), PROGRAM);
+        assert_eq!((allocator.flush(), allocator.cached()), (vec![idle], 18 * MIB));
     }
 }

@@ -50,6 +50,8 @@ pub struct Cache {
     pieces: BTreeMap<u64, Piece>,
     /// Pool, size and address of each free piece: the order in which they are preferred.
     free: BTreeSet<(Pool, u64, u64)>,
+    /// The addresses of the free pieces that are whole segments.
+    idle: BTreeSet<u64>,
     cached: u64,
 }
 
@@ -99,20 +101,20 @@ impl Cache {
         self.insert(start, piece);
     }
 
-    /// The segments that hold no block.
-    pub fn idle_segments(&self) -> Vec<Range<u64>> {
-        let pieces = self.free.iter().map(|&(_, size, start)| start..start + size);
-        pieces.filter(|addresses| self.pieces[&addresses.start].segment == *addresses).collect()
+    pub fn has_idle_segments(&self) -> bool {
+        !self.idle.is_empty()
     }
 
-    pub fn remove_idle_segment(&mut self, start: u64) {
-        self.remove(start);
+    /// Gives up the segments that hold no block.
+    pub fn flush(&mut self) -> Vec<Range<u64>> {
+        std::mem::take(&mut self.idle).into_iter().map(|start| self.remove(start).segment).collect()
     }
 
     fn insert(&mut self, start: u64, piece: Piece) {
         if piece.free {
             self.free.insert((piece.pool, piece.end - start, start));
             self.cached += piece.end - start;
+            self.idle.extend((piece.segment == (start..piece.end)).then_some(start));
         }
         self.pieces.insert(start, piece);
     }
@@ -122,6 +124,7 @@ impl Cache {
         if piece.free {
             self.free.remove(&(piece.pool, piece.end - start, start));
             self.cached -= piece.end - start;
+            self.idle.remove(&start);
         }
         piece
     }

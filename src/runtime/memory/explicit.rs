@@ -44,6 +44,9 @@ impl Host {
         bytes: u64,
         purpose: BlockPurpose,
     ) -> Result<Memory> {
+        if let Some(device) = kind.home().device() {
+            Box::pin(self.wait_for_room(device, block_request(bytes, purpose, None), None)).await;
+        }
         let memory = self.state().allocate(self.thread, kind, element, bytes, purpose, None)?;
         let busy_ns = {
             let spec = &self.state().devices[kind.home().device().unwrap_or_default().index()].spec;
@@ -65,6 +68,8 @@ impl Host {
         if self.is_sizing() {
             return self.allocate(kind, element, bytes).await;
         }
+        let request = block_request(bytes, BlockPurpose::Explicit, Some(queue));
+        self.wait_for_room(queue.device(), request, Some(queue)).await;
         self.in_queue(queue, None, CostKey::PoolTime, |state| {
             state.allocate(self.thread, kind, element, bytes, BlockPurpose::Explicit, Some(queue))
         })
@@ -90,8 +95,12 @@ impl Host {
     /// Waits for the whole device, then frees.
     pub async fn free_sync(&self, device: DeviceId, slice: &Slice) -> Result<()> {
         self.check_can_free(slice)?;
+        let before = self.state().threads[self.thread].order.stamp().clone();
+        let began_ns = self.state().now;
         self.wait_for_device(device, WaitKind::FreeSync(device)).await?;
-        self.free(slice).await
+        self.free(slice).await?;
+        self.state().suspect_free(self.thread, before, began_ns);
+        Ok(())
     }
 
     /// Frees once the queue has come this far.
@@ -139,6 +148,15 @@ impl Host {
     }
 }
 
+fn block_request(bytes: u64, purpose: BlockPurpose, queue: Option<&Queue>) -> BlockRequest {
+    let client = match purpose {
+        // The host manager has no cache, so a load that rolls back leaves nothing behind.
+        BlockPurpose::Weights | BlockPurpose::Placeholder | BlockPurpose::Activation => Client::Driver,
+        _ => Client::Program(queue.filter(|queue| !queue.is_default_stream()).map(Queue::id)),
+    };
+    BlockRequest { bytes, purpose, memory: None, client }
+}
+
 fn check_not_freed(memory: &Memory, line: Line) -> Result<()> {
     let Some(first) = memory.plain().freed_on_line else { return Ok(()) };
     let message =
@@ -158,12 +176,7 @@ impl State {
     ) -> Result<Memory> {
         let site = self.threads[thread].site;
         let info = self.plan_memory(kind, element, bytes, site)?;
-        let client = match purpose {
-            // The host manager has no cache, so a load that rolls back leaves nothing behind.
-            BlockPurpose::Weights | BlockPurpose::Placeholder | BlockPurpose::Activation => Client::Driver,
-            _ => Client::Program(queue.filter(|queue| !queue.is_default_stream()).map(Queue::id)),
-        };
-        let request = BlockRequest { bytes, purpose, memory: Some(info.id), client };
+        let request = BlockRequest { memory: Some(info.id), ..block_request(bytes, purpose, queue) };
         self.check_command_limit(site.line)?;
         // Pages take room only once they are on a device.
         let device = kind.home().device().filter(|_| self.page_size(kind).is_none());
@@ -197,6 +210,17 @@ impl State {
         let info = self.plan_memory(MemoryKind::Device(device), ElementType::U32, bytes, self.threads[thread].site)?;
         let storage = Storage::new(&self.store, bytes, 0, info.site.line)?;
         Ok(self.add_memory(info, Backing::Plain(Plain::new(storage)), true))
+    }
+
+    /// Whether there is room for a request, once `queue` has run its own pending frees.
+    pub(super) fn will_fit(&self, device: DeviceId, request: BlockRequest, queue: Option<&Queue>) -> bool {
+        let fits_after = |freed: &[&Reservation]| self.first_refused(device, &[request], freed).is_none();
+        fits_after(&[])
+            || queue.is_some_and(|queue| {
+                let own = queue.state();
+                let pending: Vec<_> = own.pending_frees.iter().map(Memory::plain).collect();
+                fits_after(&pending.iter().flat_map(|plain| &plain.block).collect::<Vec<_>>())
+            })
     }
 
     /// An in-order queue runs its pending frees before this allocation, so their addresses can serve it already.
@@ -261,6 +285,7 @@ impl State {
         let command = self.submit(thread, draft);
         if let Some(block) = &memory.plain().block {
             self.recorder.note(|| Event::Memory(MemoryEvent::BlockAwaitsFree { block: block.id }));
+            self.devices[block.device.index()].ledger.note_pending_free(&command);
         }
         if queue.is_in_order() && memory.kind().home() == Place::Device(queue.device()) {
             let pending = &mut queue.state().pending_frees;

@@ -1,4 +1,4 @@
-//! A device's simulated address space, handed out from the lowest hole that fits.
+//! Simulated addresses, of a device or of a workspace's block, handed out from the lowest hole that fits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 const ALIGNMENT: u64 = 256;
 
 #[derive(Clone, Debug)]
-pub struct AddressSpace {
+pub struct HoleList {
     /// Start to end.
     holes: BTreeMap<u64, u64>,
     /// The holes' starts by the bit length of their size, so that the lowest of all far larger ones is at hand.
@@ -16,10 +16,9 @@ pub struct AddressSpace {
     free: u64,
 }
 
-impl AddressSpace {
-    pub fn new(capacity: u64) -> AddressSpace {
-        let mut space =
-            AddressSpace { holes: BTreeMap::new(), classes: BTreeMap::new(), sizes: BTreeSet::new(), free: 0 };
+impl HoleList {
+    pub fn new(capacity: u64) -> HoleList {
+        let mut space = HoleList { holes: BTreeMap::new(), classes: BTreeMap::new(), sizes: BTreeSet::new(), free: 0 };
         space.add_hole(0..capacity);
         space
     }
@@ -32,16 +31,29 @@ impl AddressSpace {
         self.sizes.last().map_or(0, |&(size, _)| size)
     }
 
-    /// Takes at least `bytes`, which is not 0.
-    pub fn take(&mut self, bytes: u64) -> Option<Range<u64>> {
+    pub fn holes(&self) -> impl Iterator<Item = Range<u64>> {
+        self.holes.iter().map(|(&start, &end)| start..end)
+    }
+
+    /// The start of the lowest hole of at least `bytes`, which is not 0.
+    pub fn lowest_hole(&self, bytes: u64) -> Option<u64> {
         let lowest_of_size =
             |least: u64| self.sizes.range((least, 0)..).next().filter(|(size, _)| size.ilog2() == bytes.ilog2());
         let similar = std::iter::successors(lowest_of_size(bytes), |(size, _)| lowest_of_size(size.checked_add(1)?));
         let far_larger = self.classes.range(bytes.ilog2() + 1..).filter_map(|(_, starts)| starts.first());
-        let start = *similar.map(|(_, start)| start).chain(far_larger).min()?;
+        similar.map(|(_, start)| start).chain(far_larger).min().copied()
+    }
+
+    /// Takes at least `bytes`, which is not 0.
+    pub fn take(&mut self, bytes: u64) -> Option<Range<u64>> {
+        self.take_aligned(bytes, ALIGNMENT)
+    }
+
+    pub fn take_aligned(&mut self, bytes: u64, alignment: u64) -> Option<Range<u64>> {
+        let start = self.lowest_hole(bytes)?;
         let hole = self.remove_hole(start);
         // The last block of an unaligned capacity needs no padding.
-        let end = (start + bytes).checked_next_multiple_of(ALIGNMENT).unwrap_or(u64::MAX).min(hole.end);
+        let end = (start + bytes).checked_next_multiple_of(alignment).unwrap_or(u64::MAX).min(hole.end);
         self.add_hole(end..hole.end);
         Some(start..end)
     }
@@ -82,7 +94,7 @@ mod tests {
 
     #[test]
     fn the_lowest_hole_that_fits_wins_and_neighbours_merge() {
-        let mut space = AddressSpace::new(8192);
+        let mut space = HoleList::new(8192);
         let blocks = [1000, 1, 2048, 1, 256].map(|bytes| space.take(bytes).unwrap());
         assert_eq!(blocks, [0..1024, 1024..1280, 1280..3328, 3328..3584, 3584..3840]);
         space.give_back(blocks[0].clone());
@@ -97,6 +109,6 @@ mod tests {
 
     #[test]
     fn an_unaligned_capacity_can_be_filled() {
-        assert_eq!(AddressSpace::new(1000).take(1000), Some(0..1000));
+        assert_eq!(HoleList::new(1000).take(1000), Some(0..1000));
     }
 }

@@ -4,7 +4,7 @@ use super::{Reservation, Storage, View};
 use crate::log::{Access, Event, MemoryEvent, MemoryInfo, MemoryKind};
 use crate::model::{Code, Element, ElementType, Finding, Line, MemoryId, Mode, Name, Place, Site};
 use crate::runtime::buffer::Record;
-use crate::runtime::race::Watch;
+use crate::runtime::race::AccessHistory;
 use crate::runtime::state::State;
 use crate::runtime::{Command, Result};
 use std::cell::{OnceCell, RefCell, RefMut};
@@ -18,7 +18,7 @@ pub struct Memory(Rc<Object>);
 struct Object {
     info: MemoryInfo,
     name: OnceCell<Name>,
-    watch: RefCell<Watch>,
+    accesses: RefCell<AccessHistory>,
     backing: RefCell<Backing>,
 }
 
@@ -122,8 +122,8 @@ impl Memory {
         }
     }
 
-    pub(crate) fn watch(&self) -> RefMut<'_, Watch> {
-        self.0.watch.borrow_mut()
+    pub(crate) fn accesses(&self) -> RefMut<'_, AccessHistory> {
+        self.0.accesses.borrow_mut()
     }
 
     pub(crate) fn record(&self) -> RefMut<'_, Record> {
@@ -264,8 +264,8 @@ impl State {
     pub(crate) fn add_memory(&mut self, info: MemoryInfo, backing: Backing, initialised: bool) -> Memory {
         self.next_memory.0 += 1;
         self.recorder.note(|| Event::Memory(MemoryEvent::Created(info.clone())));
-        let watch = RefCell::new(Watch::new(initialised));
-        let memory = Memory(Rc::new(Object { info, name: OnceCell::new(), watch, backing: RefCell::new(backing) }));
+        let accesses = RefCell::new(AccessHistory::new(initialised));
+        let memory = Memory(Rc::new(Object { info, name: OnceCell::new(), accesses, backing: RefCell::new(backing) }));
         let place = memory.kind().home();
         memory.storage_at(place).inspect(|storage| storage.assign(&memory, place));
         self.begin_paging(&memory);

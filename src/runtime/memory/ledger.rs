@@ -1,10 +1,11 @@
 //! Keeps the books of each device's memory, and logs every change to them.
 
 use super::allocator::{Allocator, Client};
-use crate::log::{Block, BlockPurpose, Event, MemoryEvent};
+use super::stream_pools::StreamPools;
+use crate::log::{Block, BlockPurpose, Event, MemoryEvent, WaitKind};
 use crate::model::{AllocatorKind, BlockId, Bytes, Code, DeviceId, Finding, MemoryId, Site};
 use crate::runtime::state::State;
-use crate::runtime::{Host, Result};
+use crate::runtime::{Command, Host, Queue, Result};
 use std::ops::Range;
 
 pub struct Ledger {
@@ -13,11 +14,23 @@ pub struct Ledger {
     /// What the estimate believes to be in use.
     asked_for: u64,
     pub peak: u64,
+    pools: StreamPools,
+    /// The frees in queue order that have yet to run, and some that have.
+    pending_frees: Vec<Command>,
 }
 
 impl Ledger {
     pub fn new(kind: AllocatorKind, capacity: u64) -> Ledger {
-        Ledger { allocator: Allocator::new(kind, capacity), capacity, asked_for: 0, peak: 0 }
+        let (allocator, pools) = (Allocator::new(kind, capacity), StreamPools::default());
+        Ledger { allocator, capacity, asked_for: 0, peak: 0, pools, pending_frees: Vec::new() }
+    }
+
+    pub(super) fn note_pending_free(&mut self, free: &Command) {
+        if self.pending_frees.len() == self.pending_frees.capacity() {
+            self.pending_frees.retain(|free| !free.is_finished());
+            self.pending_frees.reserve(self.pending_frees.len());
+        }
+        self.pending_frees.push(free.clone());
     }
 
     pub fn largest_hole(&self) -> u64 {
@@ -57,7 +70,7 @@ pub struct BlockRequest {
 #[derive(Debug)]
 pub struct Reservation {
     pub id: BlockId,
-    device: DeviceId,
+    pub device: DeviceId,
     addresses: Range<u64>,
     request: BlockRequest,
 }
@@ -79,15 +92,17 @@ impl State {
         if request.bytes == 0 {
             return Ok(None);
         }
+        let take =
+            |state: &mut State| state.devices[device.index()].ledger.allocator.take(request.bytes, request.client);
+        let grant = take(self).or_else(|| {
+            self.flush_cache(device);
+            take(self)
+        });
+        let Some(grant) = grant else { return Err(self.refuse(device, request, 0, site)) };
+        self.note_pool_use(device, request, site);
         let ledger = &mut self.devices[device.index()].ledger;
-        let Some(grant) = ledger.allocator.take(request.bytes, request.client) else {
-            return Err(self.refuse(device, request, 0, site));
-        };
         ledger.asked_for = ledger.asked_for.saturating_add(request.purpose.estimated_bytes(request.bytes));
         ledger.peak = ledger.peak.max(ledger.used());
-        for addresses in grant.returned {
-            self.recorder.note(|| Event::Memory(MemoryEvent::SegmentReturned { device, addresses }));
-        }
         if let Some(addresses) = grant.segment {
             self.recorder.note(|| Event::Memory(MemoryEvent::SegmentTaken { device, addresses }));
         }
@@ -100,15 +115,42 @@ impl State {
         Ok(Some(reservation))
     }
 
+    fn flush_cache(&mut self, device: DeviceId) {
+        let ledger = &mut self.devices[device.index()].ledger;
+        ledger.pools.flush();
+        for addresses in ledger.allocator.flush() {
+            self.recorder.note(|| Event::Memory(MemoryEvent::SegmentReturned { device, addresses }));
+        }
+    }
+
+    fn note_pool_use(&mut self, device: DeviceId, request: BlockRequest, site: Site) {
+        let (Client::Program(Some(stream)), AllocatorKind::Caching) = (request.client, self.settings.allocator) else {
+            return;
+        };
+        let entry = &mut self.devices[device.index()];
+        let Some(idle) = entry.ledger.pools.take(stream) else { return };
+        self.recorder.find(Code::StrandedCache, site.line, None, || {
+            format!(
+                "this new stream takes more of {}'s memory, while the blocks that {idle} other streams have freed lie \
+                 idle in the cache. Each stream has a pool of its own, which no other can use. Make the streams once, \
+                 and reuse them",
+                entry.spec.name
+            )
+        });
+    }
+
     pub(crate) fn free_block(&mut self, reservation: Option<Reservation>) {
         let Some(Reservation { id, device, addresses, request }) = reservation else { return };
         let ledger = &mut self.devices[device.index()].ledger;
         ledger.allocator.give_back(addresses, request.client);
+        if let (Client::Program(Some(stream)), AllocatorKind::Caching) = (request.client, self.settings.allocator) {
+            ledger.pools.give_back(stream);
+        }
         ledger.asked_for = ledger.asked_for.saturating_sub(request.purpose.estimated_bytes(request.bytes));
         self.recorder.note(|| Event::Memory(MemoryEvent::BlockFreed { block: id }));
     }
 
-    /// Fails, changing nothing, unless all of `requests` can be taken in turn.
+    /// Fails, having only flushed the cache, unless all of `requests` can be taken in turn.
     pub(crate) fn ensure_room(&mut self, device: DeviceId, requests: &[BlockRequest], site: Site) -> Result<()> {
         match self.first_refused(device, requests, &[]) {
             None => Ok(()),
@@ -138,11 +180,16 @@ impl State {
         }
         let mut trial = allocator.clone();
         freed.iter().for_each(|block| trial.give_back(block.addresses.clone(), block.request.client));
-        requests.iter().position(|request| request.bytes > 0 && trial.take(request.bytes, request.client).is_none())
+        requests.iter().position(|&BlockRequest { bytes, client, .. }| {
+            let is_refused = |trial: &mut Allocator| trial.take(bytes, client).is_none();
+            bytes > 0 && is_refused(&mut trial) && (trial.flush().is_empty() || is_refused(&mut trial))
+        })
     }
 
     /// `earlier` is what the same call needs before this request.
     fn refuse(&mut self, device: DeviceId, request: BlockRequest, earlier: u64, site: Site) -> Box<Finding> {
+        // As PyTorch does, even when that cannot help.
+        self.flush_cache(device);
         let entry = &self.devices[device.index()];
         let allocator = &entry.ledger.allocator;
         let (requested, needed) = (request.bytes, allocator.hole_needed(request.bytes, request.client));
@@ -186,6 +233,31 @@ impl State {
 }
 
 impl Host {
+    /// A caching allocator that would refuse a request first waits for the frees that are on their way, as PyTorch's
+    /// does. `queue` is that of an allocation in queue order, whose own frees it can count on without waiting.
+    pub(crate) async fn wait_for_room(&self, device: DeviceId, request: BlockRequest, queue: Option<&Queue>) {
+        let frees = {
+            let state = &mut *self.state();
+            let may_wait = state.settings.allocator == AllocatorKind::Caching && !state.execution.waits_for_host();
+            if !may_wait
+                || state.devices[device.index()].ledger.pending_frees.is_empty()
+                || state.will_fit(device, request, queue)
+            {
+                return;
+            }
+            std::mem::take(&mut state.devices[device.index()].ledger.pending_frees)
+        };
+        if frees.iter().all(Command::is_finished) {
+            return;
+        }
+        let (kind, mut last) = (WaitKind::PendingFrees(device), None);
+        self.state().begin_wait(self.thread, kind);
+        for free in &frees {
+            last = self.block_on(free).await.then(|| free.id()).or(last);
+        }
+        self.state().end_wait(self.thread, kind, last);
+    }
+
     /// How much memory a device has free, or is estimated to have.
     pub fn memory_report(&self, device: DeviceId) -> MemoryReport {
         self.observing().memory_report(device)

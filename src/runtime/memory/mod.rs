@@ -12,9 +12,11 @@ mod ledger;
 mod paging;
 mod shared;
 mod storage;
+mod stream_pools;
 mod words;
 
 pub(crate) use allocator::Client;
+pub use first_fit::HoleList;
 pub(crate) use handle::{Backing, Loan, Plain};
 pub use handle::{Memory, Slice};
 pub(crate) use heap::KernelHeap;

@@ -1,16 +1,19 @@
 //! Queues and streams, and the edges that their order makes.
 
+mod list;
 mod scope;
 
+pub use list::QueueList;
 pub use scope::{Cover, Scope};
 
 use super::command::{Dependency, Draft};
 use super::state::State;
 use super::{Command, Host, Memory, Options};
-use crate::log::{Cause, CommandKind, Event};
-use crate::model::{CommandId, DeviceId, QueueId, ThreadId};
+use crate::log::{Cause, CommandKind, Event, Object};
+use crate::model::{CommandId, DeviceId, Name, QueueId, ThreadId};
+use list::Activity;
 use std::cell::{RefCell, RefMut};
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 /// How a queue orders its commands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +28,12 @@ pub enum QueueKind {
     NonBlockingStream,
 }
 
+impl QueueKind {
+    fn is_stream(self) -> bool {
+        matches!(self, QueueKind::Stream | QueueKind::NonBlockingStream)
+    }
+}
+
 /// A queue or stream. Clones are the same queue.
 #[derive(Clone)]
 pub struct Queue(Rc<Inner>);
@@ -37,6 +46,8 @@ struct Inner {
     number: u32,
     scope: Scope,
     state: RefCell<QueueState>,
+    activity: Rc<Activity>,
+    _census: Rc<()>,
 }
 
 #[derive(Default)]
@@ -49,28 +60,6 @@ pub struct QueueState {
     seen_default: Option<CommandId>,
     pub pending_frees: Vec<Memory>,
     priority: i32,
-}
-
-/// A device's queues that can still be submitted to, in order of creation.
-#[derive(Default)]
-pub struct QueueList {
-    queues: Vec<Weak<Inner>>,
-    created: u32,
-}
-
-impl QueueList {
-    pub fn alive(&mut self) -> Vec<Queue> {
-        self.queues.retain(|queue| queue.strong_count() > 0);
-        self.queues.iter().filter_map(Weak::upgrade).map(Queue).collect()
-    }
-
-    fn add(&mut self, queue: &Queue) {
-        if self.queues.len() == self.queues.capacity() {
-            self.queues.retain(|queue| queue.strong_count() > 0);
-            self.queues.reserve(self.queues.len());
-        }
-        self.queues.push(Rc::downgrade(&queue.0));
-    }
 }
 
 impl Queue {
@@ -114,7 +103,12 @@ impl Queue {
     }
 
     pub(super) fn is_stream(&self) -> bool {
-        matches!(self.0.kind, QueueKind::Stream | QueueKind::NonBlockingStream)
+        self.0.kind.is_stream()
+    }
+
+    /// What a message calls it, given its device's name.
+    pub(super) fn label(&self, device: &str) -> String {
+        self.0.activity.label(device)
     }
 
     pub(super) fn is_default_stream(&self) -> bool {
@@ -145,6 +139,13 @@ impl Host {
         state.add_queue(device, kind, number, Scope::default())
     }
 
+    /// Labels a queue in the log and in findings, unless it has a label.
+    pub fn name_queue(&self, queue: &Queue, name: &Name) {
+        if queue.0.activity.name.set(name.clone()).is_ok() {
+            self.log(|| Event::Named { object: Object::Queue(queue.id()), name: name.clone() });
+        }
+    }
+
     /// The stream that a device's blocking streams keep in step with.
     pub fn default_stream(&self, device: DeviceId) -> Queue {
         let mut state = self.state();
@@ -162,8 +163,11 @@ impl State {
     fn add_queue(&mut self, device: DeviceId, kind: QueueKind, number: u32, scope: Scope) -> Queue {
         let id = self.next_queue;
         self.next_queue.0 += 1;
-        let queue = Queue(Rc::new(Inner { id, device, kind, number, scope, state: RefCell::default() }));
-        self.devices[device.index()].queues.add(&queue);
+        let queues = &mut self.devices[device.index()].queues;
+        let (activity, _census) = (Activity::new(id, number, kind.is_stream()), queues.census.clone());
+        let queue =
+            Queue(Rc::new(Inner { id, device, kind, number, scope, state: RefCell::default(), activity, _census }));
+        queues.add(&queue);
         let (in_order, stream, non_blocking) =
             (queue.is_in_order(), queue.is_stream(), kind == QueueKind::NonBlockingStream);
         self.recorder.note(|| Event::QueueCreated { queue: id, device, number, in_order, stream, non_blocking });
@@ -219,10 +223,11 @@ impl State {
         let device = &mut self.devices[queue.device().index()];
         queue.scope().add(command);
         device.scope.add(command);
+        device.queues.note_submission(queue, command);
         if queue.kind() == QueueKind::Stream && !queue.is_default_stream() {
             device.blocking_scope.add(command);
             device.blocking_tails.insert(queue.id(), command.clone());
         }
-        self.note_submission(thread, queue, command);
+        self.note_submission(thread, queue, command, draft);
     }
 }

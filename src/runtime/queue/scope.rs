@@ -15,6 +15,8 @@ struct Roster {
     members: Vec<Command>,
     /// A wait has covered the members below this id already.
     covered_below: CommandId,
+    /// Whether a member that no wait had covered has been dropped since the last wait.
+    has_dropped_news: bool,
     finished: Stamp,
     prune_at: usize,
 }
@@ -28,6 +30,7 @@ impl Roster {
         for member in self.members.extract_if(first.., |member| member.is_finished() && !member.is_live()) {
             if member.id() >= self.covered_below {
                 self.finished.absorb(&member.stamp());
+                self.has_dropped_news |= !member.was_awaited();
             }
         }
         self.prune_at = 2 * self.members.len() + 64;
@@ -70,10 +73,17 @@ impl Scope {
 }
 
 impl Cover {
+    /// Whether earlier waits, for whatever scope, have covered all of it.
+    pub fn is_nothing_new(&self) -> bool {
+        !self.scope.0.borrow().has_dropped_news && self.pending.iter().all(Command::was_awaited)
+    }
+
     /// Once all have finished: what happens before their ends.
     pub fn conclude(&mut self) -> &Stamp {
         self.pending.iter().for_each(|command| self.finished.absorb(&command.stamp()));
+        self.pending.iter().for_each(Command::mark_awaited);
         let mut roster = self.scope.0.borrow_mut();
+        roster.has_dropped_news = false;
         roster.finished.absorb(&self.finished);
         roster.covered_below = roster.covered_below.max(self.below);
         &self.finished

@@ -9,10 +9,20 @@ const BITS: u32 = 4;
 const FAN: usize = 1 << BITS;
 
 /// A position in a chain. Positions count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Epoch {
     chain: u32,
     position: u32,
+}
+
+impl Epoch {
+    pub(super) fn chain_start(self) -> Epoch {
+        Epoch { position: 0, ..self }
+    }
+
+    pub(super) fn next_chain_start(self) -> Epoch {
+        Epoch { chain: self.chain + 1, position: 0 }
+    }
 }
 
 type Link = Option<Rc<Node>>;
@@ -55,6 +65,23 @@ impl Clock {
                 Some(Node::Children(children)) => (link, level) = (&children[digit(chain, level)], level - 1),
             }
         }
+    }
+
+    /// The first chain from `first` on of which it knows anything.
+    fn first_known(&self, first: u32) -> Option<u32> {
+        fn below(link: &Link, level: u32, base: u32, first: u32) -> Option<u32> {
+            let from = if first > base { digit(first, level) } else { 0 };
+            (from..FAN).find_map(|index| {
+                let chain = base + ((index as u32) << (BITS * level));
+                match link.as_deref()? {
+                    Node::Positions(positions) => (positions[index] > 0).then_some(chain),
+                    Node::Children(children) => {
+                        below(children.get(index).filter(|it| it.is_some())?, level - 1, chain, first)
+                    }
+                }
+            })
+        }
+        below(&self.root, self.height, 0, first).filter(|_| self.spans(first))
     }
 
     fn grow(&mut self) {
@@ -161,6 +188,14 @@ impl Stamp {
     pub fn knows(&self, epoch: Epoch) -> bool {
         self.latest.is_some_and(|latest| latest.chain == epoch.chain && latest.position >= epoch.position)
             || self.known.get(epoch.chain) >= epoch.position
+    }
+
+    /// The last that it knows of the first chain, from that of `epoch` on, of which it knows anything.
+    pub(super) fn known_from(&self, epoch: Epoch) -> Option<Epoch> {
+        let latest = self.latest.filter(|latest| latest.chain >= epoch.chain);
+        let chain = self.known.first_known(epoch.chain).into_iter().chain(latest.map(|latest| latest.chain)).min()?;
+        let own = latest.filter(|latest| latest.chain == chain).map_or(0, |latest| latest.position);
+        Some(Epoch { chain, position: own.max(self.known.get(chain)) })
     }
 
     /// A quick test that may miss: true only if this knows all that `other` knows.

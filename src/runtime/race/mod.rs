@@ -2,18 +2,32 @@
 //!
 //! A command is checked when it starts, not when it is submitted, since only then is all that precedes it known.
 
+mod by_epoch;
+mod checker;
 mod clock;
+mod host_changes;
+mod marks;
+mod order;
 mod shadow;
+mod wording;
 
+pub use by_epoch::ByEpoch;
+pub use checker::AccessHistory;
 pub use clock::{Chains, Epoch, Stamp};
+pub use host_changes::TaskChange;
+pub use order::ThreadOrder;
 
+use super::buffer::Use;
+use super::command::Draft;
 use super::memory::{Memory, Slice};
 use super::state::State;
+use super::{Command, Queue};
 use crate::log::MemoryKind;
-use crate::model::{Advice, Code, CommandId, Dialect, Finding, Line, ThreadId};
-use rangemap::RangeSet;
-use shadow::{Actor, Mark, Shadow, Unordered};
+use crate::model::{Code, CommandId, Dialect, Line, Mode, Place, ThreadId};
+use checker::Checker;
+use marks::{Actor, Knowledge};
 use std::ops::Range;
+use wording::Side;
 
 /// One access by a command or by the host.
 #[derive(Clone)]
@@ -39,11 +53,15 @@ pub enum TouchKind {
     /// An allocation in queue order, which every use must follow.
     Allocate,
     Free,
+    /// Leaves a buffer's bytes unwritten, as `no_init` does if nothing is stored.
+    Discard,
+    /// A copy from a pageable array that has been read at the call, though a SYCL queue would read it only now.
+    Upload,
 }
 
 impl TouchKind {
     fn conflicts_with_reads(self) -> bool {
-        !matches!(self, TouchKind::Read | TouchKind::Kernel { writes: false, .. })
+        !matches!(self, TouchKind::Read | TouchKind::Kernel { writes: false, .. } | TouchKind::Upload)
     }
 }
 
@@ -52,90 +70,30 @@ impl Touch {
         Touch { memory: slice.memory().clone(), range: slice.byte_range(), kind }
     }
 
+    pub fn writes_to(&self, memory: &Memory, range: &Range<u64>) -> bool {
+        let writes = matches!(self.kind, TouchKind::Write | TouchKind::Atomic | TouchKind::Kernel { writes: true, .. });
+        writes && self.memory.is(memory) && self.range.start < range.end && range.start < self.range.end
+    }
+
     /// Buffers need no race check, as their order is inferred.
     pub fn can_race(&self) -> bool {
         self.memory.kind() != MemoryKind::Buffer
     }
 }
 
-impl Memory {
-    /// A buffer is watched only until all of it has been written.
-    pub(super) fn needs_check(&self) -> bool {
-        self.kind() != MemoryKind::Buffer || self.watch().written.is_some()
-    }
-
-    /// The bytes that nothing has written, in order.
-    pub(crate) fn unwritten(&self) -> Vec<Range<u64>> {
-        self.watch().written.as_ref().map_or(Vec::new(), |written| written.gaps(&(0..self.bytes())).collect())
-    }
-
-    /// Gives up on finding reads of what was never written.
-    pub(crate) fn assume_initialised(&self) {
-        self.watch().written = None;
-    }
-}
-
-/// What the checker remembers of one memory.
-#[derive(Default)]
-pub struct Watch {
-    reads: Shadow,
-    writes: Shadow,
-    atomics: Shadow,
-    /// None once every byte has been written.
-    written: Option<RangeSet<u64>>,
-    freed_on_line: Option<Line>,
-}
-
-impl Watch {
-    pub fn new(initialised: bool) -> Watch {
-        Watch { written: (!initialised).then(RangeSet::new), ..Watch::default() }
-    }
-}
-
-/// A thread's place in the happens-before order.
-#[derive(Default)]
-pub struct ThreadOrder {
-    stamp: Stamp,
-    /// The epoch of its accesses since it last synchronised.
-    open: Option<Epoch>,
-}
-
-impl ThreadOrder {
-    /// What the thread has done and seen, for whatever is to follow it.
-    pub fn publish(&mut self) -> Stamp {
-        self.share().clone()
-    }
-
-    pub fn share(&mut self) -> &Stamp {
-        self.open = None;
-        &self.stamp
-    }
-
-    pub fn acquire(&mut self, other: &Stamp) {
-        self.open = None;
-        self.stamp.absorb(other);
-    }
-}
-
-/// An access in the making.
-struct Visit<'a> {
-    line: Line,
-    actor: Actor,
-    stamp: &'a Stamp,
-    before: &'a Stamp,
-    /// None if nothing can ever be unordered with it.
-    epoch: Option<Epoch>,
-}
-
 impl State {
     /// Checks a starting command's accesses, and gives it an epoch if it needs one.
     pub(super) fn check_command(&mut self, id: CommandId, line: Line, touches: &[Touch], stamp: &mut Stamp) {
+        self.judge_delayed_by_free(id, line, touches);
         let before = stamp.clone();
         let epoch = touches.iter().any(Touch::can_race).then(|| self.chains.advance(stamp));
-        let visit = Visit { line, actor: Actor::Command(id), stamp, before: &before, epoch };
+        let (side, knowledge) = (Side { actor: Actor::Command(id), line }, Knowledge { stamp, before: &before });
+        let mut checker = Checker { recorder: &mut self.recorder, dialect: self.dialect, side, knowledge, epoch };
         // All reads come first, so that a kernel's own writes do not count as initialising them.
-        touches.iter().for_each(|touch| self.check_initialised(touch, line));
-        touches.iter().for_each(|touch| self.check(touch, &visit));
+        for touch in touches {
+            checker.check_initialised(touch, |gap| self.execution.may_yet_write(&touch.memory, gap, id));
+        }
+        touches.iter().for_each(|touch| checker.check(touch));
     }
 
     pub(super) fn check_host_access(&mut self, thread: ThreadId, touch: &Touch) {
@@ -145,135 +103,41 @@ impl State {
         let alone = self.threads.alive() == 1 && self.execution.is_idle();
         let entry = &mut self.threads[thread];
         let (line, order) = (entry.site.line, &mut entry.order);
-        if touch.can_race() && !alone && order.open.is_none() {
-            order.open = Some(self.chains.advance(&mut order.stamp));
-        }
-        let (stamp, epoch) = (order.stamp.clone(), order.open.filter(|_| !alone));
-        let actor = Actor::Host { thread, before: self.next_command };
-        self.check_initialised(touch, line);
-        self.check(touch, &Visit { line, actor, stamp: &stamp, before: &stamp, epoch });
-    }
-
-    fn check_initialised(&mut self, touch: &Touch, line: Line) {
-        let watch = touch.memory.watch();
-        let Some(written) = watch.written.as_ref().filter(|_| watch.freed_on_line.is_none()) else { return };
-        let Some(gap) = written.gaps(&touch.range).next() else { return };
-        // Which elements a kernel loads is unknown, so only a slice with nothing in it is sure to be misread.
-        let is_read = match touch.kind {
-            TouchKind::Read | TouchKind::Atomic => true,
-            TouchKind::Kernel { loads, .. } => loads && gap == touch.range,
-            _ => false,
-        };
-        if is_read {
-            self.recorder.find(Code::UninitialisedRead, line, Some(touch.memory.line()), || {
-                let (what, made) = (touch.memory.describe(&gap), touch.memory.line());
-                format!(
-                    "line {line} reads {what}, which nothing has written since line {made} made it. It holds zeros \
-                     here, but anything on a real device. Fill it or copy into it first"
-                )
+        let epoch = (touch.can_race() && !alone).then(|| order.epoch(&mut self.chains));
+        let unawaited = order.stamp_in_sycl().and_then(|stamp| touch.last_unknown_rival(stamp));
+        if let Some(command_line) = unawaited.filter(|_| touch.last_unknown_rival(order.stamp()).is_none()) {
+            order.forgive_download();
+            self.recorder.find(Code::UnportableCopy, line, Some(command_line), || {
+                wording::unawaited_download(&touch.memory, command_line, line)
             });
         }
+        let side = Side { actor: Actor::Host { thread, before: self.next_command }, line };
+        let knowledge = Knowledge::of(order.stamp());
+        let mut checker = Checker { recorder: &mut self.recorder, dialect: self.dialect, side, knowledge, epoch };
+        let submitted_before = entry.task.as_ref().map_or(self.next_command, Command::id);
+        checker.check_initialised(touch, |gap| self.execution.may_yet_write(&touch.memory, gap, submitted_before));
+        checker.check(touch);
     }
 
-    fn check(&mut self, touch: &Touch, visit: &Visit) {
-        let mut watch = touch.memory.watch();
-        if let Some(freed) = watch.freed_on_line {
-            return self.report_use_after_free(&touch.memory, visit.line, visit.actor, freed);
-        }
-        if touch.kind == TouchKind::Free {
-            let Watch { reads, writes, atomics, .. } = std::mem::take(&mut *watch);
-            watch.freed_on_line = Some(visit.line);
-            for mut shadow in [writes, atomics, reads] {
-                for early in shadow.find_unordered(&touch.range, visit.stamp, visit.before, |_| true) {
-                    self.report_use_after_free(&touch.memory, early.line, early.actor, visit.line);
-                }
-            }
-            return;
-        }
-        if touch.range.is_empty() {
-            return;
-        }
-        let writes = touch.kind.conflicts_with_reads();
-        if let Some(written) = watch.written.as_mut().filter(|_| writes && touch.kind != TouchKind::Allocate) {
-            written.insert(touch.range.clone());
-            if written.gaps(&(0..touch.memory.bytes())).next().is_none() {
-                watch.written = None;
-            }
-        }
-        if touch.can_race() {
-            self.find_races(touch, visit, &mut watch.writes, "writes");
-            if touch.kind != TouchKind::Atomic {
-                self.find_races(touch, visit, &mut watch.atomics, "writes");
-            }
-            if writes {
-                self.find_races(touch, visit, &mut watch.reads, "reads");
-            }
-            if let Some(epoch) = visit.epoch {
-                let shadow = match touch.kind {
-                    TouchKind::Atomic => &mut watch.atomics,
-                    _ if writes => &mut watch.writes,
-                    _ => &mut watch.reads,
-                };
-                shadow.add(visit.line, &touch.range, Mark { epoch, actor: visit.actor }, visit.stamp);
+    /// A `no_init` use leaves a buffer unwritten, unless it is a kernel's that stores. The host's stores are seen one
+    /// by one, but those of compiled host code are not.
+    pub(super) fn declare_discards(&self, draft: &mut Draft, uses: &[Use]) {
+        for it in uses.iter().filter(|it| it.mode == Mode::NoInit && (!it.stores || draft.place == Place::Host)) {
+            let memory = it.slice.memory();
+            let keeps = uses.iter().any(|other| other.slice.memory().is(memory) && !std::ptr::eq(other, it));
+            if memory.kind() == MemoryKind::Buffer && self.dialect == Dialect::Dag && !keeps {
+                memory.expect_discard();
+                draft.touches.push(Touch::new(it.slice, TouchKind::Discard));
             }
         }
     }
 
-    fn find_races(&mut self, touch: &Touch, visit: &Visit, shadow: &mut Shadow, their_verb: &str) {
-        let is_new = |line| !self.recorder.has_found(Code::Race, visit.line, Some(line));
-        for Unordered { line, actor, overlap } in shadow.find_unordered(&touch.range, visit.stamp, visit.before, is_new)
-        {
-            let our_verb = if touch.kind.conflicts_with_reads() { "writes" } else { "reads" };
-            let mut sides = [(actor, line, their_verb), (visit.actor, visit.line, our_verb)];
-            sides.sort_by_key(|&(actor, ..)| program_position(actor));
-            self.recorder.record(race(&touch.memory.describe(&overlap), sides, self.dialect));
+    /// `from` is a pageable array that has been read at the call.
+    pub(super) fn declare_upload(&self, draft: &mut Draft, queue: &Queue, to: &Slice, from: &Slice) {
+        let is_programs =
+            !matches!(to.memory().kind(), MemoryKind::Device(_)) || self.unfreed.contains_key(&to.memory().id());
+        if is_programs && !queue.is_stream() {
+            draft.touches.push(Touch::new(from, TouchKind::Upload));
         }
     }
-
-    fn report_use_after_free(&mut self, memory: &Memory, line: Line, actor: Actor, freed: Line) {
-        let message = format!(
-            "{} on line {line} uses {}, and nothing orders that before its free on line {freed}. Wait for the use \
-             first, or make the freeing queue wait for its event",
-            subject(actor),
-            memory.label(),
-        );
-        let finding = Finding::new(Code::UseAfterFree, line, message).related(freed);
-        self.recorder.record(Finding { commands: commands(&[actor]), ..finding });
-    }
-}
-
-fn program_position(actor: Actor) -> (CommandId, bool) {
-    match actor {
-        Actor::Host { before, .. } => (before, false),
-        Actor::Command(id) => (id, true),
-    }
-}
-
-fn subject(actor: Actor) -> String {
-    match actor {
-        Actor::Command(_) => "the command".into(),
-        Actor::Host { thread, .. } => format!("host thread {}", thread.0),
-    }
-}
-
-fn commands(actors: &[Actor]) -> Vec<CommandId> {
-    actors.iter().filter_map(|actor| if let Actor::Command(id) = actor { Some(*id) } else { None }).collect()
-}
-
-fn race(
-    what: &str,
-    [(first, first_line, first_verb), (second, line, verb)]: [(Actor, Line, &str); 2],
-    dialect: Dialect,
-) -> Finding {
-    let fix = dialect.advise(match (first, second) {
-        (Actor::Command(_), Actor::Command(_)) => Advice::OrderCommands,
-        (Actor::Command(_), Actor::Host { .. }) => Advice::WaitBeforeTouching,
-        (Actor::Host { .. }, _) => Advice::OrderThreads,
-    });
-    let message = format!(
-        "{} on line {line} {verb} {what} and {} on line {first_line} {first_verb} it, with nothing to order them. {fix}",
-        subject(second),
-        subject(first),
-    );
-    Finding { commands: commands(&[first, second]), ..Finding::new(Code::Race, line, message).related(first_line) }
 }

@@ -3,29 +3,15 @@
 //! They are kept apart by source line, because a race is reported once per pair of lines: an access may hide an older
 //! one from its own line that it follows, but not one from another line.
 
-use super::clock::{Epoch, Stamp};
-use crate::model::{CommandId, Line, ThreadId};
+use super::clock::Stamp;
+use super::marks::{Actor, Knowledge, Mark, Marks};
+use crate::model::Line;
+use crate::runtime::intervals::Intervals;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Who made an access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Actor {
-    Command(CommandId),
-    /// `before` is the next command's id at the time, which places the access among the commands.
-    Host {
-        thread: ThreadId,
-        before: CommandId,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mark {
-    pub epoch: Epoch,
-    pub actor: Actor,
-}
+/// Up to this many lines are looked at one by one.
+const FEW_LINES: usize = 32;
 
 /// An earlier access that is not ordered before the new one.
 #[derive(Debug)]
@@ -35,135 +21,105 @@ pub struct Unordered {
     pub overlap: Range<u64>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Segment {
-    end: u64,
-    marks: SmallVec<[Mark; 1]>,
-    prune_at: usize,
-}
-
-impl Segment {
-    fn add(&mut self, mark: Mark, stamp: &Stamp) {
-        while self.marks.last().is_some_and(|last| stamp.knows(last.epoch)) {
-            self.marks.pop();
-        }
-        if self.marks.len() > self.prune_at {
-            self.marks.retain(|earlier| !stamp.knows(earlier.epoch));
-            self.prune_at = 2 * self.marks.len() + 4;
-        }
-        self.marks.push(mark);
-    }
-}
-
-fn follows(earlier: &Stamp, stamp: &Stamp, before: &Stamp) -> bool {
-    before.surely_includes(earlier) || stamp.surely_includes(earlier)
-}
-
 #[derive(Debug)]
 struct LineMarks {
     line: Line,
-    segments: BTreeMap<u64, Segment>,
-    /// Follows every mark here, which spares a second scan after a fan-in.
-    follower: Option<Stamp>,
-}
-
-impl LineMarks {
-    fn overlapping(&self, range: &Range<u64>) -> impl Iterator<Item = (u64, &Segment)> {
-        let from = range.start;
-        let before_end = self.segments.range(..range.end).rev();
-        before_end.take_while(move |(_, segment)| segment.end > from).map(|(&start, segment)| (start, segment))
-    }
-
-    fn find_unordered(&mut self, range: &Range<u64>, stamp: &Stamp, before: &Stamp) -> Option<Unordered> {
-        if self.follower.as_ref().is_some_and(|follower| follows(follower, stamp, before)) {
-            return None;
-        }
-        let mut visited = 0;
-        for (start, segment) in self.overlapping(range) {
-            if let Some(mark) = segment.marks.iter().find(|mark| !stamp.knows(mark.epoch)) {
-                let overlap = start.max(range.start)..segment.end.min(range.end);
-                return Some(Unordered { line: self.line, actor: mark.actor, overlap });
-            }
-            visited += 1;
-        }
-        if visited == self.segments.len() {
-            // What came just before this access is the better witness, as its siblings follow that too.
-            let marks = || self.segments.values().flat_map(|segment| &segment.marks);
-            let witness = if marks().all(|mark| before.knows(mark.epoch)) { before } else { stamp };
-            self.follower = Some(witness.clone());
-        }
-        None
-    }
-
-    fn split_at(&mut self, at: u64) {
-        if let Some((_, segment)) = self.segments.range_mut(..at).next_back().filter(|(_, segment)| segment.end > at) {
-            let tail = segment.clone();
-            segment.end = at;
-            self.segments.insert(at, tail);
-        }
-    }
-
-    fn add(&mut self, range: &Range<u64>, mark: Mark, stamp: &Stamp) {
-        self.follower = None;
-        if let Some(segment) = self.segments.get_mut(&range.start).filter(|segment| segment.end == range.end) {
-            return segment.add(mark, stamp);
-        }
-        self.split_at(range.start);
-        self.split_at(range.end);
-        let mut start = range.start;
-        while start < range.end {
-            let mut segment = self.segments.remove(&start).unwrap_or_else(|| {
-                let end = self.segments.range(start..range.end).next().map_or(range.end, |(&next, _)| next);
-                Segment { end, ..Segment::default() }
-            });
-            segment.add(mark, stamp);
-            let end = segment.end;
-            match self.segments.range_mut(..start).next_back() {
-                Some((_, left)) if left.end == start && left.marks == segment.marks => left.end = end,
-                _ => _ = self.segments.insert(start, segment),
-            }
-            start = end;
-        }
-    }
+    /// Holds every byte that the line has touched.
+    extent: Range<u64>,
+    marks: Marks,
 }
 
 /// The reads, or the writes, of one memory.
 #[derive(Debug, Default)]
 pub struct Shadow {
     lines: Vec<LineMarks>,
-    index: FxHashMap<Line, usize>,
+    positions: FxHashMap<Line, usize>,
+    /// The positions of the lines after the first few, by their extents.
+    extents: Intervals<usize>,
     /// `follower` follows all of the first `settled` lines, which keeps a long straight program linear.
     settled: usize,
     follower: Stamp,
 }
 
 impl Shadow {
-    /// One unordered access from each line that `wanted` accepts. `before` is `stamp` without the new access itself.
+    /// One unordered access from each line that `wanted` accepts.
     pub fn find_unordered(
         &mut self,
         range: &Range<u64>,
-        stamp: &Stamp,
-        before: &Stamp,
+        access: Knowledge,
         wanted: impl Fn(Line) -> bool,
     ) -> Vec<Unordered> {
-        let first = if follows(&self.follower, stamp, before) { self.settled } else { 0 };
-        let lines = self.lines[first..].iter_mut().filter(|line| wanted(line.line));
-        let found = lines.filter_map(|line| line.find_unordered(range, stamp, before)).collect();
-        let is_settled =
-            |line: &&LineMarks| line.follower.as_ref().is_some_and(|follower| follows(follower, stamp, before));
-        let settled = first + self.lines[first..].iter().take_while(is_settled).count();
-        if settled > self.settled {
-            (self.settled, self.follower) = (settled, stamp.clone());
+        let mut first = if access.surely_follows(&self.follower) { self.settled } else { 0 };
+        while self.lines.get_mut(first).is_some_and(|line| line.marks.all_surely_precede(access)) {
+            first += 1;
         }
-        found
+        if first > self.settled {
+            (self.settled, self.follower) = (first, access.stamp.clone());
+        }
+        let (scanned_end, indexed) = match self.lines.len() {
+            all if all - first <= FEW_LINES => (all, Vec::new()),
+            _ => (FEW_LINES, self.extents.overlapping_any([range])),
+        };
+        let unordered = |position: usize| {
+            let LineMarks { line, marks, .. } = Some(&mut self.lines[position]).filter(|own| wanted(own.line))?;
+            marks.find_unordered(range, access).map(|(actor, overlap)| Unordered { line: *line, actor, overlap })
+        };
+        let positions = (first..scanned_end).chain(indexed.into_iter().filter(|&position| position >= first));
+        positions.filter_map(unordered).collect()
     }
 
     pub fn add(&mut self, line: Line, range: &Range<u64>, mark: Mark, stamp: &Stamp) {
-        let index = *self.index.entry(line).or_insert_with(|| {
-            self.lines.push(LineMarks { line, segments: BTreeMap::new(), follower: None });
+        let position = *self.positions.entry(line).or_insert_with(|| {
+            self.lines.push(LineMarks { line, extent: range.start..range.start, marks: Marks::default() });
             self.lines.len() - 1
         });
-        self.settled = self.settled.min(index);
-        self.lines[index].add(range, mark, stamp);
+        self.settled = self.settled.min(position);
+        let LineMarks { extent, marks, .. } = &mut self.lines[position];
+        let grown = extent.start.min(range.start)..extent.end.max(range.end);
+        if position >= FEW_LINES && grown != *extent {
+            self.extents.remove(extent, position);
+            self.extents.insert(&grown, position);
+        }
+        *extent = grown;
+        marks.add(range, mark, stamp);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::CommandId;
+    use crate::runtime::race::Chains;
+    use std::collections::BTreeSet;
+
+    /// Many lines and many overlapping accesses, so that the indexes and the unsplit marks are all in use.
+    #[test]
+    fn it_finds_the_lines_that_a_list_of_every_access_finds() {
+        for seed in 0..24 {
+            let mut random = oorandom::Rand32::new(seed);
+            let mut below = |end: usize| random.rand_range(0..end as u32);
+            let (lines, longest, joins) =
+                ([1, 3, 90][seed as usize % 3], [4, 200][seed as usize % 2], seed as usize / 6);
+            let (mut shadow, mut chains) = (Shadow::default(), Chains::default());
+            let mut all: Vec<(Line, Range<u64>, Mark, Stamp)> = Vec::new();
+            for id in 0..300 {
+                let mut before = Stamp::default();
+                let recent = if below(40) == 0 { all.len() } else { below(joins + 1) as usize };
+                all.iter().rev().take(recent).for_each(|(.., stamp)| before.absorb(stamp));
+                let mut stamp = before.clone();
+                let mark = Mark { epoch: chains.advance(&mut stamp), actor: Actor::Command(CommandId(id)) };
+                let (line, start) = (Line::from(below(lines)), u64::from(below(200)));
+                let range = start..start + 1 + u64::from(below(longest));
+
+                let found = shadow.find_unordered(&range, Knowledge { stamp: &stamp, before: &before }, |_| true);
+                let races = all.iter().filter(|(_, other, mark, _)| {
+                    other.start < range.end && range.start < other.end && !stamp.knows(mark.epoch)
+                });
+                let expected: BTreeSet<Line> = races.map(|&(line, ..)| line).collect();
+                assert_eq!(found.iter().map(|race| race.line).collect::<BTreeSet<_>>(), expected, "seed {seed}");
+                shadow.add(line, &range, mark, &stamp);
+                all.push((line, range, mark, stamp));
+            }
+        }
     }
 }

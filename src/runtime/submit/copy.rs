@@ -121,6 +121,7 @@ impl State {
         if reads_now {
             draft.touches.clear();
             self.touch_from_host(thread, from, TouchKind::Read);
+            self.declare_upload(&mut draft, queue, to, from);
         }
         self.declare(&mut draft, &uses[1], rows.ranges(rows.to_pitch), TouchKind::Write, line);
         let updates_lender = self.note_copy_to_lender(to, from);

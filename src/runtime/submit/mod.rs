@@ -55,8 +55,7 @@ impl Host {
         let commit = |state: &mut State| state.commit_submission(self.thread, queue, submission, unreachable, options);
         let command = self.in_queue(queue, entered, submission.host_time(), commit).await?;
         if matches!(submission, Submission::Copy(copy) if copy.blocks_the_host()) {
-            self.observing();
-            Box::pin(self.wait_for_command(&command, WaitKind::PageableCopy(command.id()))).await?;
+            Box::pin(self.wait_for_download(queue, &command)).await?;
         }
         Ok(command)
     }
@@ -204,6 +203,7 @@ impl State {
         uses: &[Use],
         claims: &Claims,
     ) -> Command {
+        self.declare_discards(draft, uses);
         self.order_in_queue(queue, options, draft);
         for memory in
             uses.iter().map(|it| it.slice.memory()).filter(|memory| matches!(memory.kind(), MemoryKind::Shared(_)))

@@ -61,6 +61,7 @@ impl State {
             parts.splice(MOST_WORDED / 2..MOST_WORDED / 2 + skipped, [format!("a chain of {skipped} more")]);
         }
         let has = |test: fn(&Waiter) -> bool| cycle.iter().any(|link| test(&link.waiter));
+        let mutexes = cycle.iter().filter(|link| matches!(link.waiter, Waiter::Lock(Lock::Mutex(_)))).count();
         let is_abandoned =
             cycle.iter().any(|link| matches!(link.waiter, Waiter::Thread(id) if !self.threads.is_alive(id)));
         let advice = if is_abandoned {
@@ -69,8 +70,12 @@ impl State {
             &self.dialect.advise(Advice::EndAccessor)
         } else if has(|waiter| matches!(waiter, Waiter::Lock(Lock::Context(_)))) {
             "Take the locks in one order, as `locking = ordered` does"
-        } else if has(|waiter| matches!(waiter, Waiter::Lock(Lock::Mutex(_)))) {
+        } else if mutexes > 1 {
             "Take mutexes in one order, and hold none while waiting"
+        } else if mutexes == 1 && cycle.len() == 2 {
+            "A thread cannot lock a mutex that it holds already. Unlock it first, or remove the second lock"
+        } else if mutexes == 1 {
+            "Unlock the mutex before waiting"
         } else {
             "Remove one of these waits"
         };
@@ -114,7 +119,7 @@ impl State {
             job.dependents.iter().for_each(|&slot| waits.link(job_waiter(slot), Waiter::Command(job.command.id())));
         }
         for buffer in self.buffers.values() {
-            for lock in &buffer.record().locks {
+            for lock in buffer.record().locks.iter() {
                 let accessor = Waiter::Accessor(lock.command.id());
                 waits.place(accessor, lock.line);
                 // An accessor that outlives its thread is in a variable that the main thread destroys last.
@@ -134,7 +139,12 @@ impl State {
             Waiter::Thread(id) => format!("thread {}, which has ended", id.0),
             Waiter::Command(_) => format!("the command from line {line}"),
             Waiter::Accessor(_) => format!("the host accessor from line {line}"),
-            Waiter::Lock(Lock::Mutex(_)) => format!("the mutex locked on line {line}"),
+            Waiter::Lock(lock @ Lock::Mutex(_)) => {
+                match self.locks.held.get(&lock).and_then(|held| held.name.as_ref()?.get()) {
+                    Some(name) => format!("the mutex `{name}` locked on line {line}"),
+                    None => format!("the mutex locked on line {line}"),
+                }
+            }
             Waiter::Lock(Lock::Stream(_)) => format!("the stream lock taken on line {line}"),
             Waiter::Lock(Lock::Context(device)) => {
                 format!("the context lock of {} taken on line {line}", self.devices[device.index()].spec.name)

@@ -1,12 +1,12 @@
 //! The runtime's own locks, one for each queue and context, and the program's mutexes. All are fair.
 
 use super::Blocker;
-use crate::log::{Event, Lock};
-use crate::model::{Code, Line, MutexId, ThreadId};
+use crate::log::{Event, Lock, Object};
+use crate::model::{Code, Line, MutexId, Name, QueueId, ThreadId};
 use crate::runtime::race::Stamp;
 use crate::runtime::state::State;
 use crate::runtime::{Host, Result};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -14,6 +14,7 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub struct Mutex {
     id: MutexId,
+    name: Rc<OnceCell<Name>>,
     released: Rc<RefCell<Stamp>>,
 }
 
@@ -27,6 +28,8 @@ impl Mutex {
 pub struct Held {
     pub holder: ThreadId,
     pub line: Line,
+    /// For a mutex, its label.
+    pub name: Option<Rc<OnceCell<Name>>>,
     waiters: VecDeque<ThreadId>,
 }
 
@@ -34,6 +37,13 @@ pub struct Held {
 pub struct Locks {
     pub held: BTreeMap<Lock, Held>,
     next_mutex: MutexId,
+}
+
+impl Locks {
+    pub fn held_streams(&self) -> impl Iterator<Item = QueueId> {
+        let streams = self.held.range(Lock::Stream(QueueId(0))..=Lock::Stream(QueueId(u32::MAX)));
+        streams.filter_map(|(lock, _)| if let Lock::Stream(queue) = lock { Some(*queue) } else { None })
+    }
 }
 
 impl State {
@@ -63,7 +73,12 @@ impl Host {
             let Some(held) = state.locks.held.get_mut(&lock) else {
                 state.locks.held.insert(
                     lock,
-                    Held { holder: thread, line: state.threads[thread].site.line, waiters: VecDeque::new() },
+                    Held {
+                        holder: thread,
+                        line: state.threads[thread].site.line,
+                        name: None,
+                        waiters: VecDeque::new(),
+                    },
                 );
                 return state.recorder.note(|| Event::Locked { thread, lock, time_ns });
             };
@@ -77,13 +92,21 @@ impl Host {
     pub fn mutex(&self) -> Mutex {
         let next = &mut self.state().locks.next_mutex;
         next.0 += 1;
-        Mutex { id: MutexId(next.0 - 1), released: Rc::default() }
+        Mutex { id: MutexId(next.0 - 1), name: Rc::default(), released: Rc::default() }
+    }
+
+    /// Labels a mutex in the log and in findings, unless it has a label.
+    pub fn name_mutex(&self, mutex: &Mutex, name: &Name) {
+        if mutex.name.set(name.clone()).is_ok() {
+            self.log(|| Event::Named { object: Object::Mutex(mutex.id), name: name.clone() });
+        }
     }
 
     /// Waits until the mutex is free, and takes it.
     pub async fn lock(&self, mutex: &Mutex) {
         self.spend(0).await;
         self.acquire_lock(Lock::Mutex(mutex.id)).await;
+        self.state().locks.held.entry(Lock::Mutex(mutex.id)).and_modify(|held| held.name = Some(mutex.name.clone()));
         self.observing().threads[self.thread].order.acquire(&mutex.released.borrow());
     }
 
@@ -96,7 +119,10 @@ impl Host {
             return false;
         }
         let (line, time_ns) = (state.threads[thread].site.line, state.now);
-        state.locks.held.insert(lock, Held { holder: thread, line, waiters: VecDeque::new() });
+        state
+            .locks
+            .held
+            .insert(lock, Held { holder: thread, line, name: Some(mutex.name.clone()), waiters: VecDeque::new() });
         state.recorder.note(|| Event::Locked { thread, lock, time_ns });
         state.threads[thread].order.acquire(&mutex.released.borrow());
         true

@@ -62,7 +62,7 @@ pub struct Entry {
     pub suspect_wait: Option<SuspectWait>,
     /// The host task that it runs, until that has finished.
     pub task: Option<Command>,
-    runs_task: bool,
+    pub runs_task: bool,
     pub blocker: Option<Blocker>,
     joiners: Vec<ThreadId>,
     /// The size queries that it is inside.

@@ -1,5 +1,6 @@
 //! Scratch memory that routines borrow from their queue's block, after rocBLAS.
 
+mod loans;
 mod work;
 
 pub use work::Work;
@@ -8,42 +9,12 @@ use super::memory::{BlockRequest, Client};
 use super::{Host, Memory, Options, Queue, Result, Slice};
 use crate::log::{BlockPurpose, Borrow, Event, Lender, MemoryKind, WaitKind, WorkspaceEvent, WorkspaceId};
 use crate::model::{Bytes, Code, Element, ElementType, Name, QueueId, WORD};
-use std::cell::RefCell;
+use loans::Loans;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 /// Workspaces alive at once: more than calls can nest.
 const MOST_BORROWED: usize = 16_384;
-
-/// The byte ranges of a block that are lent out, in order.
-#[derive(Clone, Default)]
-struct Loans(Rc<RefCell<Vec<Range<u64>>>>);
-
-impl Loans {
-    /// The holes between the loans; the last has no end.
-    fn holes(&self) -> Vec<Range<u64>> {
-        let loans = self.0.borrow();
-        let starts = [0].into_iter().chain(loans.iter().map(|loan| loan.end));
-        starts.zip(loans.iter().map(|loan| loan.start).chain([u64::MAX])).map(|(start, end)| start..end).collect()
-    }
-
-    fn first_fit(&self, bytes: u64) -> Range<u64> {
-        let start =
-            self.holes().into_iter().find(|hole| hole.end - hole.start >= bytes).map_or(u64::MAX, |hole| hole.start);
-        start..start.saturating_add(bytes)
-    }
-
-    fn lend(&self, range: &Range<u64>) {
-        let mut loans = self.0.borrow_mut();
-        let position = loans.partition_point(|loan| loan.start < range.start);
-        loans.insert(position, range.clone());
-    }
-
-    fn lent(&self) -> u64 {
-        self.0.borrow().iter().map(|loan| loan.end - loan.start).sum()
-    }
-}
 
 #[derive(Clone)]
 struct Block {
@@ -97,8 +68,7 @@ impl Host {
             (if bytes == 0 { Lender::Unneeded } else { Lender::Query }, words, self.count_in_query(queue, bytes))
         } else {
             let block = self.block_with_room(queue, work).await?;
-            let range = block.loans.first_fit(bytes);
-            block.loans.lend(&range);
+            let range = block.loans.lend(bytes);
             let words = block.words.slice(range.start / WORD..range.end / WORD).expect("the block has room");
             let (memory, capacity) = (words.memory().id(), block.capacity());
             (
@@ -141,7 +111,7 @@ impl Host {
     pub fn return_workspace(&self, workspace: Workspace) {
         self.state().workspaces.borrowed -= 1;
         if let Some((loans, range)) = workspace.loan {
-            loans.0.borrow_mut().retain(|loan| *loan != range);
+            loans.take_back(range);
         }
         self.log(|| Event::Workspace(WorkspaceEvent::Returned { workspace: workspace.id }));
     }
@@ -194,8 +164,7 @@ impl Host {
         let mut state = self.state();
         let query = state.threads[self.thread].queries.last_mut().filter(|_| bytes > 0)?;
         let loans = query.loans.entry(queue.id()).or_default().clone();
-        let range = loans.first_fit(bytes);
-        loans.lend(&range);
+        let range = loans.lend(bytes);
         let at_once = query.loans.values().map(Loans::lent).fold(0, u64::saturating_add);
         query.most = query.most.max(range.end).max(at_once).min(i64::MAX as u64);
         Some((loans, range))
@@ -221,9 +190,7 @@ impl Host {
             Some(block) if block.loans.first_fit(bytes).end <= block.capacity() => Ok(block),
             Some(block) if block.fixed => {
                 let (memory, capacity) = (block.words.memory(), block.capacity());
-                let holes =
-                    block.loans.holes().into_iter().map(|hole| hole.end.min(capacity).saturating_sub(hole.start));
-                let available = holes.max().unwrap_or(0);
+                let available = block.loans.room_within(capacity);
                 self.log_borrow(queue, work, Lender::TooSmall { memory: memory.id(), available });
                 let message = format!(
                     "this needs a workspace of {} ({bytes} bytes), but the queue's fixed block, {}, has room for {available} bytes. \

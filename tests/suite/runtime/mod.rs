@@ -1,5 +1,6 @@
 //! The runtime's rules, tested through programs.
 
+mod advice;
 mod choices;
 mod cleanup;
 mod hints;

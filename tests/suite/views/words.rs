@@ -44,7 +44,7 @@ fn copies_verdicts_and_start_times_have_their_reasons() {
     let (seed, copy) = (command(&history, "seed"), command(&history, "copy y"));
     assert_eq!(
         why_copy(&history, &history.command(copy).unwrap()).unwrap().to_string(),
-        "The runtime copies y from a to the host, as b needs it and a buffer moves between devices only through the host."
+        "The runtime copies y from a to the host, as b needs it and a buffer moves between two devices' contexts through the host."
     );
     assert_eq!(
         why_verdict(state, seed).unwrap().to_string(),

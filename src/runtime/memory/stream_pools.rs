@@ -1,0 +1,37 @@
+//! Notices when a caching allocator's memory is stranded in the pools of streams that have gone out of use.
+
+use crate::model::QueueId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// One idle pool may simply be waiting for its stream's next turn.
+const FEWEST_STRANDED: usize = 2;
+
+#[derive(Default)]
+pub struct StreamPools {
+    live_blocks: FxHashMap<QueueId, u64>,
+    /// The streams whose segments are all cached.
+    idle: FxHashSet<QueueId>,
+}
+
+impl StreamPools {
+    /// If this is a new stream's first block and several other pools lie idle, gives their number.
+    pub fn take(&mut self, stream: QueueId) -> Option<usize> {
+        let is_new = !self.idle.remove(&stream) && !self.live_blocks.contains_key(&stream);
+        *self.live_blocks.entry(stream).or_default() += 1;
+        Some(self.idle.len()).filter(|&idle| is_new && idle >= FEWEST_STRANDED)
+    }
+
+    pub fn give_back(&mut self, stream: QueueId) {
+        match self.live_blocks.get_mut(&stream) {
+            Some(blocks @ 2..) => *blocks -= 1,
+            _ => {
+                self.live_blocks.remove(&stream);
+                self.idle.insert(stream);
+            }
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.idle = FxHashSet::default();
+    }
+}

@@ -1,0 +1,219 @@
+//! Judges one access against what is remembered of its memory, and then remembers it too.
+
+use super::clock::{Epoch, Stamp};
+use super::marks::{Actor, Knowledge, Mark};
+use super::shadow::{Shadow, Unordered};
+use super::wording::{self, Side};
+use super::{Touch, TouchKind};
+use crate::log::MemoryKind;
+use crate::model::{Code, Dialect, Line};
+use crate::runtime::Memory;
+use crate::runtime::recorder::Recorder;
+use rangemap::RangeSet;
+use std::ops::Range;
+
+/// What the checker remembers of one memory.
+#[derive(Default)]
+pub struct AccessHistory {
+    reads: Shadow,
+    writes: Shadow,
+    atomics: Shadow,
+    /// The copies that have read this array at their call, each marked as reading it when it runs, as SYCL's do.
+    uploads: Shadow,
+    /// None once every byte has been written for good.
+    written: Option<RangeSet<u64>>,
+    /// Whether a command has been submitted that discards some of the contents.
+    expects_discards: bool,
+    last_discard: Option<(Line, Range<u64>)>,
+    freed_by: Option<Side>,
+}
+
+impl AccessHistory {
+    pub fn new(initialised: bool) -> AccessHistory {
+        AccessHistory { written: (!initialised).then(RangeSet::new), ..AccessHistory::default() }
+    }
+
+    /// The accesses that one of this kind conflicts with, and what those do.
+    fn rivals(&mut self, kind: TouchKind) -> impl Iterator<Item = (&mut Shadow, &'static str)> {
+        let atomics = (kind != TouchKind::Atomic).then_some((&mut self.atomics, "writes"));
+        let reads = kind.conflicts_with_reads().then_some((&mut self.reads, "reads"));
+        [Some((&mut self.writes, "writes")), atomics, reads].into_iter().flatten()
+    }
+}
+
+impl Memory {
+    /// A buffer is watched only until all of it has been written.
+    pub(in crate::runtime) fn needs_check(&self) -> bool {
+        self.kind() != MemoryKind::Buffer || self.accesses().written.is_some()
+    }
+
+    /// The bytes that nothing has written, in order.
+    pub(crate) fn unwritten(&self) -> Vec<Range<u64>> {
+        self.accesses().written.as_ref().map_or(Vec::new(), |written| written.gaps(&(0..self.bytes())).collect())
+    }
+
+    /// Gives up on finding reads of what was never written.
+    pub(crate) fn assume_initialised(&self) {
+        self.accesses().written = None;
+    }
+
+    /// From now on every write must be seen, to know what is written again after the discard.
+    pub(super) fn expect_discard(&self) {
+        let mut history = self.accesses();
+        history.expects_discards = true;
+        history.written.get_or_insert_with(|| std::iter::once(0..self.bytes().max(1)).collect());
+    }
+}
+
+impl Touch {
+    /// Whether nothing that conflicts with it lies outside what `stamp` knows.
+    pub fn follows_its_rivals(&self, stamp: &Stamp) -> bool {
+        let is_behind =
+            |shadow: &mut Shadow| shadow.find_unordered(&self.range, Knowledge::of(stamp), |_| true).is_empty();
+        self.memory.accesses().rivals(self.kind).all(|(shadow, _)| is_behind(shadow))
+    }
+
+    /// The latest command that conflicts with it and that `stamp` does not know.
+    pub(super) fn last_unknown_rival(&self, stamp: &Stamp) -> Option<Line> {
+        let mut history = self.memory.accesses();
+        let unknown =
+            |(shadow, _): (&mut Shadow, _)| shadow.find_unordered(&self.range, Knowledge::of(stamp), |_| true);
+        let commands = history.rivals(self.kind).flat_map(unknown).filter(|rival| rival.actor.command().is_some());
+        commands.max_by_key(|rival| rival.actor.program_position()).map(|rival| rival.line)
+    }
+}
+
+/// An access in the making, and where its findings go.
+pub struct Checker<'a> {
+    pub recorder: &'a mut Recorder,
+    pub dialect: Dialect,
+    pub side: Side,
+    pub knowledge: Knowledge<'a>,
+    /// None if nothing can ever be unordered with it.
+    pub epoch: Option<Epoch>,
+}
+
+impl Checker<'_> {
+    /// `is_on_its_way` says whether a command that was submitted earlier has yet to write some bytes. Reading those is
+    /// a race, which is reported when that command starts.
+    pub fn check_initialised(&mut self, touch: &Touch, is_on_its_way: impl FnOnce(&Range<u64>) -> bool) {
+        let history = touch.memory.accesses();
+        let Some(written) = history.written.as_ref().filter(|_| history.freed_by.is_none()) else { return };
+        let Some(gap) = written.gaps(&touch.range).next() else { return };
+        // Which elements a kernel loads is unknown, so only a slice with nothing in it is sure to be misread.
+        let is_read = match touch.kind {
+            TouchKind::Read | TouchKind::Atomic => true,
+            TouchKind::Kernel { loads, .. } => loads && gap == touch.range,
+            _ => false,
+        };
+        let discard = history.last_discard.as_ref().filter(|(_, gone)| gone.start < gap.end && gap.start < gone.end);
+        let (line, discarded_on) = (self.side.line, discard.map(|&(line, _)| line));
+        let other = Some(discarded_on.unwrap_or(touch.memory.line()));
+        if !is_read || self.recorder.has_found(Code::UninitialisedRead, line, other) {
+            return;
+        }
+        if is_on_its_way(&gap) {
+            return self.recorder.pass_over(Code::UninitialisedRead, line, other);
+        }
+        self.recorder.find(Code::UninitialisedRead, line, other, || {
+            wording::uninitialised_read(&touch.memory, &gap, line, discarded_on)
+        });
+    }
+
+    pub fn check(&mut self, touch: &Touch) {
+        let history = &mut *touch.memory.accesses();
+        let side = match (touch.kind, self.side.actor) {
+            (TouchKind::Allocate, Actor::Command(id)) => Side { actor: Actor::Allocation(id), ..self.side },
+            _ => self.side,
+        };
+        match (touch.kind, history.freed_by) {
+            (TouchKind::Upload, _) => self.check_upload(touch, history),
+            (_, Some(free)) => {
+                self.recorder.record(wording::use_after_free(&touch.memory, side, free, true, self.dialect))
+            }
+            (TouchKind::Free, None) => self.check_free(touch, history),
+            _ if touch.range.is_empty() => {}
+            (TouchKind::Discard, None) => {
+                history.written.iter_mut().for_each(|written| written.remove(touch.range.clone()));
+                history.last_discard = Some((side.line, touch.range.clone()));
+            }
+            _ => self.check_use(touch, side, history),
+        }
+    }
+
+    fn check_use(&mut self, touch: &Touch, side: Side, history: &mut AccessHistory) {
+        let writes = touch.kind.conflicts_with_reads();
+        if let Some(written) = history.written.as_mut().filter(|_| writes && touch.kind != TouchKind::Allocate) {
+            written.insert(touch.range.clone());
+            if !history.expects_discards && written.gaps(&(0..touch.memory.bytes())).next().is_none() {
+                history.written = None;
+            }
+        }
+        if !touch.can_race() {
+            return;
+        }
+        for (shadow, their_verb) in history.rivals(touch.kind) {
+            let is_new = |line| !self.recorder.has_found(Code::Race, side.line, Some(line));
+            for Unordered { line, actor, overlap } in shadow.find_unordered(&touch.range, self.knowledge, is_new) {
+                let sides = [(Side { actor, line }, their_verb), (side, if writes { "writes" } else { "reads" })];
+                self.recorder.record(wording::race(&touch.memory.describe(&overlap), sides, self.dialect));
+            }
+        }
+        if writes {
+            self.check_uploads_are_done(touch, history);
+        }
+        let shadow = match touch.kind {
+            TouchKind::Atomic => &mut history.atomics,
+            _ if writes => &mut history.writes,
+            _ => &mut history.reads,
+        };
+        self.remember(touch, side, shadow);
+    }
+
+    fn remember(&self, touch: &Touch, Side { actor, line }: Side, shadow: &mut Shadow) {
+        if let Some(epoch) = self.epoch {
+            shadow.add(line, &touch.range, Mark { epoch, actor }, self.knowledge.stamp);
+        }
+    }
+
+    fn check_free(&mut self, touch: &Touch, history: &mut AccessHistory) {
+        self.check_uploads_are_done(touch, history);
+        for (shadow, _) in history.rivals(touch.kind) {
+            for Unordered { line, actor, .. } in shadow.find_unordered(&touch.range, self.knowledge, |_| true) {
+                let early = Side { actor, line };
+                self.recorder.record(wording::use_after_free(&touch.memory, early, self.side, false, self.dialect));
+            }
+        }
+        *history = AccessHistory { freed_by: Some(self.side), ..AccessHistory::default() };
+    }
+
+    /// The host changes or frees an array.
+    fn check_uploads_are_done(&mut self, touch: &Touch, history: &mut AccessHistory) {
+        if self.side.actor.command().is_none() {
+            for upload in history.uploads.find_unordered(&touch.range, self.knowledge, |_| true) {
+                self.report_changed_upload(touch, upload.line, self.side.line);
+            }
+        }
+    }
+
+    /// A copy that has read its array at the call starts to run.
+    fn check_upload(&mut self, touch: &Touch, history: &mut AccessHistory) {
+        if touch.range.is_empty() {
+            return;
+        }
+        let writers = history.writes.find_unordered(&touch.range, self.knowledge, |_| true);
+        let changes = writers.iter().map(|writer| Side { actor: writer.actor, line: writer.line });
+        for change in changes.chain(history.freed_by).filter(|change| change.actor.command().is_none()) {
+            if change.actor.program_position() > self.side.actor.program_position() {
+                self.report_changed_upload(touch, self.side.line, change.line);
+            }
+        }
+        self.remember(touch, self.side, &mut history.uploads);
+    }
+
+    fn report_changed_upload(&mut self, touch: &Touch, copied_on: Line, changed_on: Line) {
+        self.recorder.find(Code::UnportableCopy, changed_on, Some(copied_on), || {
+            wording::changed_upload(&touch.memory, copied_on, changed_on)
+        });
+    }
+}
