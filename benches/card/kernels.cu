@@ -1,5 +1,5 @@
 // Measures the device keys that set a kernel's simulated time, and prints them as lines of a device block.
-// Build it with `nvcc -O2 -arch=native kernels.cu`.
+// `describe`, beside it, builds and runs it.
 #include <algorithm>
 #include <cstdio>
 #include <numeric>
@@ -73,17 +73,16 @@ int main() {
     double cycles = cycles_per_ns * nanoseconds([&] { multiply_add<<<blocks, 256>>>(out, rounds); });
     return 256.0 * blocks * rounds / units / cycles;
   };
-  printf("// %s\n", card.name);
-  printf("warp_size: %d,\nmultiprocessors: %d,\n", card.warpSize, units);
-  printf("resident_threads: %d,\n", card.maxThreadsPerMultiProcessor);
-  printf("resident_blocks: %d,\n", card.maxBlocksPerMultiProcessor);
-  printf("shared_memory: %zu,\n", card.sharedMemPerMultiprocessor);
-  printf("clock_mhz: %.0f,\n", cycles_per_ns * 1e3);
-  printf("float_lanes: %.0f,\ndouble_lanes: %.0f,\n", lanes(a), lanes(reinterpret_cast<double *>(a)));
-  printf("bandwidth: %.0f,\n", 8e9 * n / nanoseconds([&] { copy<<<n / 256, 256>>>(b, a); }));
-  printf("memory_cycles: %.0f,\n", cycles_per_ns * memory_latency(reinterpret_cast<int *>(b), n));
-  printf("atomic_rate: %.0f,\n", 1e9 * (1 << 22) / nanoseconds([&] { add_to_one<<<1 << 14, 256>>>(a); }));
+  printf("  warp_size: %d,\n  multiprocessors: %d,\n", card.warpSize, units);
+  printf("  resident_threads: %d,\n", card.maxThreadsPerMultiProcessor);
+  printf("  resident_blocks: %d,\n", card.maxBlocksPerMultiProcessor);
+  printf("  shared_memory: %zu,\n", card.sharedMemPerMultiprocessor);
+  printf("  clock_mhz: %.0f,\n", cycles_per_ns * 1e3);
+  printf("  float_lanes: %.0f,\n  double_lanes: %.0f,\n", lanes(a), lanes(reinterpret_cast<double *>(a)));
+  printf("  bandwidth: %.0f,\n", 8e9 * n / nanoseconds([&] { copy<<<n / 256, 256>>>(b, a); }));
+  printf("  memory_cycles: %.0f,\n", cycles_per_ns * memory_latency(reinterpret_cast<int *>(b), n));
+  printf("  atomic_rate: %.0f,\n", 1e9 * (1 << 22) / nanoseconds([&] { add_to_one<<<1 << 14, 256>>>(a); }));
   int *bins = reinterpret_cast<int *>(a);
-  printf("integer_atomic_rate: %.0f,\n", 1e9 * (1 << 22) / nanoseconds([&] { count_in_one<<<1 << 14, 256>>>(bins, 1); }));
-  printf("block_rate: %.0f,\n", 1e9 * (1 << 22) / nanoseconds([] { nothing<<<1 << 22, 32>>>(); }));
+  printf("  integer_atomic_rate: %.0f,\n", 1e9 * (1 << 22) / nanoseconds([&] { count_in_one<<<1 << 14, 256>>>(bins, 1); }));
+  printf("  block_rate: %.0f,\n", 1e9 * (1 << 22) / nanoseconds([] { nothing<<<1 << 22, 32>>>(); }));
 }

@@ -17,6 +17,7 @@ mod command;
 mod compiler;
 mod cuda;
 mod cuda_fuzzing;
+mod kernels;
 
 use crate::running::{execute, project_path};
 use dagscope::backend::{AnyBackend, BackendKind};
