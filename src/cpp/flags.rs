@@ -41,7 +41,7 @@ const HOST: &str = "-fvisibility=hidden -fno-delete-null-pointer-checks -fno-fin
 /// Kernels and device variables are visible, so that the linker exports them. `volatile` shows as atomic accesses. The
 /// thread sanitiser adds no code here, but keeps the optimiser from inventing loads, which would look like races.
 const DEVICE: &str = "-O2 -fvisibility=default -fcuda-is-device -fignore-exceptions -debug-info-kind=standalone \
-    -fms-volatile -target-feature +atomics -fsanitize=thread \
+    -fno-finite-loops -fms-volatile -target-feature +atomics -fsanitize=thread \
     -mllvm -tsan-instrument-memory-accesses=0 -mllvm -tsan-instrument-func-entry-exit=0 \
     -mllvm -tsan-instrument-atomics=0 -mllvm -tsan-instrument-memintrinsics=0";
 

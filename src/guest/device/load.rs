@@ -22,6 +22,7 @@ pub struct Loaded {
     pub shared: Vec<(Name, Range<u32>)>,
     pub shared_bytes: u32,
     pub dynamic_shared: u32,
+    pub uses_dynamic_shared: bool,
     pub dynamic_name: Name,
     /// The addresses of the `__constant__` variables that it uses.
     pub constants: Vec<u32>,
@@ -93,6 +94,7 @@ impl Kernels {
                 .map(|&(it, start)| (it.label().into(), start..start + it.linked.len() as u32))
                 .collect(),
             shared_bytes: info.map_or(0, |info| info.shared_bytes),
+            uses_dynamic_shared: !dynamic.is_empty() || self.dialect == Dialect::Sycl,
             dynamic_name: dynamic.first().map_or(unnamed.into(), |(symbol, _)| symbol.label().into()),
             constants: others.iter().filter(|(symbol, _)| symbol.is_read_only).map(|&(_, address)| address).collect(),
             read_only: self.readable_statics(),

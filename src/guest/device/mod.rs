@@ -40,7 +40,7 @@ const DETAILED_LINES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
-    /// An export of the device module.
+    /// A function of the device module, by its mangled name.
     Named(String),
     /// A function of the host module, which takes the address of the argument bytes.
     Table(u32),

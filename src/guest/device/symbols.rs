@@ -3,11 +3,10 @@
 //! The linker packs variables side by side. Knowing those places lets each be moved: to a device's own memory, or
 //! away from its neighbours, so that an index past its end is noticed.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use wasmparser::{
-    BinaryReaderError, DataKind, ExternalKind, KnownCustom, Linking, Operator, Parser, Payload, RelocationType,
-    SymbolInfo, TypeRef,
+    BinaryReaderError, DataKind, KnownCustom, Linking, Operator, Parser, Payload, RelocationType, SymbolInfo, TypeRef,
 };
 
 /// What `__shared__` adds to a mangled name.
@@ -63,7 +62,7 @@ pub struct Symbols {
     /// By linked address.
     pub in_data: Vec<(u32, Reference)>,
     pub segments: Vec<Segment>,
-    /// Where each exported function's body begins, as debug information counts.
+    /// Where each function's body begins, as debug information counts.
     pub functions: FxHashMap<String, u32>,
     /// The bytes of each section of debug information.
     pub debug: FxHashMap<String, Range<usize>>,
@@ -72,23 +71,22 @@ pub struct Symbols {
 impl Symbols {
     pub fn read(wasm: &[u8]) -> Result<Symbols, BinaryReaderError> {
         let mut symbols = Symbols::default();
-        let (mut code_start, mut data_start, mut imported) = (0, 0, 0);
-        let (mut bodies, mut exports) = (Vec::new(), FxHashMap::default());
+        let (mut code_start, mut data_start) = (0, 0);
+        let (mut bodies, mut exports) = (Vec::new(), FxHashSet::default());
         for payload in Parser::new(0).parse_all(wasm) {
             match payload? {
                 Payload::ImportSection(imports) => {
                     for import in imports.into_imports() {
-                        imported += u32::from(matches!(import?.ty, TypeRef::Func(_)));
+                        bodies.extend(matches!(import?.ty, TypeRef::Func(_)).then_some(None));
                     }
                 }
                 Payload::ExportSection(section) => {
                     for export in section {
-                        let export = export?;
-                        exports.insert(export.name, (export.kind == ExternalKind::Func).then_some(export.index));
+                        exports.insert(export?.name);
                     }
                 }
                 Payload::CodeSectionStart { range, .. } => code_start = range.start,
-                Payload::CodeSectionEntry(body) => bodies.push((body.range().start - code_start) as u32),
+                Payload::CodeSectionEntry(body) => bodies.push(Some((body.range().start - code_start) as u32)),
                 Payload::DataSection(section) => {
                     data_start = section.range().start;
                     for data in section {
@@ -96,7 +94,7 @@ impl Symbols {
                     }
                 }
                 Payload::CustomSection(section) => match section.as_known() {
-                    KnownCustom::Linking(linking) => symbols.add_variables(linking)?,
+                    KnownCustom::Linking(linking) => symbols.add_symbols(linking, &bodies)?,
                     KnownCustom::Reloc(relocations) if section.name() == "reloc.CODE" => {
                         let found = references(&relocations, code_start)?;
                         symbols.in_code.extend(found.into_iter().map(|(offset, to)| (offset as u32, to)));
@@ -113,9 +111,7 @@ impl Symbols {
                 _ => {}
             }
         }
-        symbols.variables.values_mut().for_each(|symbol| symbol.is_exported = exports.contains_key(&*symbol.name));
-        let body_of = |index: Option<u32>| bodies.get(index?.checked_sub(imported)? as usize).copied();
-        symbols.functions.extend(exports.into_iter().filter_map(|(name, index)| Some((name.into(), body_of(index)?))));
+        symbols.variables.values_mut().for_each(|symbol| symbol.is_exported = exports.contains(&*symbol.name));
         Ok(symbols)
     }
 
@@ -142,7 +138,12 @@ impl Symbols {
         Ok(())
     }
 
-    fn add_variables(&mut self, linking: wasmparser::LinkingSectionReader) -> Result<(), BinaryReaderError> {
+    /// A kernel's export is a wrapper that runs constructors first, so functions too are found by their symbols.
+    fn add_symbols(
+        &mut self,
+        linking: wasmparser::LinkingSectionReader,
+        bodies: &[Option<u32>],
+    ) -> Result<(), BinaryReaderError> {
         let (mut table, mut read_only) = (Vec::new(), Vec::new());
         for part in linking.subsections() {
             match part? {
@@ -156,6 +157,11 @@ impl Symbols {
             }
         }
         for (number, info) in (0..).zip(table) {
+            if let SymbolInfo::Func { index, name: Some(name), .. } = info
+                && let Some(&Some(body)) = bodies.get(index as usize)
+            {
+                self.functions.insert(name.into(), body);
+            }
             let SymbolInfo::Data { name, symbol: defined, .. } = info else { continue };
             let mut symbol = Symbol { name: name.into(), linked: 0..0, is_read_only: false, is_exported: false };
             if let Some(place) = defined

@@ -77,15 +77,24 @@ fn pairs_of_kernels_compare_as_on_a_real_gpu_and_only_the_slower_gets_its_hint()
         commands.map(|&command| position(command)).map(|at| format!("{} {}", real[at / 2][0], at % 2 + 1)).collect()
     };
     let mended = [
-        (Code::TooFewThreads, &["one-thread", "one-block", "one-large-block", "one-thread-blocks", "one-warp-blocks"][..]),
-        (Code::UncoalescedAccess, &["stride-2", "stride-8", "random-reads", "row-sums", "transpose", "product-swapped", "structs", "stencil"]),
+        (
+            Code::TooFewThreads,
+            &["one-thread", "one-block", "one-large-block", "one-thread-blocks", "one-warp-blocks"][..],
+        ),
+        (
+            Code::UncoalescedAccess,
+            &["stride-2", "stride-8", "random-reads", "row-sums", "transpose", "product-swapped", "structs", "stencil"],
+        ),
         (Code::ContendedAtomic, &["histogram-256", "histogram-8", "integer-sum", "float-sum"]),
         (Code::BankConflict, &["banks-32", "banks-4"]),
     ];
     for (code, pairs) in mended {
         let hinted = hinted(code);
         for pair in pairs {
-            assert!(hinted.contains(&format!("{pair} 1")) && !hinted.contains(&format!("{pair} 2")), "{pair}: {hinted:?}");
+            assert!(
+                hinted.contains(&format!("{pair} 1")) && !hinted.contains(&format!("{pair} 2")),
+                "{pair}: {hinted:?}"
+            );
         }
     }
 }
@@ -134,7 +143,8 @@ fn an_endless_loop_meets_the_limit_with_or_without_a_barrier() {
           for (int i = 0; i < 10; i += step) { x[threadIdx.x] = i; WAIT; }
         }
         int main() { int *x; cudaMalloc(&x, 256); spin<<<1, 64>>>(x, 0); cudaDeviceSynchronize(); }";
-    let options = RunOptions { limits: Limits { kernel_iterations: 1 << 14, ..Limits::default() }, ..RunOptions::default() };
+    let options =
+        RunOptions { limits: Limits { kernel_iterations: 1 << 14, ..Limits::default() }, ..RunOptions::default() };
     for wait in ["__threadfence()", "__syncthreads()"] {
         let report = report_with(&program("spin.cu", &text.replace("WAIT", wait)), BackendKind::Cpu, &options);
         let [finding] = &report.findings[..] else { panic!("{:?}", report.findings) };
@@ -148,5 +158,8 @@ fn sleeping_and_watching_the_clock_lengthen_a_kernel() {
         __global__ void watch() { for (long long start = clock64(); clock64() - start < 1990000000;) {} }
         int main() { sleep<<<2, 32>>>(); watch<<<1, 1>>>(); cudaDeviceSynchronize(); }";
     let times: Vec<_> = launches_of(&program("time.cu", text)).iter().map(|launch| launch.figures.kernel_ns).collect();
-    assert!((3_000_000..3_001_000).contains(&times[0]) && (1_000_000_000..1_010_000_000).contains(&times[1]), "{times:?}");
+    assert!(
+        (3_000_000..3_001_000).contains(&times[0]) && (1_000_000_000..1_010_000_000).contains(&times[1]),
+        "{times:?}"
+    );
 }

@@ -2,6 +2,7 @@
 
 use crate::guest::device::parameters::Passing;
 use crate::guest::device::{Loaded, tables};
+use crate::guest::layout::STATIC_DATA;
 use crate::guest::space::{Owner, Region, Space};
 use crate::log::MemoryKind;
 use crate::model::{DeviceId, Name, Place};
@@ -13,6 +14,8 @@ use std::rc::Rc;
 /// An address this far beyond an array is still taken for a bad index into it, as is one a few lengths beyond.
 const NEAR_BYTES: u64 = 1 << 20;
 const NEAR_LENGTHS: u64 = 64;
+/// An address below this comes from a null pointer.
+pub const NULL_REACH: u32 = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -85,7 +88,8 @@ impl Arrays {
     pub fn add_own(&mut self, arguments: &[u8], dynamic_shared: u32) {
         let kernel = self.kernel.clone();
         let dynamic = (&kernel.dynamic_name, kernel.dynamic_shared..kernel.dynamic_shared + dynamic_shared);
-        for (name, range) in kernel.shared.iter().map(|(name, range)| (name, range.clone())).chain([dynamic]) {
+        let dynamic = Some(dynamic).filter(|_| kernel.uses_dynamic_shared);
+        for (name, range) in kernel.shared.iter().map(|(name, range)| (name, range.clone())).chain(dynamic) {
             let label = if name.contains(' ') { format!("the {name}") } else { format!("`{name}`") };
             self.add(Array { is_shared: true, ..Array::new(range, name.clone(), label) });
         }
@@ -167,6 +171,9 @@ impl Arrays {
     }
 
     fn explain(&mut self, address: u32, bytes: u32, previous: Option<u32>, region: Option<Region>) -> Stray {
+        if address < NULL_REACH || (address < STATIC_DATA && previous.is_none()) {
+            return Stray::Wild;
+        }
         if let Some(neighbour) = self.space.neighbour(address) {
             self.add_region(&neighbour);
         }

@@ -1,11 +1,11 @@
 //! Words what a launch did wrong.
 
-use super::arrays::Stray;
+use super::arrays::{NULL_REACH, Stray};
 use super::touch::Touch;
 use super::{Checker, End};
 use crate::guest::device::Fault;
 use crate::guest::engine::Trap;
-use crate::guest::layout::{PAGE, STATIC_DATA};
+use crate::guest::layout::STATIC_DATA;
 use crate::guest::space::{Owner, Region};
 use crate::log::MemoryKind;
 use crate::log::launch::{LaunchAccess, Mishap, ThreadAccess};
@@ -180,7 +180,7 @@ impl Checker {
             Stray::Into(region) => self.report_foreign(&region, actor),
             Stray::ReadOnly => self.crash(actor.site, &format!("{verb} a constant")),
             Stray::Wild if address < STATIC_DATA => {
-                let how = if address < 16 * PAGE { "a null pointer" } else { "a null or wild pointer" };
+                let how = if address < NULL_REACH { "a null pointer" } else { "a null or wild pointer" };
                 let what = format!("{verb} address {address:#x}, through {how}. Check that its allocation succeeded");
                 self.crash(actor.site, &what);
             }

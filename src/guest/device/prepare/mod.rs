@@ -47,7 +47,7 @@ impl Preparation {
         lower_invokes(&mut parsed.module)?;
         let table = edit::table(&parsed.module);
         let entry = match entry {
-            super::Entry::Named(name) => parsed.module.exports.get_func(name).ok(),
+            super::Entry::Named(name) => parsed.module.funcs.by_name(name),
             super::Entry::Table(index) => table.get(index).copied(),
         };
         let functions = entry.map(|entry| callees::reachable(&parsed.module, entry, &table)).unwrap_or_default();

@@ -24,6 +24,8 @@ const IDLE_ROUNDS: u32 = 8;
 const HOPELESS_POLLS: u64 = 1 << 20;
 /// What a round adds to a thread's work, for the time that it takes.
 const ROUND_WORK: u64 = 256;
+/// A function that calls no other may use this much below the stack pointer.
+const RED_ZONE: u32 = 128;
 const MOST_SAVED_BYTES: usize = GIB as usize / 2;
 
 struct Block {
@@ -262,7 +264,7 @@ impl<'a> Blocks<'a> {
         held.extend(checker.arrays.list.iter().filter(|array| array.is_shared).map(|array| array.range.clone()));
         held.extend(self.kernel.uses_scratch.then_some(tables::BLOCK_SCRATCH));
         for (record, _) in records.iter().zip(&checker.waiting).filter(|(_, waiting)| waiting.site != 0) {
-            held.extend([record.floor..record.save_top, record.stack_pointer..record.top]);
+            held.extend([record.floor..record.save_top, record.stack_pointer.saturating_sub(RED_ZONE)..record.top]);
         }
         let save =
             |range: Range<u32>| (range.start, self.memory.load_all(range.start, range.len().min(MOST_STACK as usize)));
