@@ -1,9 +1,9 @@
 //! Parses `kernel NAME(parameters) workgroup(sizes) { body }`, leaving the WGSL in it as tokens.
 
-use super::errors::{diagnostic, nearest};
+use super::errors::diagnostic;
 use super::tokens::{Kind, Token};
 use super::{ArrayParameter, Parameter, ParameterKind};
-use crate::model::{Code, Diagnostic, Element, Mode, Name};
+use crate::model::{Code, Diagnostic, Element, Mode, Name, did_you_mean};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 use strum::VariantNames;
@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
         }
         let Ok(mode) = word.parse() else {
             let known = Mode::VARIANTS.iter().chain(Element::VARIANTS).chain(&["local"]).copied();
-            let help = nearest(&word, known).unwrap_or_else(|| PARAMETER_FORMS.into());
+            let help = did_you_mean(&word, known).unwrap_or_else(|| PARAMETER_FORMS.into());
             let message = format!("`{word}` is neither an access mode nor one of `f32`, `i32` and `u32`");
             return Err(diagnostic(Code::Type, span, message).with_help(help));
         };

@@ -1,7 +1,7 @@
 //! Turns naga's errors into diagnostics in the user's own text.
 
 use super::generate::Generated;
-use crate::model::{Code, Diagnostic};
+use crate::model::{Code, Diagnostic, did_you_mean};
 use naga::front::wgsl::ParseError;
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::valid::{CallError, EntryPointError, ExpressionError, FunctionError, ValidationError};
@@ -13,14 +13,6 @@ const CONVERT: &str = "WGSL never converts between types by itself; write `f32(.
 
 pub fn diagnostic(code: Code, span: Range<usize>, message: impl Into<String>) -> Diagnostic {
     Diagnostic { code, span, message: message.into(), help: None }
-}
-
-/// A suggestion of the candidate most like `word`, if any is close.
-pub fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
-    let close = candidates.filter(|other| *other != word && other.len().abs_diff(word.len()) <= 4 && other.len() < 64);
-    let scored = close.map(|other| (strsim::osa_distance(&word.to_lowercase(), &other.to_lowercase()), other));
-    let (distance, best) = scored.min_by_key(|&(distance, _)| distance)?;
-    (distance <= (word.len() + 1) / 3).then(|| format!("did you mean `{best}`?"))
 }
 
 pub struct Explainer<'a> {
@@ -76,12 +68,11 @@ impl Explainer<'_> {
             "uint" => "u32",
             "len" => "arrayLength(&x)",
             _ => {
-                // Taken from the end, so that the user's names win ties against the generated ones above them.
-                let words = self.generated.wgsl.rsplit(|next: char| !next.is_alphanumeric() && next != '_');
+                let words = self.generated.wgsl.split(|next: char| !next.is_alphanumeric() && next != '_');
                 let names = words.filter(|word| word.starts_with(char::is_alphabetic));
                 let seen = names.map(|word| self.generated.map.written_name(word));
                 let provided = BUILTIN_IDENTIFIERS.iter().chain(&["range", "malloc", "free", "heap"]).copied();
-                return nearest(name, seen.chain(provided))
+                return did_you_mean(name, seen.chain(provided))
                     .or_else(|| Some("a kernel sees only its parameters, its own variables and `wgsl` blocks".into()));
             }
         };

@@ -1,10 +1,10 @@
 //! Copies the user's WGSL into the generated text, putting in the target's values and noting where each token went.
 
-use super::errors::{diagnostic, nearest};
+use super::errors::diagnostic;
 use super::names::Names;
 use super::shared::Shared;
 use super::tokens::{Kind, Token, is_blank};
-use crate::model::{Code, Diagnostic, Target, TargetKey};
+use crate::model::{Code, Diagnostic, Target, TargetKey, did_you_mean};
 use std::ops::Range;
 use strum::VariantNames;
 
@@ -102,7 +102,7 @@ impl<'a> Writer<'a> {
         }
         let name = key.text(self.source);
         name.parse().map(|key| Some(self.target.get(key))).map_err(|_| {
-            let help = nearest(&name, TargetKey::VARIANTS.iter().copied())
+            let help = did_you_mean(&name, TargetKey::VARIANTS.iter().copied())
                 .unwrap_or_else(|| format!("the keys are {}", TargetKey::VARIANTS.join(", ")));
             diagnostic(Code::Name, key.span(), format!("a target has no key `{name}`")).with_help(help)
         })

@@ -2,9 +2,8 @@
 
 use super::constant::{boolean, integer_within};
 use super::source::{Parsed, Span};
-use super::suggest::choose_from;
 use super::syntax::{Expression, ExpressionKind, Identifier};
-use crate::model::{Code, CostKey, DeviceSpec, KernelKey, Name, TargetKey};
+use crate::model::{Code, CostKey, DeviceSpec, KernelKey, Name, TargetKey, choose_from};
 use strum::VariantNames;
 
 /// The most kernels or copies that a device can be said to run at once.

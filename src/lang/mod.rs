@@ -12,7 +12,6 @@ mod program;
 mod settings;
 mod signature;
 mod source;
-mod suggest;
 pub mod syntax;
 
 pub use catalog::{Builtin, Entry, Receiver};
@@ -23,7 +22,6 @@ pub use program::{Comment, Program, compile, compile_for};
 pub use settings::{SETTING_NAMES, apply_override, parse_quantity};
 pub use signature::{Mismatch, Signature};
 pub use source::{Lines, Span, with_help};
-pub use suggest::{choose_from, did_you_mean};
 
 /// Bytes in the longest program.
 pub const SOURCE_LIMIT: usize = 8 << 20;

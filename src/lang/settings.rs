@@ -3,8 +3,7 @@
 use super::constant::integer_within;
 use super::parser::parse_expression;
 use super::source::{Parsed, Span, with_help};
-use super::suggest::choose_from;
-use crate::model::{Code, GIB, Settings, WORD};
+use crate::model::{Code, GIB, Settings, WORD, choose_from};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 use strum::VariantNames;

@@ -1,7 +1,6 @@
 //! Which arguments a function, kernel or built-in takes.
 
-use super::suggest::choose_from;
-use crate::model::{Code, Name};
+use crate::model::{Code, Name, choose_from};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Debug, Default)]

@@ -26,8 +26,7 @@ pub use outcome::Outcome;
 pub use prose::{Piece, pieces, quoted_names};
 pub use question::{Answer, Choice, PredictionKind, Question};
 
-/// The known word that is the fewest edits from the start of `word`.
+/// The known word that is the fewest edits from `word`, however many that is.
 fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
-    let word: String = word.chars().take(40).collect();
-    known.min_by_key(|candidate| strsim::damerau_levenshtein(&word, candidate)).unwrap_or_default()
+    crate::model::nearest(word, known).unwrap_or_default().1
 }

@@ -9,6 +9,7 @@ mod ids;
 mod kernel_keys;
 mod settings;
 mod site;
+mod suggest;
 mod units;
 
 pub use access::{Element, ElementType, Mode};
@@ -20,4 +21,5 @@ pub use ids::{BlockId, CommandId, DeviceId, EventId, MemoryId, MutexId, Name, Pl
 pub use kernel_keys::{KernelKey, KernelKeys};
 pub use settings::{AllocatorKind, CleanupPolicy, Coherence, Limits, Locking, Settings, Tracking};
 pub use site::{FileName, Line, Site};
+pub use suggest::{choose_from, did_you_mean, nearest};
 pub use units::{Bytes, GIB, KIB, MIB, Nanoseconds, WORD};

@@ -5,9 +5,8 @@ use crate::lang::bytecode::{CallSite, Constant, Operation};
 use crate::lang::catalog::{Builtin, Entry};
 use crate::lang::signature::{Mismatch, Signature};
 use crate::lang::source::Span;
-use crate::lang::suggest::did_you_mean;
 use crate::lang::syntax::{Arguments, ExpressionKind, Identifier, Suffix};
-use crate::model::{Code, Name};
+use crate::model::{Code, Name, did_you_mean};
 
 fn site_of(arguments: &Arguments) -> CallSite {
     let names = arguments.named.iter().map(|(name, _)| name.name.clone()).collect();

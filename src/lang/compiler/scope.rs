@@ -5,9 +5,8 @@ use crate::lang::LINALG_ROUTINES;
 use crate::lang::bytecode::{Address, Constant, Operation, Variable};
 use crate::lang::catalog::{Builtin, Entry};
 use crate::lang::source::Span;
-use crate::lang::suggest::did_you_mean;
 use crate::lang::syntax::BlockKind;
-use crate::model::{Code, Element, Mode, Name};
+use crate::model::{Code, Element, Mode, Name, did_you_mean};
 use rustc_hash::FxHashMap;
 use strum::VariantNames;
 

@@ -4,8 +4,8 @@ use super::{Context, Parser, RESERVED_WORDS};
 use crate::lang::lexer::Kind;
 use crate::lang::literal;
 use crate::lang::source::{Parsed, Span};
-use crate::lang::suggest::did_you_mean;
 use crate::lang::syntax::{Arguments, Binary, BlockKind, Expression, ExpressionKind, Literal, Suffix, Unary};
+use crate::model::did_you_mean;
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expression> {

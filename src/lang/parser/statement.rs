@@ -3,8 +3,8 @@
 use super::{Context, Parser};
 use crate::lang::lexer::{Kind, Token};
 use crate::lang::source::{Parsed, Span};
-use crate::lang::suggest::did_you_mean;
 use crate::lang::syntax::{Binary, Block, Expression, ExpressionKind, Literal, Statement, StatementKind};
+use crate::model::did_you_mean;
 
 impl Parser<'_> {
     /// Stops before a `}` or the end.
