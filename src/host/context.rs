@@ -4,8 +4,8 @@ use super::error::Result;
 use super::handle::Handle;
 use super::lifetime::Resource;
 use super::machine::Machine;
+use super::run_state::RunState;
 use super::value::Value;
-use super::world::World;
 use crate::log::Event;
 use crate::model::{Finding, Site};
 use crate::runtime::Host;
@@ -17,20 +17,20 @@ const TURN_NS: u64 = 1000;
 #[derive(Clone)]
 pub struct Context {
     pub host: Host,
-    pub world: Rc<World>,
+    pub run: Rc<RunState>,
 }
 
 impl Context {
     pub async fn begin_statement(&self, site: Site, depth: u32) -> Result<()> {
-        let is_slice_over = self.world.count_statement()?;
-        if (self.world.logs_steps && self.host.statement(site, depth)) || is_slice_over {
+        let is_slice_over = self.run.count_statement()?;
+        if (self.run.logs_steps && self.host.statement(site, depth)) || is_slice_over {
             self.host.pause().await;
         }
         Ok(())
     }
 
     pub async fn end_iteration(&self, is_turn: bool) -> Result<()> {
-        if self.world.count_statement()? {
+        if self.run.count_statement()? {
             self.host.pause().await;
         }
         if is_turn {
@@ -40,11 +40,11 @@ impl Context {
     }
 
     /// Destroys what has lost its last reference, at `site` or else each where it was made.
-    pub async fn bury(&self, site: Option<Site>) -> Result<()> {
+    pub async fn destroy_dropped(&self, site: Option<Site>) -> Result<()> {
         let mut outcome = Ok(());
-        for remains in self.world.reaper.collect() {
-            self.host.set_site(site.unwrap_or(remains.site));
-            let destroyed = match remains.resource {
+        for dropped in self.run.drop_queue.collect() {
+            self.host.set_site(site.unwrap_or(dropped.site));
+            let destroyed = match dropped.resource {
                 Resource::Buffer(buffer) => self.host.destroy(&buffer).await,
                 Resource::Workspace(workspace) => {
                     self.host.return_workspace(workspace);
@@ -66,8 +66,8 @@ impl Context {
 
     /// Starts a thread that runs a `thread` block.
     pub fn spawn(&self, function: u32, slots: Vec<Value>) -> Result<Value> {
-        let (world, line) = (self.world.clone(), self.host.line());
-        let body = async move |host| Machine::new(Context { host, world }).run(function, slots, line).await;
+        let (run, line) = (self.run.clone(), self.host.line());
+        let body = async move |host| Machine::new(Context { host, run }).run(function, slots, line).await;
         Ok(Handle::Thread(self.host.spawn(body)?.into()).into())
     }
 }

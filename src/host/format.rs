@@ -58,12 +58,12 @@ impl Context {
     }
 
     fn check_room(&self, bytes: usize) -> Result<()> {
-        self.world.meter.check(bytes as u64 * COPIES_OF_TEXT)
+        self.run.meter.check(bytes as u64 * COPIES_OF_TEXT)
     }
 
     async fn write_elements(&self, text: &mut String, view: &View) -> Result<()> {
         let (len, element) = (view.slice.len(), view.slice.element());
-        self.world.meter.check(len.saturating_mul("0, ".len() as u64 * COPIES_OF_TEXT))?;
+        self.run.meter.check(len.saturating_mul("0, ".len() as u64 * COPIES_OF_TEXT))?;
         let mut separator = "";
         text.push('[');
         for piece in
@@ -82,7 +82,7 @@ impl Context {
 
     /// A value in a few words. It reads no memory.
     pub fn write_brief(&self, text: &mut String, value: &Value) {
-        let code = &self.world.code;
+        let code = &self.run.code;
         let written = match value {
             Value::Bool(value) => write!(text, "{value}"),
             Value::Int(value) => write!(text, "{value}"),
@@ -92,8 +92,8 @@ impl Context {
             Value::Range(range) => write!(text, "{range:?}"),
             Value::Element(element) => write!(text, "{element}"),
             Value::Mode(mode) => write!(text, "{mode}"),
-            Value::Device(device) => text.write_str(&self.world.devices[device.index()].name),
-            Value::Target(device) => write!(text, "{}.target", self.world.devices[device.index()].name),
+            Value::Device(device) => text.write_str(&self.run.devices[device.index()].name),
+            Value::Target(device) => write!(text, "{}.target", self.run.devices[device.index()].name),
             Value::Function(function) => text.write_str(&code.functions[*function as usize].signature.name),
             Value::Kernel(kernel) => text.write_str(&code.kernels[*kernel as usize].signature.name),
             Value::Builtin(builtin) => text.write_str(builtin.entry().name()),

@@ -201,7 +201,7 @@ impl Context {
             Handle::Workspace(_) => text.write_str("workspace"),
             Handle::Network(network) => text.write_str(network.name.get().map_or("network", |name| name)),
             Handle::Call(call) => {
-                write!(text, "{}(", self.world.code.kernels[call.kernel as usize].signature.name)?;
+                write!(text, "{}(", self.run.code.kernels[call.kernel as usize].signature.name)?;
                 self.write_brief_all(text, &call.arguments);
                 text.write_char(')')
             }

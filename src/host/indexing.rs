@@ -90,9 +90,9 @@ impl Context {
     /// Memory as a list of its elements, and anything else as it is.
     pub async fn contents(&self, value: &Value) -> Result<Value> {
         let Value::Memory(view) = value else { return Ok(value.clone()) };
-        self.world.meter.check(view.slice.len().saturating_mul(List::ITEM_BYTES))?;
+        self.run.meter.check(view.slice.len().saturating_mul(List::ITEM_BYTES))?;
         let mut items = Vec::new();
         self.host.read_each(&view.slice, |word| items.push(Value::from_word(word, view.slice.element()))).await?;
-        List::value(&self.world.meter, items)
+        List::value(&self.run.meter, items)
     }
 }

@@ -19,7 +19,7 @@ pub enum Resource {
 }
 
 /// A resource whose last reference has gone.
-pub struct Remains {
+pub struct DroppedResource {
     pub resource: Resource,
     /// Where it was made.
     pub site: Site,
@@ -27,50 +27,50 @@ pub struct Remains {
 }
 
 #[derive(Default)]
-pub struct Reaper {
+pub struct DropQueue {
     made: Cell<u64>,
-    has_remains: Cell<bool>,
-    remains: RefCell<Vec<Remains>>,
+    has_dropped: Cell<bool>,
+    dropped: RefCell<Vec<DroppedResource>>,
 }
 
 /// Shared by every value that keeps one resource alive.
 pub struct Owner {
-    remains: Option<Remains>,
-    reaper: Rc<Reaper>,
+    dropped: Option<DroppedResource>,
+    drop_queue: Rc<DropQueue>,
     /// An accessor's buffer.
     _kept_alive: Option<Rc<Owner>>,
 }
 
-impl Reaper {
+impl DropQueue {
     pub fn adopt(self: &Rc<Self>, resource: Resource, site: Site, kept_alive: Option<Rc<Owner>>) -> Rc<Owner> {
-        let remains = Some(Remains { resource, site, serial: self.made.replace(self.made.get() + 1) });
-        Rc::new(Owner { remains, reaper: self.clone(), _kept_alive: kept_alive })
+        let dropped = Some(DroppedResource { resource, site, serial: self.made.replace(self.made.get() + 1) });
+        Rc::new(Owner { dropped, drop_queue: self.clone(), _kept_alive: kept_alive })
     }
 
     #[inline]
-    pub fn has_remains(&self) -> bool {
-        self.has_remains.get()
+    pub fn has_dropped(&self) -> bool {
+        self.has_dropped.get()
     }
 
     /// What is waiting to be destroyed, newest first.
-    pub fn collect(&self) -> Vec<Remains> {
-        self.has_remains.set(false);
-        let mut remains = self.remains.take();
-        remains.sort_unstable_by_key(|each| std::cmp::Reverse(each.serial));
-        remains
+    pub fn collect(&self) -> Vec<DroppedResource> {
+        self.has_dropped.set(false);
+        let mut dropped = self.dropped.take();
+        dropped.sort_unstable_by_key(|each| std::cmp::Reverse(each.serial));
+        dropped
     }
 }
 
 impl Owner {
     pub fn resource(&self) -> &Resource {
-        &self.remains.as_ref().expect("only dropping takes them").resource
+        &self.dropped.as_ref().expect("only dropping takes them").resource
     }
 }
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        self.reaper.remains.borrow_mut().extend(self.remains.take());
-        self.reaper.has_remains.set(true);
+        self.drop_queue.dropped.borrow_mut().extend(self.dropped.take());
+        self.drop_queue.has_dropped.set(true);
     }
 }
 

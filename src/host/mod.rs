@@ -12,9 +12,9 @@ mod lifetime;
 mod machine;
 mod operators;
 mod run;
+mod run_state;
 mod task_changes;
 mod value;
-mod world;
 
 pub use crate::runtime::{Probe, ProbedCopy};
 pub use run::{Run, RunOptions, compile, probe, record};

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::machine::Machine;
-use super::world::World;
+use super::run_state::RunState;
 use crate::backend::AnyBackend;
 use crate::lang::{self, Lines, Program};
 use crate::log::Event;
@@ -48,8 +48,8 @@ impl Run {
         options.overrides.iter().try_for_each(|assignment| lang::apply_override(&mut settings, assignment))?;
         let (devices, limits) = (program.devices.clone(), options.limits.clone());
         let config = Config { settings, devices, limits, record: options.record, ..Config::default() };
-        let world = World::new(program, options);
-        Ok(Run(Runtime::new(config, backend, async move |host| main_thread(host, world).await)))
+        let run = RunState::new(program, options);
+        Ok(Run(Runtime::new(config, backend, async move |host| main_thread(host, run).await)))
     }
 
     /// Runs a bounded slice, and appends its events. True once the run has ended.
@@ -63,14 +63,14 @@ impl Run {
     }
 }
 
-async fn main_thread(host: Host, world: Rc<World>) -> runtime::Result<()> {
-    let mut machine = Machine::new(Context { host, world: world.clone() });
-    for &entry in &world.code.entries {
+async fn main_thread(host: Host, run: Rc<RunState>) -> runtime::Result<()> {
+    let mut machine = Machine::new(Context { host, run: run.clone() });
+    for &entry in &run.code.entries {
         machine.run(entry, Vec::new(), Line::NONE).await?;
     }
     machine.context().host.tear_down().await;
-    super::lifetime::release_all(&mut world.globals.borrow_mut());
-    machine.context().bury(None).await.map_err(|error| error.finding)
+    super::lifetime::release_all(&mut run.globals.borrow_mut());
+    machine.context().destroy_dropped(None).await.map_err(|error| error.finding)
 }
 
 /// The whole log of a program's run, or else why it could not start.

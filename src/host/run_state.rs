@@ -3,7 +3,7 @@
 use super::RunOptions;
 use super::data::{Meter, Text};
 use super::error::{Result, fail};
-use super::lifetime::Reaper;
+use super::lifetime::DropQueue;
 use super::task_changes::TaskChanges;
 use super::value::Value;
 use crate::lang::Program;
@@ -16,7 +16,7 @@ use std::rc::Rc;
 /// The driver gets a turn at least once in so many statements.
 const SLICE_STATEMENTS: u64 = 1 << 18;
 
-pub struct World {
+pub struct RunState {
     pub code: Rc<Bytecode>,
     pub constants: Vec<Value>,
     pub globals: RefCell<Vec<Value>>,
@@ -28,16 +28,16 @@ pub struct World {
     /// Whether statements and calls go into the log.
     pub logs_steps: bool,
     pub meter: Rc<Meter>,
-    pub reaper: Rc<Reaper>,
+    pub drop_queue: Rc<DropQueue>,
     /// What is left of this slice.
     pub statements_left: Cell<u64>,
     /// What the limit allows after this slice.
     statements_in_reserve: Cell<u64>,
 }
 
-impl World {
-    pub fn new(program: &Program, options: &RunOptions) -> Rc<World> {
-        Rc::new(World {
+impl RunState {
+    pub fn new(program: &Program, options: &RunOptions) -> Rc<RunState> {
+        Rc::new(RunState {
             code: program.code.clone(),
             constants: program.code.constants.iter().map(value_of).collect(),
             globals: RefCell::new(vec![Value::Unset; program.code.globals as usize]),
@@ -47,7 +47,7 @@ impl World {
             limits: options.limits.clone(),
             logs_steps: options.record && options.steps,
             meter: Meter::new(options.limits.data_bytes),
-            reaper: Rc::default(),
+            drop_queue: Rc::default(),
             statements_left: Cell::new(0),
             statements_in_reserve: Cell::new(options.limits.statements),
         })

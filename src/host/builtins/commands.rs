@@ -80,7 +80,7 @@ impl Context {
                     return Err(arguments.required(0).mismatch("a kernel with its arguments, as in `scale(2.0, x)`"));
                 };
                 let over = arguments.option("over").map(launch_size).transpose()?;
-                let kernel = &self.world.code.kernels[call.kernel as usize].kernel;
+                let kernel = &self.run.code.kernels[call.kernel as usize].kernel;
                 let mut passed = SmallVec::<[_; 4]>::new();
                 for (parameter, value) in kernel.parameters.iter().zip(&call.arguments) {
                     passed.push(kernel_argument(kernel, parameter, value)?);
@@ -103,7 +103,7 @@ impl Context {
     async fn host_task(&self, arguments: &Arguments<'_>, mut options: Options) -> Result<Value> {
         let function = arguments.required(0);
         let signature = match *function.value {
-            Value::Function(function) => &self.world.code.functions[function as usize].signature,
+            Value::Function(function) => &self.run.code.functions[function as usize].signature,
             Value::Builtin(builtin) => &builtin.entry().signature,
             _ => return Err(function.mismatch("a function, without parentheses")),
         };
@@ -118,12 +118,12 @@ impl Context {
             _ => Some(value.clone()),
         };
         let values: Vec<_> = arguments.rest().iter().map(&mut split).collect();
-        let (world, function) = (self.world.clone(), function.value.clone());
+        let (run, function) = (self.run.clone(), function.value.clone());
         let body = async move |host: Host, accessors: Vec<Slice>| {
             let mut accessors =
                 accessors.into_iter().map(|slice| View { slice, is_accessor: true, owner: None }.into());
             let values = values.into_iter().filter_map(|value| value.or_else(|| accessors.next())).collect();
-            Context { host, world }.run_task(&function, values).await
+            Context { host, run }.run_task(&function, values).await
         };
         Ok(self.host.host_task(arguments.queue(), &buffers, &options, body).await?.into())
     }
@@ -151,7 +151,7 @@ impl Context {
         }
         self.host.end_task();
         drop(values);
-        self.bury(Some(site)).await.map_err(located)
+        self.destroy_dropped(Some(site)).await.map_err(located)
     }
 
     pub(super) async fn synchronise(&self, builtin: Builtin, arguments: &Arguments<'_>) -> Result<Value> {

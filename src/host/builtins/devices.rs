@@ -53,9 +53,9 @@ impl Context {
     /// It keeps its own name, whatever variable it is bound to.
     fn default_stream(&self, device: DeviceId) -> Value {
         let make = || {
-            let name: Name = format!("{}.default_stream", self.world.devices[device.index()].name).into();
+            let name: Name = format!("{}.default_stream", self.run.devices[device.index()].name).into();
             Handle::Queue(Labelled { object: self.host.default_stream(device), name: name.into() }).into()
         };
-        self.world.default_streams[device.index()].get_or_init(make).clone()
+        self.run.default_streams[device.index()].get_or_init(make).clone()
     }
 }

@@ -53,7 +53,7 @@ impl Context {
             (Builtin::WorkBytes, Some(Handle::Work(work))) => Value::quantity(work.bytes()),
             (Builtin::Workspace, _) => {
                 let workspace = self.host.workspace(arguments.queue(), work(arguments.required(0))?).await?;
-                Handle::Workspace(self.world.reaper.adopt(Resource::Workspace(workspace), self.host.site(), None))
+                Handle::Workspace(self.run.drop_queue.adopt(Resource::Workspace(workspace), self.host.site(), None))
                     .into()
             }
             (Builtin::Item, Some(Handle::Workspace(owner)))
@@ -90,7 +90,7 @@ impl Context {
                 self.host.infer(given()?, &input.slice, &output.slice).await?.into()
             }
             (Builtin::NetworkDevices, Some(Handle::Network(network))) => {
-                List::value(&self.world.meter, network.object.devices().into_iter().map(Value::Device).collect())?
+                List::value(&self.run.meter, network.object.devices().into_iter().map(Value::Device).collect())?
             }
             _ => Value::Device(self.host.roomiest()),
         })

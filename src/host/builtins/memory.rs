@@ -89,7 +89,7 @@ impl Context {
             _ => return Err(source.mismatch("an element type or a host array")),
         };
         let view = View::of(&buffer);
-        Ok(View { owner: Some(self.world.reaper.adopt(Resource::Buffer(buffer), self.host.site(), None)), ..view })
+        Ok(View { owner: Some(self.run.drop_queue.adopt(Resource::Buffer(buffer), self.host.site(), None)), ..view })
     }
 
     pub(super) fn set_final_data(&self, arguments: &Arguments) -> Result<Value> {
@@ -102,7 +102,7 @@ impl Context {
         let mode = arguments.optional(1).map_or(Ok(Mode::ReadWrite), Argument::mode)?;
         let accessor = self.host.host_accessor(&buffer.slice, mode).await?;
         let slice = accessor.slice().clone();
-        let owner = self.world.reaper.adopt(Resource::Accessor(accessor), self.host.site(), buffer.owner.clone());
+        let owner = self.run.drop_queue.adopt(Resource::Accessor(accessor), self.host.site(), buffer.owner.clone());
         name.inspect(|name| self.host.name_memory(slice.memory(), name));
         Ok(View { slice, is_accessor: true, owner: Some(owner) }.into())
     }

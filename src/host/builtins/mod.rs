@@ -43,7 +43,7 @@ impl Context {
     #[inline(always)]
     pub fn call_at_once(&self, builtin: Builtin, arguments: &Arguments) -> Option<Result<Value>> {
         use Builtin::*;
-        let target = |key| Ok(Value::quantity(self.world.devices[arguments.device().index()].target.get(key)));
+        let target = |key| Ok(Value::quantity(self.run.devices[arguments.device().index()].target.get(key)));
         Some(match builtin {
             Len => values::len(arguments.required(0)),
             Abs => values::abs(arguments.required(0)),
@@ -61,7 +61,7 @@ impl Context {
             InfoTotal | InfoFree | InfoCached | InfoLargestFree | InfoEstimated => {
                 Ok(devices::figure(builtin, arguments))
             }
-            Dlti => Text::joined(&self.world.meter, &[&dlti(&self.world.devices)]),
+            Dlti => Text::joined(&self.run.meter, &[&dlti(&self.run.devices)]),
             Target => Ok(Value::Target(arguments.device())),
             NumExecUnits => target(TargetKey::NumExecUnits),
             NumExecUnitsPerSlice => target(TargetKey::NumExecUnitsPerSlice),
@@ -77,7 +77,7 @@ impl Context {
     pub async fn call(&self, entry: &Entry, arguments: &Arguments<'_>, routine: &Name) -> Result<Value> {
         use Builtin::{Array, Assert, Iota, Max, Min, Now, Print, Random, Str, Sum};
         let is_api = !matches!(entry.builtin, Print | Assert | Min | Max | Sum | Str | Now | Array | Iota | Random);
-        let is_traced = self.world.logs_steps && is_api && !entry.is_field;
+        let is_traced = self.run.logs_steps && is_api && !entry.is_field;
         let thread = self.host.thread_id();
         if is_traced {
             self.host.log(|| Event::Called {

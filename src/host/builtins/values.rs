@@ -165,12 +165,12 @@ impl Context {
 
     pub(super) async fn print(&self, values: &[Value]) -> Result<Value> {
         let text = self.format(values).await?;
-        self.world.meter.count_output(&text)?;
+        self.run.meter.count_output(&text)?;
         self.host.print(text).await;
         Ok(Value::Nothing)
     }
 
     pub(super) async fn str(&self, value: &Value) -> Result<Value> {
-        Text::joined(&self.world.meter, &[&self.format([value]).await?])
+        Text::joined(&self.run.meter, &[&self.format([value]).await?])
     }
 }

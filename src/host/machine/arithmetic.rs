@@ -5,8 +5,8 @@
 
 use super::{ITERATIONS_PER_TURN, Machine};
 use crate::host::operators::on_floats;
+use crate::host::run_state::RunState;
 use crate::host::value::Value;
-use crate::host::world::World;
 use crate::lang::bytecode::{Operation, Variable};
 use crate::lang::syntax::Binary;
 use std::mem::{forget, replace};
@@ -87,23 +87,23 @@ struct Registers<'a> {
 
 impl Machine {
     #[inline(always)]
-    pub(super) fn run_arithmetic(&mut self, world: &World) {
+    pub(super) fn run_arithmetic(&mut self, run: &RunState) {
         let mut registers = Registers {
             stack: &mut self.stack,
-            globals: &mut world.globals.borrow_mut(),
-            constants: &world.constants,
+            globals: &mut run.globals.borrow_mut(),
+            constants: &run.constants,
             base: self.frame.base,
             next: self.frame.next,
-            statements_left: world.statements_left.get(),
+            statements_left: run.statements_left.get(),
             iterations: self.iterations,
-            logs_steps: world.logs_steps,
+            logs_steps: run.logs_steps,
             runs_task: self.runs_task,
         };
-        let operations = &world.code.operations[..];
+        let operations = &run.code.operations[..];
         while let Some(next) = registers.run(&operations[registers.next as usize]) {
             registers.next = next;
         }
-        world.statements_left.set(registers.statements_left);
+        run.statements_left.set(registers.statements_left);
         (self.frame.next, self.iterations) = (registers.next, registers.iterations);
     }
 }

@@ -35,7 +35,7 @@ impl Machine {
         let base = self.callee_position(site) + 1;
         let signature = &self.code.functions[function as usize].signature;
         signature.check(site.positional as usize, &site.names)?;
-        let limit = self.context.world.limits.call_depth;
+        let limit = self.context.run.limits.call_depth;
         if self.callers.len() as u64 >= limit {
             let message = format!("calls are nested past the limit of {limit}; does `{}` ever return?", signature.name);
             return fail(Code::Limit, message);
@@ -146,7 +146,7 @@ impl Machine {
         let routine = &self.code.functions[self.frame.function as usize].signature.name;
         let result = self.context.call(entry, &self.arguments(&entry.signature, site), routine).await?;
         self.finish_call(site, result);
-        self.context.world.meter.elsewhere.set(self.context.host.real_bytes());
+        self.context.run.meter.elsewhere.set(self.context.host.real_bytes());
         Ok(())
     }
 }

@@ -49,13 +49,13 @@ enum Pause {
     /// This operation needs the runtime.
     Awaiting(Operation),
     /// Something died.
-    Remains,
+    Dropped,
     Returned,
 }
 
 impl Machine {
     pub fn new(context: Context) -> Machine {
-        let (code, stack_charge) = (context.world.code.clone(), Charge::none(&context.world.meter));
+        let (code, stack_charge) = (context.run.code.clone(), Charge::none(&context.run.meter));
         let (stack, callers, frame, guards) = Default::default();
         let runs_task = context.host.runs_task();
         Machine { context, code, stack, stack_charge, callers, frame, guards, iterations: 0, runs_task }
@@ -80,15 +80,17 @@ impl Machine {
             }
             outcome = match self.run_until_pause() {
                 Ok(Pause::Awaiting(operation)) => self.complete(operation).await,
-                Ok(Pause::Remains) => self.bury().await,
-                Ok(Pause::Returned) => return self.bury().await.map_err(|error| self.located(error).finding),
+                Ok(Pause::Dropped) => self.destroy_dropped().await,
+                Ok(Pause::Returned) => {
+                    return self.destroy_dropped().await.map_err(|error| self.located(error).finding);
+                }
                 Err(error) => Err(error),
             };
         }
     }
 
-    async fn bury(&mut self) -> Result<()> {
-        self.context.bury(Some(self.site())).await
+    async fn destroy_dropped(&mut self) -> Result<()> {
+        self.context.destroy_dropped(Some(self.site())).await
     }
 
     /// The place of the latest operation.

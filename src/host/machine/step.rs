@@ -14,12 +14,12 @@ use crate::model::{Code, Finding};
 impl Machine {
     /// Runs the operations that need nothing of the runtime.
     pub(super) fn run_until_pause(&mut self) -> Result<Pause> {
-        let (code, world) = (self.code.clone(), self.context.world.clone());
+        let (code, run) = (self.code.clone(), self.context.run.clone());
         loop {
-            if world.reaper.has_remains() {
-                return Ok(Pause::Remains);
+            if run.drop_queue.has_dropped() {
+                return Ok(Pause::Dropped);
             }
-            self.run_arithmetic(&world);
+            self.run_arithmetic(&run);
             let operation = &code.operations[self.frame.next as usize];
             self.frame.next += 1;
             let is_done = match *operation {
@@ -58,7 +58,7 @@ impl Machine {
             }
             (Operation::Binary(operator), [.., left, right]) => {
                 let (left, right) = (self.context.contents(left).await?, self.context.contents(right).await?);
-                self.replace_top(2, operators::binary(operator, &left, &right, &self.context.world.meter)?);
+                self.replace_top(2, operators::binary(operator, &left, &right, &self.context.run.meter)?);
             }
             (Operation::Index, [.., Value::Memory(view), index]) => {
                 let element = self.context.load(view, index).await?;
@@ -93,12 +93,12 @@ impl Machine {
     #[inline(always)]
     fn plain(&mut self, operation: &Operation) -> Result<()> {
         match *operation {
-            Operation::Constant(index) => self.stack.push(self.context.world.constants[index as usize].clone()),
+            Operation::Constant(index) => self.stack.push(self.context.run.constants[index as usize].clone()),
             Operation::Pop => self.discard_result(),
             Operation::DuplicatePair => self.stack.extend_from_within(self.stack.len() - 2..),
             Operation::List(count) => {
                 let items = self.stack.split_off(self.stack.len() - count as usize);
-                self.stack.push(List::value(&self.context.world.meter, items)?);
+                self.stack.push(List::value(&self.context.run.meter, items)?);
             }
             Operation::Load(variable) => {
                 let value = self.load(variable)?;
@@ -106,7 +106,7 @@ impl Machine {
             }
             Operation::LoadCallee(variable, hidden) => {
                 let own = self.with_variable(variable, |value| value.is_callable().then(|| value.clone()));
-                self.stack.push(own.unwrap_or_else(|| self.context.world.constants[hidden as usize].clone()));
+                self.stack.push(own.unwrap_or_else(|| self.context.run.constants[hidden as usize].clone()));
             }
             Operation::Define(variable) => self.define(variable),
             Operation::Store(variable) => self.store(variable)?,
@@ -117,7 +117,7 @@ impl Machine {
             Operation::BinaryWith(operator, right) => self.apply(operator, &Value::Int(right.into()))?,
             Operation::Slice => {
                 let [.., whole, start, end] = &self.stack[..] else { unreachable!("the compiler balances the stack") };
-                let slice = indexing::slice_of(whole, &operators::range(start, end)?, &self.context.world.meter)?;
+                let slice = indexing::slice_of(whole, &operators::range(start, end)?, &self.context.run.meter)?;
                 self.replace_top(3, slice);
             }
             Operation::TakeIndex => {
@@ -175,7 +175,7 @@ impl Machine {
 
     fn apply(&mut self, operator: Binary, right: &Value) -> Result<()> {
         let left = self.stack.last_mut().expect("the compiler balances the stack");
-        *left = operators::binary(operator, left, right, &self.context.world.meter)?;
+        *left = operators::binary(operator, left, right, &self.context.run.meter)?;
         Ok(())
     }
 
@@ -200,7 +200,7 @@ impl Machine {
 
     fn index(&mut self) -> Result<bool> {
         let [.., whole, index] = &self.stack[..] else { unreachable!("the compiler balances the stack") };
-        let part = indexing::part_of(whole, index, &self.context.world.meter)?;
+        let part = indexing::part_of(whole, index, &self.context.run.meter)?;
         Ok(part.map(|part| self.replace_top(2, part)).is_some())
     }
 

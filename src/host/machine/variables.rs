@@ -16,7 +16,7 @@ impl Machine {
     pub(super) fn with_variable<T>(&mut self, variable: Variable, action: impl FnOnce(&mut Value) -> T) -> T {
         let (mut globals, mut shared);
         let place = if variable.global {
-            globals = self.context.world.globals.borrow_mut();
+            globals = self.context.run.globals.borrow_mut();
             &mut globals[variable.slot as usize]
         } else {
             match &mut self.stack[self.frame.base + variable.slot as usize] {
@@ -72,7 +72,7 @@ impl Machine {
     #[inline(always)]
     pub(super) fn update(&mut self, variable: Variable, operator: Binary) -> Result<()> {
         let right = self.pop();
-        let result = operators::binary(operator, &self.load(variable)?, &right, &self.context.world.meter)?;
+        let result = operators::binary(operator, &self.load(variable)?, &right, &self.context.run.meter)?;
         self.check_variable_change(variable);
         self.with_variable(variable, |place| *place = result);
         Ok(())
@@ -82,7 +82,7 @@ impl Machine {
     fn check_variable_change(&self, Variable { global, slot, name }: Variable) {
         if self.runs_task && global {
             let (changes, what) =
-                (&self.context.world.global_changes, || format!("`{}`", self.code.names[name as usize]));
+                (&self.context.run.global_changes, || format!("`{}`", self.code.names[name as usize]));
             self.context.check_change(changes, Part::At(slot as usize), self.site().line, what);
         }
     }
@@ -92,10 +92,11 @@ impl Machine {
     pub(super) fn check_list_change(&self, list: &Value, index: Option<&Value>) {
         if let (true, Value::List(list)) = (self.runs_task, list) {
             let (part, what) = match index.and_then(Value::number) {
-                Some(position) => (Part::At(position as usize), "the same item of a list"),
-                None => (Part::Length, "the same list"),
+                Some(position) => (Part::At(position as usize), "the same item of "),
+                None => (Part::Length, ""),
             };
-            self.context.check_change(&list.task_changes, part, self.site().line, || what.into());
+            let name = || list.name.get().map_or("one list".into(), |name| format!("`{name}`"));
+            self.context.check_change(&list.task_changes, part, self.site().line, || format!("{what}{}", name()));
         }
     }
 
