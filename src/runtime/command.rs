@@ -13,9 +13,9 @@ use std::rc::Rc;
 
 /// A submitted command's event. It stays valid after cleanup has deleted the command's node.
 #[derive(Clone)]
-pub struct Command(Rc<Record>);
+pub struct Command(Rc<CommandData>);
 
-struct Record {
+struct CommandData {
     id: CommandId,
     /// Its slot in the graph, until it is deleted.
     node: Cell<Option<u32>>,
@@ -56,7 +56,7 @@ impl Command {
 
     fn new(id: CommandId) -> Command {
         let progress = Cell::new(Progress::Finished { time_ns: 0 });
-        Command(Rc::new(Record {
+        Command(Rc::new(CommandData {
             id,
             node: Cell::new(None),
             progress,

@@ -24,7 +24,7 @@ impl Host {
     /// The state, for a call whose result may depend on the thread's last wait, which was then not needless.
     pub(super) fn observing(&self) -> RefMut<'_, State> {
         let mut state = self.state();
-        state.threads[self.thread].suspect_wait = None;
+        state.wait_hints.acquit();
         state
     }
 

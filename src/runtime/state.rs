@@ -6,7 +6,7 @@ use super::device::Device;
 use super::exchange::Exchange;
 use super::execution::Execution;
 use super::graph::Graph;
-use super::hints::BlockingFree;
+use super::hints::WaitHints;
 use super::memory::{Memory, Paging, Store};
 use super::network::Networks;
 use super::probe::Probing;
@@ -50,8 +50,7 @@ pub struct State {
     pub accessor_audit: AccessorAudit,
     pub transfers: Transfers,
     pub paging: Paging,
-    /// The first command after a blocking free, until it runs.
-    pub delayed_by_free: Option<(CommandId, BlockingFree)>,
+    pub wait_hints: WaitHints,
     pub workspaces: Workspaces,
     pub networks: Networks,
     /// The error that ends the run.
@@ -90,7 +89,7 @@ impl State {
             accessor_audit: AccessorAudit::default(),
             transfers: Transfers::default(),
             paging: Paging::default(),
-            delayed_by_free: None,
+            wait_hints: WaitHints::default(),
             workspaces: Workspaces::default(),
             networks: Networks::default(),
             fatal: None,

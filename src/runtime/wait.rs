@@ -1,5 +1,6 @@
 //! The host's waits. Each is a synchronisation point: it orders, cleans up, and raises deferred failures.
 
+use super::hints::BlockingFree;
 use super::queue::{Cover, Scope};
 use super::race::Stamp;
 use super::state::State;
@@ -126,6 +127,18 @@ impl Host {
         self.end_scoped_wait(kind, &mut covers, last).await
     }
 
+    /// The wait for a whole device that a blocking free begins with.
+    pub async fn wait_before_free(&self, device: DeviceId) -> Result<()> {
+        let before = self.state().threads[self.thread].order.stamp().clone();
+        let (line, began_ns) = (self.line(), self.state().now);
+        self.wait_for_device(device, WaitKind::FreeSync(device)).await?;
+        let state = &mut *self.state();
+        if state.now > began_ns && !state.threads.has_had_second_thread() {
+            state.wait_hints.note_blocking_free(BlockingFree { line, before, ended_ns: state.now });
+        }
+        Ok(())
+    }
+
     /// Waits for every device.
     pub async fn drain(&self, kind: WaitKind) -> Result<()> {
         let scopes: Vec<Scope> = self.state().devices.iter().map(|device| device.scope.clone()).collect();
@@ -183,7 +196,7 @@ impl Host {
     }
 
     async fn conclude(&self, kind: WaitKind, awaited: &Stamp, last: Option<CommandId>) -> Result<()> {
-        if !matches!(kind, WaitKind::HostAccessor(_)) && self.state().add_epoch_if_idle(self.thread) {
+        if !matches!(kind, WaitKind::HostAccessor(_)) && self.state().add_immediate_horizon_if_idle(self.thread) {
             self.spend(0).await;
         }
         let waking_ns =

@@ -22,7 +22,7 @@ use dispatch::BindGroupKey;
 use pipeline::{Pipeline, Pipelines};
 use readback::Readback;
 use rustc_hash::FxHashMap;
-use shader::guard::{FAULT_WORDS, Record};
+use shader::guard::{FAULT_WORDS, RecordedFault};
 use std::rc::Rc;
 use timing::Timer;
 use wgpu::BufferUsages;
@@ -205,7 +205,7 @@ impl WebGpu {
         self.readback.request(&self.gpu, &mut self.batch, &self.faults, 0..FAULT_WORDS);
         self.batch.submit(&self.gpu);
         let mut reads = self.readback.collect(&self.gpu).await;
-        let record = reads.as_mut().and_then(|reads| Record::read(&reads.pop()?));
+        let record = reads.as_mut().and_then(|reads| RecordedFault::read(&reads.pop()?));
         if let (Some(timer), Some(words)) = (timer, reads.as_mut().and_then(|reads| reads.get(end.reads))) {
             outcome.measured = timer.results(&self.gpu, words);
         }

@@ -3,7 +3,7 @@
 use super::api::Api;
 use super::error::{Outcome, Spelling, Status, require, require_flags};
 use crate::guest::Owner;
-use crate::log::{MemoryKind, WaitKind};
+use crate::log::MemoryKind;
 use crate::model::{Code, DeviceId, ElementType, Finding, Line, Place};
 use crate::runtime::{Memory, Slice};
 use std::rc::Weak;
@@ -217,7 +217,7 @@ impl Api<'_> {
                 _ => true,
             };
             if may_use {
-                self.host.wait_for_device(device, WaitKind::FreeSync(device)).await?;
+                self.host.wait_before_free(device).await?;
             }
         }
         Ok(())

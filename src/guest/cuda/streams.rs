@@ -4,7 +4,7 @@ use super::api::Api;
 use super::error::{Failure, Outcome, Status, require, require_flags};
 use super::graphs::NodeType;
 use super::work::Work;
-use crate::log::{Object, WaitKind};
+use crate::log::WaitKind;
 use crate::model::{DeviceId, Name};
 use crate::runtime::capture::Step;
 use crate::runtime::{Command, Queue, QueueKind, Submission, TaskBody};
@@ -65,7 +65,7 @@ impl Api<'_> {
         let kind = if flags == NON_BLOCKING { QueueKind::NonBlockingStream } else { QueueKind::Stream };
         let queue = self.host.queue(self.device(), kind);
         queue.set_priority(priority.clamp(GREATEST_PRIORITY, 0));
-        let name = self.name(Object::Queue(queue.id()), out);
+        let name = self.name_at(out).inspect(|name| self.host.name_queue(&queue, name));
         self.session().streams.insert(handle, Stream { queue, name });
         Ok(())
     }

@@ -7,7 +7,6 @@ use super::failure::{Attempt, settle};
 use super::records::{Action, CommandGroup, Requirement, read_list, valid};
 use super::{Objects, launch, transfer};
 use crate::guest::Call;
-use crate::log::{Event as Logged, Object};
 use crate::model::{Mode, Name};
 use crate::runtime::{Command, Options, Queue, QueueKind, Result, Slice, Submission, TaskBody};
 use std::cell::RefCell;
@@ -37,8 +36,8 @@ pub async fn create(
     call.trace("queue", || format!("{}{property}", spec.name));
     let queue = call.host().queue(device, kind);
     let name = call.variable(variable).map(|variable| variable.name);
-    if let Some(name) = name.clone() {
-        call.host().log(|| Logged::Named { object: Object::Queue(queue.id()), name });
+    if let Some(name) = &name {
+        call.host().name_queue(&queue, name);
     }
     let name = name.unwrap_or_else(|| format!("queue {} of {}", queue.number(), spec.name).into());
     let entry = QueueEntry { queue, limits: Limits::of(&spec), name, is_profiled, last: Rc::default() };

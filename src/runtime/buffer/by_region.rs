@@ -9,7 +9,7 @@ use std::ops::Range;
 const FEW: usize = 32;
 
 pub trait HasExtent {
-    /// Holds every byte that the entry concerns. It may shrink later, but not grow.
+    /// Holds every byte that the entry concerns.
     fn extent(&self) -> Range<u64>;
 }
 
@@ -19,7 +19,7 @@ pub enum ByRegion<T> {
 }
 
 pub struct Indexed<T> {
-    /// By order of arrival, each with the extent that it came with.
+    /// By order of arrival, each with the extent under which it is indexed.
     entries: BTreeMap<u64, (Range<u64>, T)>,
     extents: Intervals<u64>,
 }
@@ -32,7 +32,11 @@ impl<T> Default for ByRegion<T> {
 
 impl<T: HasExtent> Indexed<T> {
     fn push_back(&mut self, entry: T) {
-        let (arrival, extent) = (self.entries.last_key_value().map_or(0, |(last, _)| last + 1), entry.extent());
+        self.insert(self.entries.last_key_value().map_or(0, |(last, _)| last + 1), entry);
+    }
+
+    fn insert(&mut self, arrival: u64, entry: T) {
+        let extent = entry.extent();
         self.extents.insert(&extent, arrival);
         self.entries.insert(arrival, (extent, entry));
     }
@@ -119,9 +123,8 @@ impl<T: HasExtent> ByRegion<T> {
             }
             ByRegion::Many(indexed) => {
                 for arrival in indexed.near(&[region]) {
-                    if indexed.entries.get_mut(&arrival).is_some_and(|(_, entry)| goes(entry)) {
-                        indexed.remove(arrival).into_iter().for_each(&mut take);
-                    }
+                    let Some(mut entry) = indexed.remove(arrival) else { continue };
+                    if goes(&mut entry) { take(entry) } else { indexed.insert(arrival, entry) }
                 }
             }
         }

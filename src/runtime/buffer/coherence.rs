@@ -3,7 +3,7 @@
 use super::leaves::{Claim, Role};
 use super::region::Region;
 use super::requirement::{Requirement, block_for};
-use super::{Allocation, Record};
+use super::{Allocation, BufferRecord};
 use crate::log::{Access, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, Route};
 use crate::model::{Coherence, DeviceId, Mode, Place, ThreadId};
 use crate::runtime::command::Draft;
@@ -99,7 +99,7 @@ impl State {
     }
 
     pub(super) fn make_current(&mut self, buffer: &Memory, range: Range<u64>, places: Places) {
-        let Record { current, home, .. } = &mut *buffer.record();
+        let BufferRecord { current, home, .. } = &mut *buffer.record();
         if current.get_key_value(&range.start).is_none_or(|(known, &at)| at != places || known.end < range.end) {
             let event = || MemoryEvent::Current {
                 memory: buffer.id(),

@@ -35,7 +35,7 @@ impl Host {
             last = self.block_on(release).await.then(|| release.id()).or(last);
         }
         let mut state = self.observing();
-        state.bury(Some(self.thread), buffer, &releases);
+        state.end_buffer(Some(self.thread), buffer, &releases);
         if let Some(array) = destination {
             state.check_host_access(self.thread, &Touch::new(&array, TouchKind::Write));
         }
@@ -76,7 +76,7 @@ impl State {
     pub(in crate::runtime) fn note_release(&mut self, buffer: &Memory) {
         let dying = buffer.record().dying.take_if(|dying| dying.releases.iter().all(Command::is_finished));
         if let Some(Dying { releases }) = dying {
-            self.bury(None, buffer, &releases);
+            self.end_buffer(None, buffer, &releases);
         }
     }
 
@@ -142,7 +142,7 @@ impl State {
     }
 
     /// `waiter` is the thread that waited for the releases.
-    fn bury(&mut self, waiter: Option<ThreadId>, buffer: &Memory, releases: &[Command]) {
+    fn end_buffer(&mut self, waiter: Option<ThreadId>, buffer: &Memory, releases: &[Command]) {
         self.remove_leaves(buffer, self.next_command, LeafExit::BufferDied);
         if waiter.is_some() {
             self.walk(WaitKind::BufferDeath(buffer.id()), releases, 0);

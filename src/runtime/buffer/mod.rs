@@ -37,7 +37,7 @@ struct Allocation {
 }
 
 #[derive(Default)]
-pub struct Record {
+pub struct BufferRecord {
     /// The host's copy, which exists before the host has an allocation. None once the buffer is dead.
     host: Option<Storage>,
     allocations: Vec<Allocation>,
@@ -61,7 +61,7 @@ pub struct Record {
     dying: Option<death::Dying>,
 }
 
-impl Record {
+impl BufferRecord {
     pub fn storage_at(&self, place: Place) -> Option<Storage> {
         match place {
             Place::Host => self.host.clone(),
@@ -90,7 +90,7 @@ impl Host {
         let site = state.threads[self.thread].site;
         let info = state.plan_memory(MemoryKind::Buffer, element, len.saturating_mul(element.size()), site)?;
         let host = Some(Storage::new(&state.store, info.bytes(), fill.unwrap_or(0), site.line)?);
-        Ok(state.add_buffer(info, Record { host, writes_back: true, ..Record::default() }, fill.is_some()))
+        Ok(state.add_buffer(info, BufferRecord { host, writes_back: true, ..BufferRecord::default() }, fill.is_some()))
     }
 
     /// A buffer that borrows a host array. With `write_back`, the array gets the buffer's contents when that dies.
@@ -102,7 +102,8 @@ impl Host {
         let host = Some(array.view_at(Place::Host).snapshot(site.line)?.into_storage());
         state.touch_from_host(self.thread, array, TouchKind::Read);
         array.memory().plain().loans.push(Loan { buffer: info.id, range: array.byte_range(), line: site.line });
-        let record = Record { host, borrowed: Some(array.clone()), writes_back: write_back, ..Record::default() };
+        let record =
+            BufferRecord { host, borrowed: Some(array.clone()), writes_back: write_back, ..BufferRecord::default() };
         Ok(state.add_buffer(info, record, true))
     }
 
@@ -138,7 +139,7 @@ impl Host {
 }
 
 impl State {
-    fn add_buffer(&mut self, info: MemoryInfo, record: Record, has_contents: bool) -> Memory {
+    fn add_buffer(&mut self, info: MemoryInfo, record: BufferRecord, has_contents: bool) -> Memory {
         let buffer = self.add_memory(info, Backing::Buffer(Box::new(record)), has_contents);
         self.buffers.insert(buffer.id(), buffer.clone());
         if has_contents {

@@ -54,12 +54,12 @@ impl State {
         }
     }
 
-    /// A wait that leaves nothing running is an epoch: a horizon that applies at once.
-    pub(crate) fn add_epoch_if_idle(&mut self, thread: ThreadId) -> bool {
+    /// A wait that leaves nothing running adds a horizon that applies at once.
+    pub(crate) fn add_immediate_horizon_if_idle(&mut self, thread: ThreadId) -> bool {
         let is_due = self.horizons.aging.len() > 1 && self.execution.is_idle();
         if is_due {
-            let epoch = self.add_horizon(thread, self.next_command);
-            self.apply_horizon(epoch);
+            let horizon = self.add_horizon(thread, self.next_command);
+            self.apply_horizon(horizon);
         }
         is_due
     }
@@ -71,7 +71,7 @@ impl State {
         draft.effect = Effect::Horizon { frees_below };
         let horizon = self.submit(thread, draft);
         let node = self.graph.node_mut(&horizon).expect("the horizon has not run yet");
-        // After an epoch, paths are measured afresh.
+        // After one that applies at once, paths are measured afresh.
         node.depth = if frees_below == horizon.id() { 0 } else { node.depth - 1 };
         self.horizons.newest_depth = node.depth;
         self.horizons.deepest = 0;

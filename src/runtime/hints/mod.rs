@@ -1,59 +1,22 @@
 //! Hints about work that a correct program did not need. Each is given only where that is certain.
 
-use super::command::Draft;
+mod waits;
+
+pub use waits::{BlockingFree, WaitHints};
+
 use super::queue::Cover;
-use super::race::{Stamp, Touch};
 use super::state::State;
 use super::{Command, Memory, Queue, Slice};
-use crate::log::{CommandKind, MemoryKind};
-use crate::model::{Advice, Bytes, Code, CommandId, DeviceId, Finding, Line, QueueId, ThreadId};
-
-/// A wait that held the host up, and whose result the thread has not looked at.
-pub enum SuspectWait {
-    Explicit {
-        line: Line,
-        /// The in-order queue that keeps the order without the wait. None if buffers keep it.
-        queue: Option<QueueId>,
-        /// The line of a submission that it delayed.
-        delayed: Option<Line>,
-    },
-    Free(BlockingFree),
-}
-
-/// A free that waited for its whole device.
-pub struct BlockingFree {
-    line: Line,
-    /// What its thread knew before.
-    before: Stamp,
-    ended_ns: u64,
-}
+use crate::log::MemoryKind;
+use crate::model::{Advice, Bytes, Code, DeviceId, Finding, Line, ThreadId};
 
 impl State {
-    /// A wait was needless if only submissions that are ordered anyway came between it and this one.
+    /// Another thread, or a failure to raise, may be the reason for any wait.
     pub(super) fn judge_wait(&mut self, thread: ThreadId, queue: Option<&Queue>, awaited: &[Command]) {
-        let alone = !self.threads.ever_had_company() && self.execution.failures.is_empty();
-        let entry = &mut self.threads[thread];
-        let queue = queue.filter(|queue| queue.is_in_order() && !queue.is_default_stream()).map(Queue::id);
-        if let Some(SuspectWait::Explicit { line, queue: needed, delayed: Some(next) }) = entry.suspect_wait.take()
-            && alone
-            && (needed.is_none() || needed == queue)
-        {
-            self.recorder.find(Code::NeedlessWait, line, Some(next), || {
-                let keeper = if needed.is_some() { "the queue is in order" } else { "buffers order the commands" };
-                format!(
-                    "the host looks at nothing between this wait and the submission on line {next}, and {keeper} \
-                     anyway. The wait costs overlap, though it does let the graph be cleaned up"
-                )
-            });
+        if self.threads.has_had_second_thread() || !self.execution.failures.is_empty() {
+            return self.wait_hints.acquit();
         }
-        let needs_queue = awaited.iter().any(Command::needs_waiting);
-        if alone && awaited.iter().any(|command| !command.is_finished()) && (queue.is_some() || !needs_queue) {
-            entry.suspect_wait = Some(SuspectWait::Explicit {
-                line: entry.site.line,
-                queue: queue.filter(|_| needs_queue),
-                delayed: None,
-            });
-        }
+        self.wait_hints.note_wait(&mut self.recorder, self.threads[thread].site.line, queue, awaited);
     }
 
     /// A wait for a device, or for one of its queues, that covers nothing was probably meant for the one that is busy.
@@ -87,50 +50,6 @@ impl State {
                 self.recorder.record(Finding { commands: vec![command.id()], ..finding });
             }
             return;
-        }
-    }
-
-    /// A free that began at `began_ns`, when its thread knew `before`, has waited for its device.
-    pub(super) fn suspect_free(&mut self, thread: ThreadId, before: Stamp, began_ns: u64) {
-        if self.now > began_ns && !self.threads.ever_had_company() {
-            let entry = &mut self.threads[thread];
-            let free = BlockingFree { line: entry.site.line, before, ended_ns: self.now };
-            entry.suspect_wait = Some(SuspectWait::Free(free));
-        }
-    }
-
-    pub(super) fn note_submission(&mut self, thread: ThreadId, own: &Queue, command: &Command, draft: &Draft) {
-        let entry = &mut self.threads[thread];
-        match &mut entry.suspect_wait {
-            Some(SuspectWait::Explicit { queue, delayed, .. })
-                if *queue == Some(own.id()) || (queue.is_none() && !command.needs_waiting()) =>
-            {
-                delayed.get_or_insert(entry.site.line);
-            }
-            other => {
-                let Some(SuspectWait::Free(free)) = other.take() else { return };
-                let is_work =
-                    matches!(draft.kind, CommandKind::Kernel { .. } | CommandKind::Copy(_) | CommandKind::Fill { .. });
-                let was_ready =
-                    draft.dependencies.iter().all(|edge| edge.on.end_ns().is_some_and(|end| end < free.ended_ns));
-                self.delayed_by_free = (is_work && was_ready).then(|| (command.id(), free));
-            }
-        }
-    }
-
-    /// What a command touches is known only when it runs, and only then whether it needed the free's wait.
-    pub(super) fn judge_delayed_by_free(&mut self, command: CommandId, line: Line, touches: &[Touch]) {
-        let delayed = self.delayed_by_free.take_if(|(delayed, _)| *delayed == command && !touches.is_empty());
-        let Some((_, free)) = delayed else { return };
-        let is_new = !self.recorder.has_found(Code::NeedlessWait, free.line, Some(line));
-        if is_new && touches.iter().all(|touch| touch.follows_its_rivals(&free.before)) {
-            self.recorder.find(Code::NeedlessWait, free.line, Some(line), || {
-                format!(
-                    "this free waits for the whole device, which holds up the command on line {line}, though that \
-                     needs none of the work that was running. {}",
-                    self.dialect.advise(Advice::FreeWithoutBlocking)
-                )
-            });
         }
     }
 

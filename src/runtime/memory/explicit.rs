@@ -1,7 +1,7 @@
 //! Explicit memory: device, pinned and shared allocations, and the three ways to free them.
 
 use super::{Backing, BlockRequest, Client, Memory, Plain, Reservation, Slice, Storage};
-use crate::log::{BlockPurpose, CommandKind, Event, MemoryEvent, MemoryKind, WaitKind};
+use crate::log::{BlockPurpose, CommandKind, Event, MemoryEvent, MemoryKind};
 use crate::model::{
     Advice, Bytes, Code, CostKey, DeviceId, Element, ElementType, Finding, Line, Place, ThreadId, WORD,
 };
@@ -81,7 +81,8 @@ impl Host {
         self.check_can_free(slice)?;
         let memory = slice.memory();
         self.state().check_host_access(self.thread, &Touch::new(&memory.all(), TouchKind::Free));
-        let nodes = self.observing().free_now(self.thread, memory);
+        self.state().wait_hints.note_free();
+        let nodes = self.state().free_now(self.thread, memory);
         // Only what the runtime allocated has nodes.
         if nodes.is_empty() {
             self.spend(0).await;
@@ -95,12 +96,8 @@ impl Host {
     /// Waits for the whole device, then frees.
     pub async fn free_sync(&self, device: DeviceId, slice: &Slice) -> Result<()> {
         self.check_can_free(slice)?;
-        let before = self.state().threads[self.thread].order.stamp().clone();
-        let began_ns = self.state().now;
-        self.wait_for_device(device, WaitKind::FreeSync(device)).await?;
-        self.free(slice).await?;
-        self.state().suspect_free(self.thread, before, began_ns);
-        Ok(())
+        self.wait_before_free(device).await?;
+        self.free(slice).await
     }
 
     /// Frees once the queue has come this far.

@@ -3,7 +3,7 @@
 use super::{Reservation, Storage, View};
 use crate::log::{Access, Event, MemoryEvent, MemoryInfo, MemoryKind};
 use crate::model::{Code, Element, ElementType, Finding, Line, MemoryId, Mode, Name, Place, Site};
-use crate::runtime::buffer::Record;
+use crate::runtime::buffer::BufferRecord;
 use crate::runtime::race::AccessHistory;
 use crate::runtime::state::State;
 use crate::runtime::{Command, Result};
@@ -23,7 +23,7 @@ struct Object {
 }
 
 pub enum Backing {
-    Buffer(Box<Record>),
+    Buffer(Box<BufferRecord>),
     Plain(Plain),
 }
 
@@ -126,7 +126,7 @@ impl Memory {
         self.0.accesses.borrow_mut()
     }
 
-    pub(crate) fn record(&self) -> RefMut<'_, Record> {
+    pub(crate) fn record(&self) -> RefMut<'_, BufferRecord> {
         RefMut::map(self.0.backing.borrow_mut(), |backing| match backing {
             Backing::Buffer(record) => &mut **record,
             Backing::Plain(_) => unreachable!("only a buffer has a record"),

@@ -122,7 +122,7 @@ impl Host {
 impl State {
     pub(crate) fn touch_from_host(&mut self, thread: ThreadId, slice: &Slice, kind: TouchKind) {
         if slice.memory().kind() != MemoryKind::Buffer {
-            self.threads[thread].suspect_wait = None;
+            self.wait_hints.acquit();
             self.check_not_borrowed(slice, kind, self.threads[thread].site.line);
         }
         self.check_host_access(thread, &Touch::new(slice, kind));

@@ -228,6 +228,6 @@ impl State {
             device.blocking_scope.add(command);
             device.blocking_tails.insert(queue.id(), command.clone());
         }
-        self.note_submission(thread, queue, command, draft);
+        self.wait_hints.note_submission(self.threads[thread].site.line, queue, command, draft);
     }
 }

@@ -84,7 +84,7 @@ impl Touch {
 impl State {
     /// Checks a starting command's accesses, and gives it an epoch if it needs one.
     pub(super) fn check_command(&mut self, id: CommandId, line: Line, touches: &[Touch], stamp: &mut Stamp) {
-        self.judge_delayed_by_free(id, line, touches);
+        self.wait_hints.note_run(&mut self.recorder, self.dialect, id, line, touches);
         let before = stamp.clone();
         let epoch = touches.iter().any(Touch::can_race).then(|| self.chains.advance(stamp));
         let (side, knowledge) = (Side { actor: Actor::Command(id), line }, Knowledge { stamp, before: &before });

@@ -40,7 +40,7 @@ pub(super) struct Entered(Option<Lock>);
 impl Host {
     /// A SYCL queue's lock matters only once there is a second thread, so until then it stays out of the log.
     pub(super) fn is_locked(&self, queue: &Queue) -> bool {
-        queue.is_stream() || self.state().threads.ever_had_company()
+        queue.is_stream() || self.state().threads.has_had_second_thread()
     }
 
     /// Submits a command, unless the thread is only sizing workspaces.

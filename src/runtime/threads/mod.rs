@@ -7,7 +7,6 @@ mod scheduler;
 
 pub use locks::{Locks, Mutex};
 
-use super::hints::SuspectWait;
 use super::race::{Stamp, ThreadOrder};
 use super::state::State;
 use super::workspace::Query;
@@ -59,7 +58,6 @@ pub struct Entry {
     pub start: Option<Start>,
     pub site: Site,
     pub order: ThreadOrder,
-    pub suspect_wait: Option<SuspectWait>,
     /// The host task that it runs, until that has finished.
     pub task: Option<Command>,
     pub runs_task: bool,
@@ -96,7 +94,7 @@ impl Threads {
         self.others.len() + 1
     }
 
-    pub fn ever_had_company(&self) -> bool {
+    pub fn has_had_second_thread(&self) -> bool {
         self.started > 1
     }
 
@@ -187,7 +185,6 @@ impl State {
             start: Some(start),
             site,
             order,
-            suspect_wait: None,
             task,
             runs_task,
             blocker: None,

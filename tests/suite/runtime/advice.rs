@@ -129,7 +129,7 @@ fn unordered_host_tasks_that_change_one_thing_are_a_warning() {
     };
     let unordered = |body| two(body, "queue(gpu0)", "");
     let mistakes =
-        [("total += 1", "`total`"), ("total = k", "`total`"), ("list.push(k)", "list"), ("list[0] = k", "item")]
+        [("total += 1", "`total`"), ("total = k", "`total`"), ("list.push(k)", "`list`"), ("list[0] = k", "item")]
             .map(|(body, words)| (unordered(body), words));
     let mended = [
         unordered("list[k] = total"),

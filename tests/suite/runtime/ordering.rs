@@ -148,3 +148,16 @@ fn only_a_modified_buffer_with_a_destination_is_written_back() {
     assert_eq!(report.output, ["[0.0] [1.0]"]);
     assert_eq!(copies(&report).iter().filter(|copy| copy.contains(">host")).count(), 1);
 }
+
+#[test]
+fn among_many_leaves_a_command_waits_for_just_those_that_it_overlaps() {
+    let report = report(
+        "set tracking = ranges; set leaf_limit = 1000; let q = queue(gpu0); let b = buffer(f32, 200)
+        kernel look(x: read f32) { _ = x[i]; }
+        for n in 0..100 { q.fill(b[2 * n..2 * n + 2], n, name: \"fill \" + str(n)) }
+        for n in 0..100 { q.launch(look(b[2 * n..2 * n + 1]), over: 1, name: \"look \" + str(n)) }
+        q.fill(b[21..24], 0, name: \"last\")",
+    );
+    let awaited: Vec<u32> = labelled(&report, "last").deps.iter().map(|edge| edge.on).collect();
+    assert_eq!(awaited, ["fill 10", "fill 11", "look 11"].map(|label| labelled(&report, label).id));
+}

@@ -99,16 +99,16 @@ pub fn inputs<'a>(
 }
 
 /// A fault as the GPU recorded it.
-pub struct Record {
+pub struct RecordedFault {
     pub serial: u32,
     pub site: u32,
     /// The index or the address at fault.
     pub detail: u32,
 }
 
-impl Record {
-    pub fn read(words: &[u32]) -> Option<Record> {
+impl RecordedFault {
+    pub fn read(words: &[u32]) -> Option<RecordedFault> {
         let slot = words[2..].chunks(2).max_by_key(|slot| slot[0]).filter(|slot| slot[0] != 0)?;
-        Some(Record { serial: !words[0], site: !slot[0], detail: !slot[1] })
+        Some(RecordedFault { serial: !words[0], site: !slot[0], detail: !slot[1] })
     }
 }

@@ -11,7 +11,7 @@ use crate::backend::site::Site;
 use crate::backend::{Fault, Launch};
 use crate::kernel::{CAPABILITIES, Module, parse_wgsl, walk};
 use crate::model::Code;
-use guard::{Record, Traits};
+use guard::{RecordedFault, Traits};
 use naga::back::wgsl::WriterFlags;
 use naga::compact::KeepUnused;
 use naga::valid::{FunctionInfo, ModuleInfo, ValidationFlags, Validator};
@@ -141,7 +141,7 @@ impl Joined<'_> {
 }
 
 impl Checks {
-    pub fn explain(&self, launch: &Launch, Record { site, detail, .. }: Record) -> Fault {
+    pub fn explain(&self, launch: &Launch, RecordedFault { site, detail, .. }: RecordedFault) -> Fault {
         match &self.0[site as usize - 1] {
             Check::UnknownBlock => Fault::bad_free(launch, false, detail),
             Check::FreedBlock => Fault::bad_free(launch, true, detail),
