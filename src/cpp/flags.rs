@@ -65,7 +65,9 @@ pub(super) const LINKER: &str = "wasm-ld --import-memory --max-memory=4294967296
 pub(super) const HOST_MODULE: &str = "--global-base=285212672 /usr/lib/wasm32-wasip1/crt1-command.o";
 
 /// `threadIdx`, its kin and `extern __shared__` arrays stay undefined, and the relocations say where they are used.
-pub(super) const DEVICE_MODULE: &str = "--no-entry --export-dynamic --allow-undefined --emit-relocs";
+/// The linker cannot describe merged segments that hold a template's data.
+pub(super) const DEVICE_MODULE: &str =
+    "--no-entry --export-dynamic --allow-undefined --emit-relocs --no-merge-data-segments";
 
 pub(super) const SYSTEM_LIBRARIES: &str = "-L/usr/lib/wasm32-wasip1 -lc++ -lc++abi -lc-printscan-long-double -lc \
     -lwasi-emulated-process-clocks -lwasi-emulated-signal -lwasi-emulated-getpid -lwasi-emulated-mman \

@@ -4,7 +4,8 @@
 // expect report: [f["code"] for f in r["findings"]] == ["uninitialised_read"] * 2
 __global__ void add(int *from) {
   __shared__ int total;
-  atomicAdd(&total, from[threadIdx.x]);
+  int value = from[threadIdx.x];
+  atomicAdd(&total, value);
 }
 
 int main() {

@@ -268,7 +268,8 @@ impl Checker {
             return true;
         }
         let (origin, is_shared) = (if hot.has_line { site } else { self.caller }, matches!(hot.class, Class::Shared));
-        let touch = Touch { kind, address, bytes, origin, array: hot.array, is_shared, is_silent: !changes };
+        let is_silent = matches!(kind, Kind::Store | Kind::VolatileStore) && !changes;
+        let touch = Touch { kind, address, bytes, origin, array: hot.array, is_shared, is_silent };
         if matches!(kind, Kind::Load) {
             self.latest_load = (address, origin);
         } else {

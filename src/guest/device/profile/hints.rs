@@ -9,7 +9,7 @@ use crate::model::{Code, Finding, KernelKeys, Line, Nanoseconds};
 /// Sectors or passes. Fewer than this are not worth a hint.
 const LEAST_WASTE: u64 = 128;
 const LEAST_ATOMICS: u64 = 1024;
-const LEAST_WAITING_NS: u64 = 5_000;
+const LEAST_WAITING_NS: u64 = 20_000;
 
 pub fn for_launch(
     checker: &Checker,
