@@ -4,7 +4,6 @@
 use super::clock;
 use crate::guest::thread::{STACK_BYTES, Thread};
 use crate::guest::{Call, Guest, Import};
-use crate::log::{Event, Object};
 use crate::model::{Code, Name, ThreadId};
 use crate::runtime::{self, Host, Mutex, Result};
 use std::cell::RefCell;
@@ -101,8 +100,7 @@ fn mutex(call: &Call, address: u32) -> Result<(u32, Mutex)> {
     let (mut mutexes, mut number) = (threads(call).mutexes.borrow_mut(), call.read::<u32>(address)?);
     if number == 0 {
         let mutex = call.host().mutex();
-        let object = Object::Mutex(mutex.id());
-        name_of(call, address).into_iter().for_each(|name| call.host().log(|| Event::Named { object, name }));
+        name_of(call, address).into_iter().for_each(|name| call.host().name_mutex(&mutex, &name));
         mutexes.push(mutex);
         number = mutexes.len() as u32;
         call.write(address, number)?;
