@@ -6,11 +6,12 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import sirv from "sirv";
 
-/** Serves `folder` under `path`, on a free port and with no special headers. */
-export async function host(folder, path = "/") {
+/** Serves `folder` under `path`, on a free port and with no special headers. `intercept` may answer a request first. */
+export async function host(folder, path = "/", intercept = () => false) {
   if (!existsSync(join(folder, "index.html"))) throw new Error(`${folder} holds no site. Run scripts/pack first.`);
   const files = sirv(folder, { dev: true });
   const server = createServer((request, response) => {
+    if (intercept(request, response)) return undefined;
     if (!request.url.startsWith(path)) return response.writeHead(404).end();
     request.url = request.url.slice(path.length - 1);
     return files(request, response);

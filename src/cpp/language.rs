@@ -66,7 +66,14 @@ impl Language {
         };
         let by_keyword = || files.clone().find_map(|file| Language::of_words(&file.text));
         // The tools that convert CUDA may keep the extension `.cu`.
-        let is_converted = |language| language == Language::Cuda && by_header().is_some();
+        let is_converted = |language| match language {
+            Language::Cuda => by_header().is_some(),
+            // CUDA may have been pasted over HIP.
+            _ => {
+                !files.clone().any(|file| file.text.contains("hip"))
+                    && files.clone().any(|file| file.text.contains("cudaMalloc"))
+            }
+        };
         by_extension.filter(|&language| !is_converted(language)).or_else(by_header).or_else(by_keyword)
     }
 

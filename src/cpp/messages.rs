@@ -82,6 +82,7 @@ pub(super) fn findings(answer: &Answer, files: &[SourceFile], language: Language
             // Once something is lacking, further errors are mostly about its uses.
             (Code::Unsupported, Code::Compile) => true,
             (_, Code::Unsupported) => earlier.message == finding.message || earlier.line == finding.line,
+            _ if is_about_a_quote(&earlier.message) => earlier.line == finding.line,
             _ if is_in_library => earlier.line == finding.line || !is_traced,
             _ => (earlier.line, earlier.column) == (finding.line, finding.column),
         };
@@ -198,6 +199,9 @@ impl Reader<'_> {
         if let Some((_, sentence)) = main.text.split_once("SYCL: ") {
             return sentence.into();
         }
+        if is_about_a_quote(main.text) {
+            return "this is a typographic quote, as slides and word processors write; use a plain `\"` or `'`".into();
+        }
         if let Some(path) = missing_header(main.text) {
             return format!(
                 "`{path}` is not one of the program's files, and `#include` reaches no others; add it to the program \
@@ -222,6 +226,10 @@ impl Reader<'_> {
             None => text,
         }
     }
+}
+
+fn is_about_a_quote(text: &str) -> bool {
+    ["<U+2018>", "<U+2019>", "<U+201C>", "<U+201D>", "typographic quote"].iter().any(|quote| text.contains(quote))
 }
 
 fn quoted(text: &str) -> impl Iterator<Item = &str> {

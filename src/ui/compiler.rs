@@ -29,7 +29,9 @@ thread_local! {
     /// The latest comes first.
     static RECENT: RefCell<Vec<Arc<Compiled>>> = RefCell::default();
     static LINE: CompilerLine = CompilerLine::reporting(|done, total| {
-        show(if total > 0 { Activity::Fetching { done, total } } else { Activity::Compiling });
+        if IS_BUSY.get() {
+ show(if total > 0 { Activity::Fetching { done, total } } else { Activity::Compiling });
+ }
     });
 }
 

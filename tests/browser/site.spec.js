@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { host } from "../../scripts/lib/host.js";
 import { expect, test } from "./support/app.js";
@@ -53,4 +53,33 @@ test("a new release shows on the next load, and is the one kept for offline use"
   site.close();
   await app.reload();
   await expect(page.locator("body")).toHaveAttribute("data-release", "next");
+});
+
+test("the kept page and manual stand in for a host that redirects, and then fails", async ({ app, page }) => {
+  let isDown = false;
+  const site = await host("dist", "/", (request, response) => {
+    if (isDown) return response.writeHead(503).end("Down for maintenance");
+    return request.url === "/index.html" && response.writeHead(308, { location: "/" }).end();
+  });
+  app.url = site.url;
+  await app.open();
+  await keptForOffline(page);
+
+  isDown = true;
+  await app.reload();
+  site.close();
+  await app.reload();
+  await app.run("print(6 * 7)");
+  await expect(app.output).toHaveText(["42"]);
+  await page.goto(`${site.url}manual.html`);
+  await expect(page.getByRole("heading", { name: "CUDA, HIP and SYCL", exact: true })).toBeVisible();
+});
+
+test("the site has the licence notices of what it carries, and no file that a host would refuse", () => {
+  const notices = readFileSync("dist/licences.txt", "utf8");
+  for (const name of ["LLVM Exceptions", "musl", "@codemirror/view", "SIL OPEN FONT LICENSE", "leptos"]) {
+    expect(notices).toContain(name);
+  }
+  const sizes = readdirSync("dist/compiler").map((name) => statSync(join("dist/compiler", name)).size);
+  expect(Math.max(...sizes)).toBeLessThan(25 << 20);
 });

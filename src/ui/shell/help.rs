@@ -35,6 +35,7 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
             <div class="row">
                 <a class="button is-primary" href="manual.html" target="_blank">"Read the manual"</a>
                 <button class="button" on:click=take_tour>"Take the tour"</button>
+                <a class="button" href="licences.txt" target="_blank">"Licences"</a>
             </div>
             <h3>"Keys"</h3>
             <dl class="help-list">{KEYS.map(key)}</dl>

@@ -2,6 +2,9 @@
 
 use super::need_compiler;
 use crate::running::{Finished, dagscope, execute};
+use dagscope::export::SavedRun;
+use dagscope::share::Draft;
+use serde_json::json;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -23,6 +26,45 @@ impl Folder {
         let resolve = |word: &str| word.strip_prefix("./").map_or(word.into(), |path| self.0.path().join(path));
         execute(Command::new(env!("CARGO_BIN_EXE_dagscope")).args(arguments.split(' ').map(resolve)), "")
     }
+}
+
+const MAIN: &str = r#"#include <cuda_runtime.h>
+#include <cstdio>
+#include "store.h"
+int main(int, char **words) {
+  int devices, *value;
+  cudaGetDeviceCount(&devices);
+  cudaMallocManaged(&value, 4);
+  store(value);
+  cudaDeviceSynchronize();
+  printf("%d %d %s\n", *value, devices, words[1]);
+  fprintf(stderr, "%s\n", __FILE__);
+  cudaFree(value);
+  return status();
+}"#;
+
+#[test]
+fn several_files_run_with_their_flags_and_the_report_names_each() {
+    let folder = Folder::with(&[
+        ("main.cpp", MAIN),
+        ("include/store.h", "\u{feff}void store(int *);\r\nextern \"C\" int status();\r\n"),
+        ("store.cu", "static __global__ void k(int *p) { *p = N; }\nvoid store(int *p) { k<<<1, 1>>>(p); }"),
+        ("status.c", "int status(void) { void *same = 0; int *none = same; return none ? 0 : 3; }"),
+    ]);
+    let program = "./store.cu ./main.cpp ./status.c -I ./include -D N=7 --devices 2";
+    let run = folder.dagscope(&format!("run {program} -- hello"));
+    assert_eq!((run.status, &*run.out, &*run.errors), (1, "7 2 hello\n", "main.cpp\n"));
+
+    let report = folder.dagscope(&format!("run {program} --json --backend webgpu -- hello")).json();
+    assert_eq!([&report["exit_status"], &report["error_output"]], [&json!(3), &json!(["main.cpp"])]);
+    assert_eq!(report["backend"], "cpu");
+    let kernel = report["commands"].as_array().unwrap().iter().find(|command| command["kind"] == "kernel").unwrap();
+    assert_eq!([&kernel["file"], &kernel["line"]], [&json!("store.cu"), &json!(2)]);
+
+    assert_eq!(folder.dagscope(&format!("export {program} --to run -o ./saved.dagrun -- hello")).status, 1);
+    let (saved, _) = SavedRun::open(&std::fs::read(folder.0.path().join("saved.dagrun")).unwrap()).unwrap();
+    let draft = Draft::of_cpp(&saved.cpp.unwrap());
+    assert_eq!(super::report(&draft.cpp().unwrap()).output, ["7 2 hello"]);
 }
 
 #[test]

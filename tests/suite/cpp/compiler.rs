@@ -29,6 +29,12 @@ fn an_error_has_its_file_its_line_and_a_column_in_characters() {
 }
 
 #[test]
+fn quotes_pasted_from_a_slide_are_one_mistake() {
+    let text = "#include <bits/stdc++.h>\nint main() { puts(“hi”); }";
+    assert_eq!(only(faults("a.cpp", text), Code::Compile, 2, "typographic quote").column, Some(19));
+}
+
+#[test]
 fn a_warning_comes_once_though_there_are_two_passes() {
     let text = "__global__ void k() {}\nint main() { size_t cut = 5000000000; return cut; }";
     let compiled = compile(&program("a.cu", text)).unwrap();
