@@ -9,6 +9,18 @@ use super::symbols::Side;
 use super::{Compiled, Language, Program, Setup, SourceFile, includes, library, messages, symbols};
 use crate::lang::Lines;
 use crate::model::{Code, Finding, Severity};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+/// The files that the precompiled headers are made from. Clang wants to see them again wherever those are used.
+const STANDARD_LAYER: &str = "standard-layer.h";
+const LANGUAGE_LAYER: &str = "language-layer.h";
+
+static STANDARD_TEXT: LazyLock<String> =
+    LazyLock::new(|| flags::STANDARD_HEADERS.split_whitespace().map(|name| format!("#include <{name}>\n")).collect());
+
+const C_HEADERS: &str = "cassert cctype cerrno cfloat cinttypes climits cmath cstdarg cstddef cstdint cstdio cstdlib \
+    cstring ctime";
 
 /// Why a program cannot run.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,10 +45,8 @@ pub async fn compile(program: &Program, driver: &mut impl Driver) -> Result<Comp
 
 /// Drops each definition that a later one replaces, which Clang would warn of.
 fn latest(defines: Vec<String>) -> Vec<String> {
-    let name = |define: &String| define.split(['=', '(']).next().map(String::from);
-    let is_last =
-        |(index, define): &(usize, &String)| defines[index + 1..].iter().all(|later| name(later) != name(define));
-    defines.iter().enumerate().filter(is_last).map(|(_, define)| format!("-D{define}")).collect()
+    let named = defines.iter().map(|define| (define.split(['=', '(']).next(), format!("-D{define}")));
+    named.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 struct Build<'a, D> {
@@ -88,9 +98,6 @@ impl<'a> Unit<'a> {
         }
     }
 }
-
-const C_HEADERS: &str = "cassert cctype cerrno cfloat cinttypes climits cmath cstdarg cstddef cstdint cstdio cstdlib \
-    cstring ctime";
 
 impl<'a, D: Driver> Build<'a, D> {
     async fn finish(mut self) -> Result<Compiled> {
@@ -238,11 +245,3 @@ impl<'a, D: Driver> Build<'a, D> {
         }
     }
 }
-
-/// The files that the precompiled headers are made from. Clang wants to see them again wherever those are used.
-const STANDARD_LAYER: &str = "standard-layer.h";
-const LANGUAGE_LAYER: &str = "language-layer.h";
-
-static STANDARD_TEXT: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
-    flags::STANDARD_HEADERS.split_whitespace().map(|name| format!("#include <{name}>\n")).collect()
-});

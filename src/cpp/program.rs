@@ -125,6 +125,9 @@ impl Program {
 
     /// The position of the program's own file that an `#include` in `from` names.
     fn resolve(&self, from: &SourceFile, include: &Include, folders: &[&str]) -> Option<usize> {
+        // Most name a library's header, and need no search.
+        let base_name = include.path.rsplit('/').next()?;
+        self.files.iter().find(|file| file.name.ends_with(base_name))?;
         let beside = include.is_quoted.then(|| from.folder());
         let named = self.flags.include_folders.iter().map(String::as_str);
         let within = |folder| normal_path(&format!("{folder}/{}", include.path));
