@@ -1,10 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { host } from "../../scripts/lib/host.js";
-import { expect, test } from "./support/app.js";
+import { expect as promptly, test } from "./support/app.js";
 
 // Each test has a browser of its own, so each one that edits C++ loads the compiler anew. They are few and long.
 test.slow();
+test.use({ actionTimeout: 150_000 });
+const expect = promptly.configure({ timeout: 150_000 });
 
 const CUDA = readFileSync("assets/new.cu", "utf8");
 /** A compiled lesson is far smaller, and the compiler's own files are all larger. */
@@ -70,7 +72,7 @@ test("pasted CUDA is compiled, stepped, shown its mistakes, and given devices", 
   await expect(page.getByRole("progressbar", { name: /Fetching the C\+\+ compiler/ })).toBeVisible();
   await app.settled();
   await app.stepTo("scale<<<");
-  await expect(app.graph.getByText("scale").first()).toBeVisible();
+  await expect(app.graph.locator("text", { hasText: "scale" }).first()).toBeVisible();
   await expect(app.editor.locator(".syntax-keyword", { hasText: "<<<" })).toBeVisible();
   await toEnd(app);
   await expect(app.output).toHaveText(["3 3069"]);
@@ -171,7 +173,7 @@ int main() {
 
   await app.more("Policies");
   await app.button("Search seeds").click();
-  await expect(page.locator(".seed-search")).toContainText(/it prints “\d” in place of “\d”/, { timeout: 120_000 });
+  await expect(page.locator(".seed-search")).toContainText(/it prints “\d” in place of “\d”/);
   await page.keyboard.press("Escape");
 
   await app.run(text.replace("b>>>", "a>>>"));
@@ -198,9 +200,9 @@ int main() {
   cudaFree(x);
   puts("done");
 }`);
-  await app.button("Set BLOCKS to 131072").click({ timeout: 300_000 });
+  await app.button("Set BLOCKS to 131072").click();
   await expect(app.editor).toContainText("#define BLOCKS 131072");
-  await app.button("Run it dry").click({ timeout: 120_000 });
+  await app.button("Run it dry").click();
   await app.settled();
   await expect(app.backend).toContainText("dry");
   await toEnd(app);
@@ -224,7 +226,7 @@ test("a compiler that cannot be fetched says so, and can be tried again", async 
   await expect(page.getByRole("alert")).toContainText("could not be loaded (the site answered 503)");
   await page.context().unrouteAll();
   await page.getByRole("button", { name: "Try again" }).click();
-  await expect(page.locator(".output-line")).toHaveText(["here"], { timeout: 120_000 });
+  await expect(page.locator(".output-line")).toHaveText(["here"]);
 });
 
 test.describe("with the service worker", () => {
