@@ -38,6 +38,9 @@ const GPU: &str = "-x hip -aux-triple wasm32-unknown-wasip1 -fhip-new-launch-api
 const HOST: &str = "-fvisibility=hidden -fno-delete-null-pointer-checks -fno-finite-loops \
     -fno-optimize-sibling-calls -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -relaxed-aliasing";
 
+/// Like statements of two branches would otherwise become one, on the line of either.
+pub(super) const KEEP_LINES: &str = "-mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false";
+
 /// Kernels and device variables are visible, so that the linker exports them. `volatile` shows as atomic accesses. The
 /// thread sanitiser adds no code here, but keeps the optimiser from inventing loads, which would look like races.
 const DEVICE: &str = "-O2 -fvisibility=default -fcuda-is-device -fignore-exceptions -debug-info-kind=standalone \
@@ -62,7 +65,8 @@ pub(super) const LINKER: &str = "wasm-ld --import-memory --max-memory=4294967296
     -z stack-size=65536 --export=__global_base --export=__heap_base --export=__data_end --export=__stack_pointer";
 
 /// The tables of the memory checks lie below the program's data, so a null pointer is caught at any likely offset.
-pub(super) const HOST_MODULE: &str = "--global-base=285212672 /usr/lib/wasm32-wasip1/crt1-command.o";
+pub(super) const HOST_MODULE: &str = "--global-base=285212672 --export=errno --export=__THREW__ --export=__threwValue \
+    /usr/lib/wasm32-wasip1/crt1-command.o";
 
 /// `threadIdx`, its kin and `extern __shared__` arrays stay undefined, and the relocations say where they are used.
 /// The linker cannot describe merged segments that hold a template's data.

@@ -3,7 +3,7 @@
 use super::compiled::PROGRAM_FOLDER;
 use super::flags::{self, Pass};
 use super::language::{extension, has_device_code};
-use super::scan::directives;
+use super::scan::{directives, words};
 use super::step::{Answer, Driver, DriverError, Ending, Kept, Step};
 use super::symbols::Side;
 use super::{Compiled, Language, Program, Setup, SourceFile, includes, library, messages, symbols};
@@ -99,6 +99,15 @@ impl<'a> Unit<'a> {
     }
 }
 
+/// Whether host code has `thread_local` variables, or threads that atomics may order.
+fn needs_atomics(files: &[SourceFile]) -> bool {
+    let paths: Vec<_> = files.iter().flat_map(|file| includes(&file.text)).map(|include| include.path).collect();
+    let includes_any = |names: &str| names.split(' ').any(|name| paths.iter().any(|path| path == name));
+    let is_thread_local = |(_, word)| matches!(word, "thread_local" | "_Thread_local" | "__thread");
+    files.iter().any(|file| words(&file.text).any(is_thread_local))
+        || includes_any("thread future pthread.h") && includes_any("atomic stdatomic.h barrier latch semaphore")
+}
+
 impl<'a, D: Driver> Build<'a, D> {
     async fn finish(mut self) -> Result<Compiled> {
         let (program, language) = (self.program, self.language);
@@ -137,6 +146,12 @@ impl<'a, D: Driver> Build<'a, D> {
         }
         if pass == Pass::GpuHost {
             step = step.flags("-fcuda-include-gpubinary").input("no-binary", b"0");
+        }
+        if pass != Pass::GpuDevice {
+            step = step.flags(flags::KEEP_LINES);
+        }
+        if pass != Pass::GpuDevice && needs_atomics(&program.files) {
+            step = step.flags("-include dagscope/atomics.h");
         }
         let path = |name: &str| format!("{PROGRAM_FOLDER}{name}");
         let first = program.flags.include_folders.iter().flat_map(|folder| ["-I".into(), format!("/{}", path(folder))]);

@@ -38,8 +38,12 @@ pub const PINNED: u32 = 0x1108;
 pub const STACK_POINTER: u32 = 0x110c;
 pub const STACK_START: u32 = 0x1110;
 pub const STACK_BYTES: u32 = 0x1114;
+/// The address of the thread's `thread_local` variables.
+pub const THREAD_LOCALS: u32 = 0x1118;
 /// How many bytes of [`LINE_CHANGES`] are in use.
-pub const LINE_CHANGES_USED: u32 = 0x1118;
+pub const LINE_CHANGES_USED: u32 = 0x111c;
+/// Not 0 if the thread has used an atomic since it last stopped.
+pub const USED_ATOMICS: u32 = 0x1120;
 
 /// Pairs of words: a record of touches that another line has since added to, and the record's address.
 pub const LINE_CHANGES: u32 = 0x1_0000;

@@ -64,13 +64,6 @@ pub fn imports() -> Vec<Import> {
     [system::imports(), cuda::imports(), sycl::imports()].concat()
 }
 
-/// Whether a program may leave this function undefined.
-pub fn provides(name: &str) -> bool {
-    rewrite::is_for_exceptions(name)
-        || name == rewrite::host::THROW
-        || imports().iter().any(|import| *import.name == *name)
-}
-
 /// Loads the program, and resets the back end, which the run then needs to itself.
 pub fn start(compiled: &Compiled, setup: &Setup, options: &RunOptions, backend: &mut AnyBackend) -> Result<Runtime> {
     let mut settings = setup.settings.clone();

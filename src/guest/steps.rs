@@ -2,15 +2,19 @@
 
 use super::Import;
 use super::debug::Spot;
+use super::layout::USED_ATOMICS;
 use super::space::Touch;
 use super::thread::Thread;
 use crate::model::{Line, Site};
 use crate::runtime::{Result, Slice, TouchKind};
 use rustc_hash::FxHashSet;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 /// A long computation lets time pass at least once in so many of its stops.
 const MOST_STOPS_SKIPPED: u32 = 256;
+
+type Way = (Option<Rc<str>>, Vec<Spot>);
 
 #[derive(Default)]
 pub struct Steps {
@@ -18,8 +22,10 @@ pub struct Steps {
     spots: RefCell<Vec<Spot>>,
     /// The same of the latest statement.
     statement: RefCell<Vec<Line>>,
-    /// The ways by which that statement has reached the runtime. To take one again, it must have begun again.
-    ways: RefCell<FxHashSet<Vec<u32>>>,
+    /// What the thread has stopped in.
+    import: Cell<Option<Rc<str>>>,
+    /// What the latest statement has called, and from where. To make such a call again, it must have begun again.
+    ways: RefCell<FxHashSet<Way>>,
     /// Whether this stop has begun its step.
     has_begun: Cell<bool>,
     /// Stops in a row that were only for want of fuel.
@@ -36,7 +42,8 @@ impl Thread {
     }
 
     /// Works out the site from the frames. With none of the user's among them, the last site stands.
-    pub fn locate(&self) {
+    pub fn locate(&self, import: &Import) {
+        self.steps.import.set(Some(import.name.clone()));
         let (frames, debug) = (self.frames.borrow(), &self.guest.program.debug);
         let spots: Vec<Spot> = frames.iter().rev().flat_map(|frame| debug.spots_at(frame.place)).collect();
         if let Some(innermost) = spots.first() {
@@ -54,9 +61,7 @@ impl Thread {
         if self.steps.has_begun.replace(true) || lines.is_empty() || !self.guest.logs_steps {
             return;
         }
-        let frames = self.frames.borrow();
-        let way: Vec<u32> =
-            frames.iter().filter(|frame| !frame.place.is_default()).map(|frame| frame.place.data()).collect();
+        let way = (self.steps.import.take(), self.spots());
         let mut ways = self.steps.ways.borrow_mut();
         if *self.steps.statement.borrow() != lines || ways.contains(&way) {
             ways.clear();
@@ -89,9 +94,14 @@ impl Thread {
         // What a statement reads in order to print it is part of its step.
         let is_this_steps = |touch: &mut (_, _, Line)| !lines.is_empty() && ended.is_empty() && touch.2 == host.line();
         let this_steps: Vec<_> = touches.extract_if(.., is_this_steps).collect();
+        // Which touches came before the atomics is unknown, so they count as both after and before.
+        let meeting = (guest.memory().load::<u32>(USED_ATOMICS) != 0).then_some(&guest.threads.atomics);
+        guest.memory().store(USED_ATOMICS, 0u32);
+        meeting.inspect(|atomics| host.meet_at(atomics));
         for (slice, kind, line) in touches {
             host.touch(&slice, kind, line).await?;
         }
+        meeting.inspect(|atomics| host.meet_at(atomics));
         for (region, line) in ended {
             let (Some(memory), site) = (region.memory(), host.site()) else { continue };
             host.set_site(if line.is_known() { line.into() } else { site });

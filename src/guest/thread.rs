@@ -12,7 +12,7 @@ use super::space::{Owner, Region};
 use super::steps::Steps;
 use super::{Call, Guest};
 use crate::model::{Bytes, Code, Finding};
-use crate::runtime::{Host, Result};
+use crate::runtime::{Host, Rendezvous, Result};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,7 +21,8 @@ use std::rc::{Rc, Weak};
 /// As on Linux. Other threads have less, since a thousand of them must fit.
 const MAIN_STACK_BYTES: u32 = 8 << 20;
 pub const STACK_BYTES: u32 = 1 << 20;
-/// At the top of each stack, zeroed, for the support library's own state. `dagscope/abi.h` has the same figure.
+/// Above each stack, zeroed, for the support library's own state; `lib/support.h` has the same figure. The thread's
+/// `thread_local` variables come next.
 const STATE_BYTES: u32 = 1024;
 /// A function that calls no other may use this much without moving the stack pointer.
 const RED_ZONE: u32 = 128;
@@ -32,6 +33,8 @@ pub struct Threads {
     alive: RefCell<BTreeMap<u32, Weak<Thread>>>,
     /// Where the running thread's state is.
     running: Cell<u32>,
+    /// Every atomic counts as the same one, which may hide a race but never invents one.
+    pub atomics: Rendezvous,
 }
 
 impl Threads {
@@ -111,12 +114,15 @@ impl Guest {
 
 impl Thread {
     pub fn new(guest: &Rc<Guest>, host: Host, stack_bytes: u32, is_task: bool) -> Result<Rc<Thread>> {
-        let Some(start) = guest.space.allocate(stack_bytes, PAGE, false, Owner::Stack) else {
+        let thread_locals = &guest.program.thread_locals;
+        let bytes = (stack_bytes + STATE_BYTES).saturating_add(thread_locals.len() as u32);
+        let Some(start) = guest.space.allocate(bytes, PAGE, false, Owner::Stack) else {
             return host
                 .fail(Code::Limit, "there is no room for this thread's stack in the program's 4 GiB of addresses");
         };
-        let stack = start..start + stack_bytes - STATE_BYTES;
+        let stack = start..start + stack_bytes;
         guest.memory().fill(stack.end, STATE_BYTES, 0);
+        guest.memory().write(stack.end + STATE_BYTES, thread_locals);
         let (stack_pointer, (frames, steps, has_exited)) = (Cell::new(stack.end), Default::default());
         let thread =
             Rc::new(Thread { guest: guest.clone(), host, stack, stack_pointer, frames, steps, is_task, has_exited });
@@ -183,7 +189,8 @@ impl Thread {
         memory.store(RESULT, result);
         // Each of these is a run of the layout's words.
         memory.store(STATE, [state, HOST_FRAMES + frames.len() as u32, HOST_FRAMES_END]);
-        memory.store(PLACE, [place, 0, self.stack_pointer.get(), self.stack.start, self.stack.len() as u32]);
+        let Range { start, end } = self.stack;
+        memory.store(PLACE, [place, 0, self.stack_pointer.get(), start, end - start, end + STATE_BYTES]);
         guest.threads.running.set(self.stack.end);
         self.host.expect_host_writes();
         let outcome = guest.instance.call(ENTER, entry);
@@ -201,7 +208,7 @@ impl Thread {
         let (place, request) = (memory.load(PLACE), guest.request(memory.load(REQUEST)));
         let Some((import, arguments)) = request else { return Err(guest.explain_trap(Trap::Other)) };
         let Work::Call { handler, is_step } = &import.work else { return Err(guest.explain_trap(Trap::Other)) };
-        self.locate();
+        self.locate(import);
         guest.count_work(true).map_err(|error| Finding { line: self.host.line(), ..*error })?;
         if guest.fuel.is_break_due() {
             guest.fuel.note_break();
@@ -237,9 +244,10 @@ impl Thread {
 impl Drop for Thread {
     fn drop(&mut self) {
         let space = &self.guest.space;
+        let all = space.allocation(self.stack.start).map_or(0..0, |stack| stack.start..stack.end);
         self.guest.threads.alive.borrow_mut().remove(&self.stack.start);
-        space.arrays_in(self.stack.clone()).iter().for_each(|array| space.disown(array));
-        space.registered_in(self.stack.clone()).iter().for_each(|pinned| space.disown(pinned));
+        space.arrays_in(all.clone()).iter().for_each(|array| space.disown(array));
+        space.registered_in(all).iter().for_each(|pinned| space.disown(pinned));
         space.release_at(self.stack.start);
     }
 }

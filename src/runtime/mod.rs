@@ -42,7 +42,7 @@ pub use race::{TaskChange, TouchKind};
 pub use submit::{
     Argument, CopyRequest, FillRequest, Options, Pageable, ReusableEvent, Rows, Submission, TaskBody, WgslLaunch,
 };
-pub use threads::{Body, Mutex, Thread};
+pub use threads::{Body, Mutex, Rendezvous, Thread};
 pub use workspace::{Work, Workspace};
 
 /// The result of a call into the runtime. A call that fails has changed nothing, unless it failed in a wait.

@@ -18,12 +18,13 @@ fn sources(folder: &Path) -> Vec<(String, String)> {
 fn no_layer_names_what_it_must_not_know() {
     let (runtime, screen, gpu) =
         (&["crate::runtime"][..], &["crate::ui", "leptos::", "web_sys::"][..], &["wgpu::"][..]);
-    let rules: [(&str, &[&[&str]]); 7] = [
+    let rules: [(&str, &[&[&str]]); 8] = [
         ("model", &[&["crate::"], screen, gpu]),
-        ("lang kernel log analysis report lesson view import export share", &[runtime, screen, gpu]),
-        ("runtime", &[&["crate::lang", "crate::host", "std::time"], screen, gpu]),
+        ("lang kernel cpp log analysis report lesson view import export share", &[runtime, screen, gpu]),
+        ("runtime", &[&["crate::lang", "crate::host", "crate::guest", "crate::cpp", "std::time"], screen, gpu]),
         ("backend", &[&["crate::log"], runtime, screen]),
         ("host cli", &[screen, gpu]),
+        ("guest", &[&["std::time", "std::fs", "std::env", "std::net"], screen, gpu]),
         ("worker", &[&["crate::ui", "leptos::"]]),
         ("ui", &[runtime, gpu]),
     ];

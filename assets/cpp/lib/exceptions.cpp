@@ -8,7 +8,6 @@
 
 #include <exception>
 #include <new>
-#include <stdlib.h>
 #include <typeinfo>
 
 using Destructor = void *(*)(void *);
@@ -33,15 +32,13 @@ struct Catch {
   Catch *outer;
 };
 
-void (*report_uncaught)(Exception *);
-
 } // namespace dagscope
 
 using dagscope::Catch;
 using dagscope::Exception;
 using dagscope::thread_state;
 
-// Clang's code looks at the first after each call that may throw.
+// After each call that may throw, Clang's code looks at the first. The second is 0 unless the throw is a longjmp.
 extern "C" {
 uintptr_t __THREW__;
 int __threwValue;
@@ -68,6 +65,7 @@ void describe(Exception *exception) {
 [[noreturn]] void unwind(Exception *exception) {
   thread_state().thrown = exception;
   __THREW__ = 1;
+  __threwValue = 0;
   dagscope_throw();
 }
 
@@ -77,6 +75,13 @@ void describe(Exception *exception) {
   thread_state().uncaught++;
   unwind(exception);
 }
+
+void report_termination() {
+  if (thread_state().catches) dagscope::report_uncaught(thread_state().catches->exception);
+  dagscope_crash("`std::terminate` was called, as it is when a `std::thread` dies without being joined");
+}
+
+__attribute__((constructor(101))) void watch_for_termination() { std::set_terminate(report_termination); }
 
 } // namespace
 
@@ -178,11 +183,6 @@ __attribute__((export_name("dagscope_terminate"))) void dagscope_terminate() {
   std::terminate();
 }
 
-// Where the C++ library ends up when it gives up, as std::terminate does.
-[[noreturn]] void __abort_message(const char *format, ...) {
-  if (thread_state().catches) dagscope::report_uncaught(thread_state().catches->exception);
-  const bool is_terminating = __builtin_strncmp(format, "terminat", 8) == 0;
-  dagscope_crash(is_terminating ? "`std::terminate` was called, as it is when a `std::thread` dies without being joined"
-                                : format);
-}
+// Where the C++ library gives up, as it does on a call of a pure virtual function.
+[[noreturn]] void __abort_message(const char *message, ...) { dagscope_crash(message); }
 }

@@ -32,6 +32,6 @@ static_assert(sizeof(ThreadState) <= 1024);
 inline ThreadState &thread_state() { return *static_cast<ThreadState *>(dagscope_thread_state()); }
 
 // Reports the exception that is being handled. The first throw sets it, so a program without one does not link it.
-extern void (*report_uncaught)(Exception *);
+inline void (*report_uncaught)(Exception *) = nullptr;
 
 } // namespace dagscope

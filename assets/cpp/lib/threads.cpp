@@ -7,12 +7,13 @@
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <stdlib.h>
 
 using dagscope::most_keys;
 using dagscope::thread_state;
 
 struct dagscope::ThreadExit {
-  void *(*destroy)(void *);
+  void (*destroy)(void *);
   void *object;
   ThreadExit *earlier;
 };
@@ -64,16 +65,20 @@ uint64_t nanoseconds(const timespec *time) {
 unsigned key_count;
 void (*key_destructors[most_keys])(void *);
 
+void destroy_thread_locals() {
+  while (dagscope::ThreadExit *next = thread_state().exits) {
+    thread_state().exits = next->earlier;
+    next->destroy(next->object);
+    dagscope_heap_free(next);
+  }
+}
+
 void run_thread(void *handle) {
   auto &thread = *static_cast<Thread *>(handle);
   dagscope::ThreadState &state = thread_state();
   state.handle = handle;
   thread.value = thread.body(thread.value);
-  while (dagscope::ThreadExit *next = state.exits) {
-    state.exits = next->earlier;
-    next->destroy(next->object);
-    dagscope_heap_free(next);
-  }
+  destroy_thread_locals();
   for (unsigned key = 0; key < key_count; key++) {
     void *value = state.values[key];
     state.values[key] = nullptr;
@@ -290,8 +295,8 @@ DAGSCOPE_REPLACEMENT int pthread_once(pthread_once_t *state, void (*body)()) {
 }
 
 // What std::call_once calls until the state is all ones.
-void call_once(volatile uintptr_t &state, void *argument, void (*body)(void *))
-    asm("_ZNSt3__211__call_onceERVmPvPFvS2_E");
+void call_once(volatile uintptr_t &state, void *argument,
+               void (*body)(void *)) asm("_ZNSt3__211__call_onceERVmPvPFvS2_E");
 
 void call_once(volatile uintptr_t &state, void *argument, void (*body)(void *)) {
   if (!claim<uintptr_t>(state, 1)) return;
@@ -312,7 +317,8 @@ void __cxa_guard_release(uint32_t *guard) { *guard = 1; }
 void __cxa_guard_abort(uint32_t *guard) { *guard = 0; }
 
 // The destructor of a thread_local.
-int __cxa_thread_atexit(void *(*destroy)(void *), void *object, void *) {
+int __cxa_thread_atexit(void (*destroy)(void *), void *object, void *) {
+  if (!thread_state().handle) atexit(destroy_thread_locals);
   thread_state().exits = make(dagscope::ThreadExit{destroy, object, thread_state().exits});
   return 0;
 }

@@ -12,11 +12,6 @@ use walrus::{FunctionId, InstrSeqBuilder, LocalId, Module, ValType};
 const INVOKE: &str = "invoke_";
 const MATCHER: &str = "__cxa_find_matching_catch_";
 
-/// Whether [`lower_to_handlers`] supplies this import.
-pub fn is_for_exceptions(name: &str) -> bool {
-    name.starts_with(INVOKE) || name.starts_with(MATCHER)
-}
-
 /// For code that cannot throw: makes each a plain call.
 pub fn lower_invokes(module: &mut Module) -> Result<(), String> {
     let invokes = find(module);

@@ -8,17 +8,19 @@ pub mod operands;
 mod reach;
 pub mod unwind;
 
-pub use invokes::{is_for_exceptions, lower_invokes};
+pub use invokes::lower_invokes;
 
 use super::debug::Debug;
 use crate::cpp::Compiled;
+use std::cell::RefCell;
+use std::rc::Rc;
 use walrus::{Module, ModuleConfig};
 use wasmparser::{Parser, Payload, TypeRef};
 
 /// A module, and what its debug information says. Instructions keep their places through every rewrite.
 pub struct Parsed {
     pub module: Module,
-    pub debug: Debug,
+    pub debug: Rc<Debug>,
 }
 
 impl Parsed {
@@ -32,9 +34,21 @@ impl Parsed {
         module.memories.iter_mut().for_each(|memory| memory.maximum = None);
         // The linker's start function only clears static data, and a new memory is clear.
         module.start = None;
-        let debug = Debug::read(&Outline::of(wasm)?, compiled).map_err(|error| error.to_string())?;
-        Ok(Parsed { module, debug })
+        Ok(Parsed { module, debug: debug_of(wasm, compiled)? })
     }
+}
+
+/// The last module's is kept, since a module is parsed again for each of its kernels.
+fn debug_of(wasm: &[u8], compiled: &Compiled) -> Result<Rc<Debug>, String> {
+    thread_local!(static LAST: RefCell<(Vec<u8>, Vec<String>, Rc<Debug>)> = RefCell::default());
+    LAST.with_borrow_mut(|last| {
+        let names: Vec<_> = compiled.sources.iter().map(|source| source.name.clone()).collect();
+        if last.0 != wasm || last.1 != names {
+            let debug = Debug::read(&Outline::of(wasm)?, compiled).map_err(|error| error.to_string())?;
+            *last = (wasm.to_vec(), names, Rc::new(debug));
+        }
+        Ok(last.2.clone())
+    })
 }
 
 /// What can be read of a module without decoding its code.

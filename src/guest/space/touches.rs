@@ -14,6 +14,7 @@ const GRANULES: usize = (PAGE / GRANULE) as usize;
 /// For one page: its reads, then its writes.
 const RECORDS_BYTES: u32 = 2 * 4 * GRANULES as u32;
 const MOST_OPEN_PAGES: usize = 1 << 16;
+const MOST_WITH_EXACT_LINES: usize = 4096;
 const BYTES_MASK: u32 = 0xffff;
 
 pub struct Touch {
@@ -47,8 +48,10 @@ struct Runs {
 
 impl Runs {
     fn add(&mut self, range: Range<u32>, writes: bool, line: u32) {
+        // A loop that sets each member of many structs on a line of its own would otherwise make millions.
+        let is_long = self.touches.len() >= MOST_WITH_EXACT_LINES;
         match self.touches.last_mut() {
-            Some(last) if last.range.end == range.start && last.line == line => last.range.end = range.end,
+            Some(last) if last.range.end == range.start && (last.line == line || is_long) => last.range.end = range.end,
             _ => self.touches.push(Touch { range, writes, line }),
         }
     }

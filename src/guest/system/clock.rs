@@ -2,6 +2,7 @@
 
 use super::wasi::errno;
 use crate::guest::{Call, Guest, Import};
+use crate::model::Code;
 use crate::runtime::Result;
 
 const REAL_TIME: u32 = 0;
@@ -46,6 +47,9 @@ async fn sleep(call: &mut Call, subscription: u32, event: u32, count: u32, out: 
     let until = if flags & 1 == 1 { simulated(time) } else { now.saturating_add(time) };
     call.trace("sleep", || format!("{} ns", until.saturating_sub(now)));
     call.trace_result("", false);
+    if until >= DATE {
+        return call.host().fail(Code::Limit, "the limit for a sleep is 55 years");
+    }
     call.thread.guest.system.threads.park(&call.thread, Some(until)).await;
     call.write(event, [owner, 0, 0, 0])?;
     call.write(out, 1u32).map(|()| errno::NONE)

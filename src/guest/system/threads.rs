@@ -9,6 +9,9 @@ use crate::runtime::{self, Host, Mutex, Result};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A wait that times out ends this late. The C++ library rounds its deadlines down to microseconds.
+const LATE_NS: u64 = 2000;
+
 #[derive(Default)]
 pub struct Threads {
     /// Those that have been started and not joined.
@@ -100,7 +103,7 @@ fn mutex(call: &Call, address: u32) -> Result<(u32, Mutex)> {
     let (mut mutexes, mut number) = (threads(call).mutexes.borrow_mut(), call.read::<u32>(address)?);
     if number == 0 {
         let mutex = call.host().mutex();
-        name_of(call, address).into_iter().for_each(|name| call.host().name_mutex(&mutex, &name));
+        name_of(call, address).inspect(|name| call.host().name_mutex(&mutex, name));
         mutexes.push(mutex);
         number = mutexes.len() as u32;
         call.write(address, number)?;
@@ -141,7 +144,9 @@ async fn wait(call: &mut Call, condition: u32, mutex: u32, deadline: u64) -> Res
     let waiter = (condition, call.host().thread_id());
     unlock(call, mutex).await?;
     threads(call).waiting.borrow_mut().push(waiter);
-    threads(call).park(&call.thread, (deadline != u64::MAX).then(|| clock::simulated(deadline))).await;
+    threads(call)
+        .park(&call.thread, (deadline != u64::MAX).then(|| clock::simulated(deadline).saturating_add(LATE_NS)))
+        .await;
     let was_notified = threads(call).waiting.borrow_mut().extract_if(.., |other| *other == waiter).count() == 0;
     if !call.thread.is_over() {
         lock(call, mutex).await?;

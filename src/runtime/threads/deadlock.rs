@@ -84,6 +84,7 @@ impl State {
         }
         let message =
             format!("nothing can run: {} waits for {}. {advice}", parts[0], parts[1..].join(", which waits for "));
+        let message = self.describe_parked(&cycle).unwrap_or(message);
         let mut finding = Finding::new(Code::Deadlock, cycle[0].line, message);
         let mut seen = FxHashSet::from_iter([Line::NONE, finding.line]);
         finding.related_lines.extend(cycle.iter().map(|link| link.line).filter(|&line| seen.insert(line)));
@@ -94,6 +95,16 @@ impl State {
         }
         self.recorder.note(|| Event::Deadlocked { cycle });
         self.abort(Box::new(finding));
+    }
+
+    /// A chain may end at a thread that waits for no one in particular.
+    fn describe_parked(&self, chain: &[WaitLink]) -> Option<String> {
+        let Waiter::Thread(last) = chain.last()?.waiter else { return None };
+        let links = chain.iter().take(MOST_WORDED).map(|link| self.describe_waiter(link));
+        self.threads.wakeups.parked.contains_key(&last).then(|| {
+            let links = links.chain(["a condition variable that nothing will notify".into()]).collect::<Vec<_>>();
+            format!("nothing can run: {} waits for {}", links[0], links[1..].join(", which waits for "))
+        })
     }
 
     fn waits(&self) -> Waits {

@@ -25,6 +25,10 @@ impl Mutex {
     }
 }
 
+/// Orders what each thread did before it came here with what those that come later do.
+#[derive(Default)]
+pub struct Rendezvous(RefCell<Stamp>);
+
 pub struct Held {
     pub holder: ThreadId,
     pub line: Line,
@@ -108,6 +112,13 @@ impl Host {
         self.acquire_lock(Lock::Mutex(mutex.id)).await;
         self.state().locks.held.entry(Lock::Mutex(mutex.id)).and_modify(|held| held.name = Some(mutex.name.clone()));
         self.observing().threads[self.thread].order.acquire(&mutex.released.borrow());
+    }
+
+    #[doc(hidden)]
+    pub fn meet_at(&self, rendezvous: &Rendezvous) {
+        let order = &mut self.observing().threads[self.thread].order;
+        order.acquire(&rendezvous.0.borrow());
+        rendezvous.0.replace(order.publish());
     }
 
     /// Takes the mutex only if it is free.

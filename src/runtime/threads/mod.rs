@@ -5,7 +5,7 @@ mod deadlock;
 mod locks;
 mod scheduler;
 
-pub use locks::{Locks, Mutex};
+pub use locks::{Locks, Mutex, Rendezvous};
 
 use super::race::{Stamp, ThreadOrder};
 use super::state::State;

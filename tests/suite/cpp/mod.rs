@@ -17,6 +17,8 @@ mod command;
 mod compiler;
 mod cuda;
 mod cuda_fuzzing;
+mod host;
+mod host_fuzzing;
 mod kernels;
 
 use crate::running::{execute, project_path};

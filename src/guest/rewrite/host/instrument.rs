@@ -14,7 +14,7 @@ use walrus::{FunctionId, InstrSeqBuilder, LocalFunction, LocalId, Module, ValTyp
 
 /// Library functions whose callbacks may call the runtime or wait: destructors at exit and of shared state, deferred
 /// futures and terminate handlers.
-const WITH_FREE_CALLBACKS: [&str; 4] = ["exit", "__release_shared", "__assoc_sub_state", "terminate"];
+const WITH_FREE_CALLBACKS: [&str; 5] = ["exit", "call_dtors", "__release_shared", "__assoc_sub_state", "terminate"];
 /// These can wait for another thread, but never do when the library calls them for its own statics.
 const PINNED_IN_LIBRARY: [&str; 2] = ["__cxa_guard_acquire", "call_once"];
 /// Library functions that look for a byte a word at a time, and so read past it.

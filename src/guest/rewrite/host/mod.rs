@@ -1,19 +1,21 @@
 //! Rewrites a program's host module: its imports, its checks, and the places where it can stop.
 
+mod atomics;
 mod checks;
 mod instrument;
 mod stops;
 
 use super::edit::{self, Emit};
 use super::unwind::{self, Callers, ResumePoint};
-use super::{Parsed, invokes};
+use super::{Outline, Parsed, invokes};
 use crate::cpp::Compiled;
 use crate::guest::debug::{Debug, Spot};
 use crate::guest::import::{Import, Work};
-use crate::guest::layout::{RESULT, STACK_POINTER, STATE, state};
+use crate::guest::layout::{RESULT, STACK_POINTER, STATE, THREAD_LOCALS, state};
 use crate::model::Line;
 use instrument::Instrumenter;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 use walrus::ir::BinaryOp;
 use walrus::{FunctionId, InstrSeqBuilder, LocalId, Module, ValType};
 
@@ -30,11 +32,13 @@ pub const THROW: &str = "dagscope_throw";
 
 pub struct Program {
     pub wasm: Vec<u8>,
-    pub debug: Debug,
+    pub debug: Rc<Debug>,
     pub places: Places,
     /// Point 1 comes first.
     pub points: Vec<ResumePoint>,
     pub imports: Vec<Import>,
+    /// What each thread's `thread_local` variables begin as.
+    pub thread_locals: Vec<u8>,
     /// By function pointer.
     entries: FxHashMap<u32, u32>,
 }
@@ -81,6 +85,9 @@ impl Program {
         let Parsed { mut module, debug } = Parsed::new(&compiled.host, compiled)?;
         let module = &mut module;
         let written = edit::local_functions(module);
+        let features = Outline::of(&compiled.host)?.section("target_features");
+        let has_atomics = features.windows(b"atomics".len()).any(|feature| feature == b"atomics");
+        let thread_locals = if has_atomics { atomics::lower(module, &written) } else { Vec::new() };
         let handlers = invokes::lower_to_handlers(module)?;
         let (checks, mut stops) = (checks::Checks::add(module), stops::Stops::add(module));
         let Supplied { imports, stopping, printing } = supply_imports(module, find)?;
@@ -97,7 +104,7 @@ impl Program {
         let stopping = Callers::of(module).reaching(stopping, &stops.pinning());
         let points = unwind::make_resumable_with_handlers(module, &stopping, &handlers)?;
         let entries = add_entry(module)?;
-        Ok(Program { wasm: module.emit_wasm(), debug, places, points, imports, entries })
+        Ok(Program { wasm: module.emit_wasm(), debug, places, points, imports, thread_locals, entries })
     }
 
     /// None unless the pointer's function takes this many `i32`s.
@@ -178,8 +185,10 @@ fn add_entry(module: &mut Module) -> Result<FxHashMap<u32, u32>, String> {
         (0..ENTER_MAIN as usize).map(|how| module.types.add(&WORDS[..how / 2], &WORDS[..how % 2])).collect();
     let (memory, result) = (edit::memory(module), module.locals.add(ValType::I32));
     let stack_pointer = edit::stack_pointer(module).expect("a parsed module has a stack pointer");
+    let thread_locals = atomics::thread_base(module).inspect(|&base| module.globals.get_mut(base).mutable = true);
     let enter = edit::add_function(module, &WORDS, &WORDS[..1], |out, words| {
         out.word(memory, STACK_POINTER).global_set(stack_pointer);
+        thread_locals.inspect(|&base| _ = out.word(memory, THREAD_LOCALS).global_set(base));
         for (how, &ty) in types.iter().enumerate() {
             out.local_get(words[0]).apply(BinaryOp::I32Eq, how as u32).when(|out| {
                 out.locals(&words[2..2 + how / 2]).local_get(words[1]).call_indirect(ty, table);

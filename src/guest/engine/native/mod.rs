@@ -1,6 +1,10 @@
 //! Wasmtime.
 
+mod lazy;
+
 use super::{Callback, Engine, Instance, LinearMemory, Stop, Trap};
+use lazy::{Lazy, Pieces};
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -11,7 +15,13 @@ const PAGES: u32 = 1 << 16;
 const STACK_BYTES: usize = 1 << 20;
 
 /// The store knows the callbacks only while their instance runs, since they may own the memory and so the store.
-type Store = wasmtime::Store<Option<Rc<[Callback]>>>;
+type Running = Option<Rc<Context>>;
+type Store = wasmtime::Store<Running>;
+
+struct Context {
+    callbacks: Vec<Callback>,
+    lazy: Option<Rc<RefCell<Lazy>>>,
+}
 
 static COMPILER: LazyLock<Result<wasmtime::Engine, String>> = LazyLock::new(|| {
     let mut config = Config::new();
@@ -49,51 +59,86 @@ impl Engine for Native {
         wasm: &[u8],
         resolve: &mut dyn FnMut(&str) -> Option<Callback>,
     ) -> Result<Box<dyn Instance>, String> {
-        let store = &mut *self.store.borrow_mut();
-        let module = Module::new(store.engine(), wasm).map_err(describe)?;
-        let (mut callbacks, mut imports) = (Vec::new(), Vec::<Extern>::new());
-        for import in module.imports() {
-            imports.push(match import.ty() {
-                ExternType::Func(ty) => {
-                    let name = import.name();
-                    callbacks.push(resolve(name).ok_or_else(|| format!("nothing supplies `{name}`"))?);
-                    forward(store, ty, callbacks.len() - 1).into()
-                }
-                _ => self.memory.into(),
-            });
+        let (store, mut callbacks) = (&mut *self.store.borrow_mut(), Vec::new());
+        let mut supply = |store: &mut Store, name: &str, ty: FuncType| {
+            callbacks.push(resolve(name).ok_or_else(|| format!("nothing supplies `{name}`"))?);
+            Ok::<_, String>(forward(store, ty, callbacks.len() - 1))
+        };
+        let (mut whole, mut lazy) = (None, None);
+        if let Some(pieces) = Pieces::of(wasm) {
+            let mut imports = Vec::new();
+            for (number, name) in (0..).zip(&pieces.imports) {
+                let ty = pieces.type_of(store.engine(), number);
+                imports.push(supply(store, name, ty)?);
+            }
+            pieces.data().for_each(|(address, bytes)| self.bytes.write(address, bytes));
+            lazy = Some(Rc::new(RefCell::new(Lazy::new(store, pieces, self.memory, imports).map_err(describe)?)));
+        } else {
+            let (module, mut imports) = (compile(wasm).map_err(describe)?, Vec::<Extern>::new());
+            for import in module.imports() {
+                imports.push(match import.ty() {
+                    ExternType::Func(ty) => supply(store, import.name(), ty)?.into(),
+                    _ => self.memory.into(),
+                });
+            }
+            whole = Some(wasmtime::Instance::new(store, &module, &imports).map_err(describe)?);
         }
-        let instance = wasmtime::Instance::new(store, &module, &imports).map_err(describe)?;
-        Ok(Box::new(Running { store: self.store.clone(), instance, callbacks: callbacks.into() }))
+        Ok(Box::new(Loaded { store: self.store.clone(), whole, context: Rc::new(Context { callbacks, lazy }) }))
     }
+}
+
+/// Keeps the latest modules, since a search for seeds runs one program many times.
+fn compile(wasm: &[u8]) -> wasmtime::Result<Module> {
+    const MOST_KEPT_BYTES: usize = 8 << 20;
+    thread_local!(static KEPT: RefCell<(FxHashMap<Vec<u8>, Module>, usize)> = RefCell::default());
+    KEPT.with_borrow_mut(|(kept, bytes)| {
+        if let Some(module) = kept.get(wasm) {
+            return Ok(module.clone());
+        } else if *bytes > MOST_KEPT_BYTES {
+            (*kept, *bytes) = Default::default();
+        }
+        let module = Module::new(COMPILER.as_ref().map_err(|cause| wasmtime::format_err!("{cause}"))?, wasm)?;
+        *bytes += wasm.len();
+        Ok(kept.entry(wasm.to_vec()).or_insert(module).clone())
+    })
 }
 
 /// A function that calls the running instance's callback of this number.
 fn forward(store: &mut Store, ty: FuncType, number: usize) -> Func {
-    Func::new(store, ty, move |caller: Caller<'_, Option<Rc<[Callback]>>>, parameters, results| {
+    Func::new(store, ty, move |caller: Caller<'_, Running>, parameters, results| {
         let mut arguments = [0; 6];
         for (argument, value) in arguments.iter_mut().zip(parameters) {
             *argument = value.i32().unwrap_or(0) as u32;
         }
-        let callback = caller.data().as_ref().and_then(|callbacks| callbacks.get(number));
+        let callback = caller.data().as_ref().and_then(|context| context.callbacks.get(number));
         let result = callback.ok_or(Stop).and_then(|callback| callback(&arguments));
         results.fill(Val::I32(result.map_err(|Stop| wasmtime::Trap::Interrupt)? as i32));
         Ok(())
     })
 }
 
-struct Running {
+/// Either `whole` is there, or the context's `lazy`.
+struct Loaded {
     store: Rc<RefCell<Store>>,
-    instance: wasmtime::Instance,
-    callbacks: Rc<[Callback]>,
+    whole: Option<wasmtime::Instance>,
+    context: Rc<Context>,
 }
 
-impl Instance for Running {
+impl Loaded {
+    fn export(&self, store: &mut Store, name: &str) -> Option<Func> {
+        let Some(lazy) = &self.context.lazy else { return self.whole?.get_func(store, name) };
+        let number = *lazy.borrow().pieces.exports.get(name)?;
+        lazy.borrow_mut().function(store, number).ok()
+    }
+}
+
+impl Instance for Loaded {
     fn call(&self, export: &str, arguments: &[u32]) -> Result<u32, Trap> {
         let store = &mut *self.store.borrow_mut();
-        let function = self.instance.get_func(&mut *store, export).ok_or(Trap::BadCall)?;
+        let function = self.export(store, export).ok_or(Trap::BadCall)?;
         let arguments: Vec<Val> = arguments.iter().map(|&argument| Val::I32(argument as i32)).collect();
         let mut results = vec![Val::I32(0); function.ty(&*store).results().len()];
-        *store.data_mut() = Some(self.callbacks.clone());
+        *store.data_mut() = Some(self.context.clone());
         let outcome = function.call(&mut *store, &arguments, &mut results);
         *store.data_mut() = None;
         outcome.map_err(|error| classify(&error))?;
