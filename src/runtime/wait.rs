@@ -107,7 +107,7 @@ impl Host {
             self.acquire_lock(Lock::Context(device)).await;
             let queues = {
                 let State { devices, locks, .. } = &mut *self.state();
-                devices[device.index()].queues.to_wait_for(locks.held_streams())
+                devices[device.index()].queues.in_device_wait(locks.held_streams())
             };
             for queue in queues.iter().filter(|queue| self.is_locked(queue)) {
                 self.acquire_lock(Lock::Stream(queue.id())).await;

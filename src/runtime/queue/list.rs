@@ -79,7 +79,7 @@ impl QueueList {
     }
 
     /// The queues that a device wait takes in turn, in order of creation. `locked` may include other devices' queues.
-    pub fn to_wait_for(&mut self, locked: impl Iterator<Item = QueueId>) -> Vec<Queue> {
+    pub fn in_device_wait(&mut self, locked: impl Iterator<Item = QueueId>) -> Vec<Queue> {
         if Rc::strong_count(&self.census) - 1 <= MOST_VISITED {
             self.queues.retain(|(_, queue)| queue.strong_count() > 0);
             return self.queues.iter().filter_map(|(_, queue)| queue.upgrade()).map(Queue).collect();
