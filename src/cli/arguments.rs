@@ -140,6 +140,10 @@ pub enum Format {
     Dot,
     /// The graph as the app draws it
     Svg,
+    /// The timeline as the app draws it, in SVG
+    Timeline,
+    /// A lesson's steps, as a printable HTML page
+    Handout,
     /// Chrome trace JSON, for Perfetto
     Trace,
     /// A saved run, which the app reopens

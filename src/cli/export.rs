@@ -29,6 +29,8 @@ pub async fn export(arguments: &ExportArguments) -> Result<Status> {
             let state = history.at(step.unwrap_or(history.last_step()));
             (export::svg::graph(state, &options).into_bytes(), omissions::of_svg(state, &options))
         }
+        Format::Timeline => (export::svg::timeline(history.at(step.unwrap_or(Step::MAX))).into_bytes(), Vec::new()),
+        Format::Handout => (export::handout(&history, &run.source).into_bytes(), Vec::new()),
         Format::Trace => {
             (export::chrome_trace(&history).map_err(Failure::of)?.into_bytes(), omissions::of_trace(&history))
         }

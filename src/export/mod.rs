@@ -2,12 +2,14 @@
 
 mod chrome_trace;
 mod dot;
+mod handout;
 pub mod omissions;
 mod saved_run;
 pub mod svg;
 
 pub use chrome_trace::chrome_trace;
 pub use dot::dot;
+pub use handout::handout;
 pub use saved_run::{OpenError, SavedRun};
 
 /// Why a run has no such export.

@@ -1,15 +1,18 @@
-//! The graph and the memory cards as on screen, each as an SVG file that needs nothing else.
+//! The graph, the timeline and the memory cards as on screen, each as an SVG file that needs nothing else.
 
 use crate::analysis::describe;
+use crate::log::Step;
 use crate::log::history::State;
 use crate::view::draw::{Anchor, Paint, Rect, Svg, Text, Theme, point};
 use crate::view::graph::{GraphView, Options, Request};
 use crate::view::memory::MemoryView;
+use crate::view::timeline::{Timeline, TimelinePicture, Zoom};
 
 const MARGIN: f64 = 16.0;
 /// Of a taller graph, only the part around the step's action is drawn.
 const TALLEST: f64 = 40_000.0;
 const CARD_WIDTH: f64 = 420.0;
+const TIMELINE_WIDTH: f64 = 1100.0;
 const CARDS_ABREAST: usize = 3;
 
 fn request<'a>(state: State<'a>, options: &Options) -> Request<'a> {
@@ -51,6 +54,19 @@ pub fn graph(state: State, options: &Options) -> String {
     }
     let title = format!("Command graph at step {}. {}", state.step(), describe(state));
     svg.into_picture(extent.width + 2.0 * MARGIN, pen.y - top + 20.0 + 2.0 * MARGIN).document(&title)
+}
+
+pub fn timeline(state: State) -> String {
+    let mut timeline = Timeline::default();
+    timeline.catch_up(state.history(), Step::MAX);
+    let TimelinePicture { axis, rows, summary } =
+        timeline.picture(state, None, Zoom::default(), TIMELINE_WIDTH, Theme::File);
+    let (mut svg, bottom) = (Svg::new(Theme::File), MARGIN + axis.height + rows.height + MARGIN);
+    svg.place(point(MARGIN, MARGIN), &axis.markup);
+    svg.place(point(MARGIN, MARGIN + axis.height), &rows.markup);
+    let caption = format!("Times are {}.", state.history().source().provenance());
+    svg.text(point(MARGIN, bottom), Anchor::Start, &Text::new(13.0).plain(caption, Paint::Muted));
+    svg.into_picture(TIMELINE_WIDTH + 2.0 * MARGIN, bottom + MARGIN).document(&format!("Timeline. {summary}"))
 }
 
 pub fn memory(state: State) -> String {

@@ -69,7 +69,7 @@ pub fn new_program(language: Option<Language>) -> String {
     }
 }
 
-/// Every lesson, in teaching order. The first is what a first visit opens.
+/// Every lesson, in teaching order.
 pub fn lessons() -> &'static [Lesson] {
     static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
         let mut files: Vec<_> = FILES.files().collect();
@@ -78,6 +78,11 @@ pub fn lessons() -> &'static [Lesson] {
         files.chunk_by(|one, next| one.path().file_stem() == next.path().file_stem()).zip(1..).map(read).collect()
     });
     &LESSONS
+}
+
+/// What a first visit opens: it needs no compiler, and shows the most in the fewest steps.
+pub fn opening_lesson() -> &'static Lesson {
+    Lesson::named("two-gpus").expect("it is bundled")
 }
 
 fn read(files: &[&'static include_dir::File], number: usize) -> Option<Lesson> {
@@ -120,11 +125,6 @@ impl Lesson {
         })
     }
 
-    /// The lesson that a program with this title came from, however it has been edited since.
-    pub fn titled(title: &str) -> Option<&'static Lesson> {
-        lessons().iter().find(|lesson| lesson.has_title(title))
-    }
-
     /// Whether a program is a bundled lesson, unedited.
     pub fn is_bundled(text: &str) -> bool {
         lessons().iter().flat_map(|lesson| &lesson.versions).any(|version| version.text == text)
@@ -147,12 +147,9 @@ impl Lesson {
         self.notes.title.as_deref().unwrap_or(self.name)
     }
 
-    /// The point that it makes: the first paragraph of its introduction.
-    pub fn point(&self) -> &str {
-        self.notes.introduction.first().map_or("", String::as_str)
-    }
-
-    pub fn next(&self) -> Option<&'static Lesson> {
-        lessons().get(self.number)
+    /// The title and the point of the version that opens for a language, and whether that is an exercise.
+    pub fn summary_in(&self, language: Option<Language>) -> (String, String, bool) {
+        let Notes { title, introduction, goals, .. } = Notes::parse(self.text_in(language));
+        (title.unwrap_or(self.name.into()), introduction.into_iter().next().unwrap_or_default(), !goals.is_empty())
     }
 }

@@ -17,7 +17,7 @@ mod question;
 pub use course::{COURSE_INDEX, Course, CourseIndex};
 pub use effect::Quiz;
 pub use exercise::exercise_of;
-pub use gallery::{Lesson, Track, Version, lessons, new_program};
+pub use gallery::{Lesson, Track, Version, lessons, new_program, opening_lesson};
 pub use glossary::{GLOSSARY, Term};
 pub use goal::Goal;
 pub use grade::Grade;

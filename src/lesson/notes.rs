@@ -88,6 +88,13 @@ impl Notes {
         reader.finish()
     }
 
+    pub fn is_lesson(&self) -> bool {
+        !(self.introduction.is_empty()
+            && self.narration.is_empty()
+            && self.goals.is_empty()
+            && self.predictions.is_empty())
+    }
+
     /// A lesson opens at its start, and any other program with all its results on show.
     pub fn opening(&self) -> Anchor {
         match self.start {

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Graph,
+    Timeline,
     MemoryChart,
+    Handout,
     LiveDot,
     WholeDot,
     Trace,
@@ -42,6 +44,8 @@ impl Order {
         let state = history.at(self.step);
         let (bytes, omitted) = match self.form {
             Form::Graph => (export::svg::graph(state, &self.graph).into(), omissions::of_svg(state, &self.graph)),
+            Form::Timeline => (export::svg::timeline(state).into(), Vec::new()),
+            Form::Handout => (export::handout(history, &self.job.text).into(), Vec::new()),
             Form::MemoryChart => (export::svg::memory(state).into(), Vec::new()),
             Form::LiveDot => (export::dot(history, Some(self.step)).into(), Vec::new()),
             Form::WholeDot => (export::dot(history, None).into(), omissions::of_dot(history, None)),

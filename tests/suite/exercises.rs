@@ -92,6 +92,7 @@ fn guttings(version: &Version, printed: &[String]) -> Vec<(&'static str, String)
 fn check_exercises(language: Option<Language>) {
     let versions = lessons().iter().flat_map(|lesson| lesson.versions.iter().map(move |version| (lesson, version)));
     let exercises = versions.filter(|(_, it)| it.language == language && !Notes::parse(&it.text).goals.is_empty());
+    language.inspect(|_| crate::cpp::need_compiler());
     let (folder, mut expected) = (tempfile::tempdir().unwrap(), Vec::new());
     for (lesson, version) in exercises {
         let solution = solved(lesson, version);
@@ -125,4 +126,14 @@ fn check_exercises(language: Option<Language>) {
 #[test]
 fn no_exercise_in_dag_can_be_fooled() {
     check_exercises(None);
+}
+
+#[test]
+fn no_exercise_in_cuda_can_be_fooled() {
+    check_exercises(Some(Language::Cuda));
+}
+
+#[test]
+fn no_exercise_in_sycl_can_be_fooled() {
+    check_exercises(Some(Language::Sycl));
 }

@@ -169,3 +169,21 @@ fn an_export_that_leaves_out_commands_says_so() {
     let traced = export::chrome_trace(&cut).unwrap().matches("\"ph\":\"X\"").count();
     assert_eq!(omissions::of_trace(&cut), [Omission::Forgotten(3000 - traced)]);
 }
+
+#[test]
+fn the_timeline_and_the_handout_keep_the_users_text_as_text() {
+    let text = "//! <b>\nlet s = stream(gpu0); let p = malloc_host(f32, 1)\n/// Fills `<i>`.\n//@ predict blocks\n\
+        s.fill(p, 1, name: \"<script>\").wait()\nfree(p)";
+    let timeline = dagscope(&["export", "-", "--to", "timeline"], text).out;
+    let words: String =
+        roxmltree::Document::parse(&timeline).unwrap().descendants().filter_map(|node| node.text()).collect();
+    assert!(words.contains("<script>") && words.contains("Times are simulated."), "{words}");
+
+    let handout = dagscope(&["export", "-", "--to", "handout"], text).out;
+    assert!(["<b>", "<i>", "<script>"].iter().all(|markup| !handout.contains(markup)), "{handout}");
+    for part in ["<h1>&lt;b&gt;</h1>", "Predict line 5:", "Fills <code>&lt;i&gt;</code>. The host stands still", "<svg"]
+    {
+        assert!(handout.contains(part), "{part}");
+    }
+    assert_eq!(handout.matches("<section>").count(), 1);
+}

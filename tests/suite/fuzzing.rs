@@ -9,7 +9,6 @@ use dagscope::export;
 use dagscope::host::RunOptions;
 use dagscope::import::Importer;
 use dagscope::lang::{self, Entry, Receiver};
-use dagscope::lesson::lessons;
 use dagscope::log::{Event, History};
 use dagscope::model::{Limits, MIB};
 use oorandom::Rand32;
@@ -86,7 +85,7 @@ fn mutated(dice: &mut Dice, text: &str) -> String {
 #[test]
 fn damaged_programs_are_refused_or_run() {
     let mut texts: Vec<_> = files_in("tests/programs").into_iter().map(|(_, text)| text).collect();
-    texts.extend(lessons().iter().map(|lesson| lesson.text.to_owned()));
+    texts.extend(crate::lessons::in_dag().map(|lesson| lesson.text.to_owned()));
     let is_code = |line: &&str| !line.trim_start().starts_with("//");
     let texts: Vec<_> = texts.iter().map(|text| text.lines().filter(is_code).collect::<Vec<_>>().join("\n")).collect();
     let mut runner = Runner::on(BackendKind::Dry);

@@ -2,8 +2,12 @@
 
 use crate::running::Runner;
 use dagscope::backend::BackendKind;
-use dagscope::lesson::lessons;
+use dagscope::cpp::Language;
+use dagscope::host::RunOptions;
+use dagscope::lesson::{Lesson, Notes, Quiz, lessons};
+use dagscope::log::Event;
 use dagscope::model::Severity;
+use dagscope::share::Draft;
 
 /// The lessons that show a mistake, with its code.
 const MISTAKES: [(&str, &str); 10] = [
@@ -19,6 +23,10 @@ const MISTAKES: [(&str, &str); 10] = [
     ("read-too-early", "race"),
 ];
 
+pub fn in_dag() -> impl Iterator<Item = &'static Lesson> {
+    lessons().iter().filter(|lesson| lesson.versions.iter().any(|version| version.language.is_none()))
+}
+
 /// Floats may differ in their last places, where a GPU fuses a multiply and an add.
 fn agree(ours: &[String], theirs: &[String]) -> bool {
     let words = |lines: &[String]| lines.join(" ").split([' ', ',', '[', ']']).map(String::from).collect::<Vec<_>>();
@@ -31,8 +39,8 @@ fn agree(ours: &[String], theirs: &[String]) -> bool {
 #[test]
 fn every_lesson_runs_alike_on_both_back_ends_with_only_its_own_mistake() {
     let mut runners = [BackendKind::Cpu, BackendKind::WebGpu].map(Runner::on);
-    assert!(lessons().len() >= 24);
-    for lesson in lessons() {
+    assert!(in_dag().count() >= 38);
+    for lesson in in_dag() {
         let reports = runners.each_mut().map(|runner| runner.report(lesson.text, &[]));
         let mistake = MISTAKES.iter().find(|(name, _)| *name == lesson.name).map(|(_, code)| code.to_string());
         for report in &reports {
@@ -44,4 +52,59 @@ fn every_lesson_runs_alike_on_both_back_ends_with_only_its_own_mistake() {
         let [cpu, webgpu] = &reports;
         assert!(agree(&cpu.output, &webgpu.output), "{}: {:?} and {:?}", lesson.name, cpu.output, webgpu.output);
     }
+}
+
+/// The errors and warnings that each C++ lesson is about, in CUDA and HIP and then in SYCL.
+const MISTAKES_IN_CPP: [(&str, [&str; 2]); 7] = [
+    ("threads-and-blocks", ["out_of_bounds", "out_of_bounds"]),
+    ("explicit-memory", ["", "race"]),
+    ("deferred-errors", ["crash", ""]),
+    ("stream-events", ["race", "race"]),
+    ("block-memory", ["kernel_race", "kernel_race"]),
+    ("host-accessors", ["", "deadlock"]),
+    ("write-back", ["", "stale_host_access"]),
+];
+
+fn check_versions(language: Language) {
+    let mut wrong = Vec::new();
+    for lesson in lessons() {
+        let Some(version) = lesson.versions.iter().find(|version| version.language == Some(language)) else { continue };
+        let (notes, program) = (Notes::parse(&version.text), Draft::of(&version.text).cpp().unwrap());
+        let (mut quiz, mut errors, mut faults, mut unspoken) =
+            (Quiz::new(&notes), Vec::new(), 0, notes.narration.clone());
+        for event in crate::cpp::events(&program, BackendKind::Cpu, &RunOptions::default()) {
+            quiz.observe(&event);
+            match event {
+                Event::Statement { site, .. } => _ = unspoken.remove(&site.line.number),
+                Event::Found(finding) if finding.code.severity() != Severity::Hint => {
+                    errors.extend((finding.code.severity() == Severity::Error).then(|| finding.code.to_string()));
+                    faults += 1;
+                }
+                _ => {}
+            }
+        }
+        errors.dedup();
+        let mistake = MISTAKES_IN_CPP.iter().find(|(name, _)| *name == lesson.name);
+        let mistake = mistake.map_or("", |(_, codes)| codes[usize::from(language == Language::Sycl)]);
+        let is_sound = notes.errors.is_empty() && unspoken.is_empty() && quiz.unreached().next().is_none();
+        if errors.concat() != mistake || (mistake.is_empty() && faults > 0) || !is_sound {
+            wrong.push(format!("{}: {errors:?}, {faults} faults, {unspoken:?}, {:?}", lesson.name, notes.errors));
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn every_lesson_in_cuda_has_only_its_own_mistake_and_speaks_at_real_steps() {
+    check_versions(Language::Cuda);
+}
+
+#[test]
+fn so_does_every_lesson_in_hip() {
+    check_versions(Language::Hip);
+}
+
+#[test]
+fn so_does_every_lesson_in_sycl() {
+    check_versions(Language::Sycl);
 }

@@ -141,3 +141,16 @@ fn lists_nest_deeper_than_the_stack() {
     let text = "let l = []; for n in 0..200_000 { l = [l] }; print(len(str(l)), l == l)";
     assert_eq!(Runner::cpu().output(text), ["400002 true"]);
 }
+
+#[test]
+fn rounds_that_keep_nothing_fit_in_the_data_of_a_few() {
+    let start = "kernel w(y: read_write f32) { y[i] += 1.0; }\nlet q = queue(gpu0, in_order: true)\n";
+    let upload = "let p = malloc_device(gpu0, f32, 65536); let a = iota(f32, 65536)\n";
+    for rounds in [
+        format!("{upload}for n in 0..100 {{ q.copy(p, a).wait() }}"),
+        format!("{upload}for n in 0..100 {{ q.copy(p, a) }}"),
+        "for n in 0..100 { let b = buffer(random(f32, 65536, seed: n)); q.launch(w(b)) }".into(),
+    ] {
+        works(&format!("{start}{rounds}"), &["--max-data", "4MiB", "--backend", "cpu"]);
+    }
+}

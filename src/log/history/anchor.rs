@@ -15,6 +15,8 @@ pub enum Anchor {
     AfterLine(u32),
     /// Where the program is first about to run something below this line, outside any call.
     Through(u32),
+    /// Just before the scheduler's choice that follows this many others, or the end if there is none.
+    Choice(usize),
     /// After the program's last statement, before its variables are destroyed.
     LastStatement,
     End,
@@ -41,6 +43,7 @@ impl History {
         let found = match anchor {
             Anchor::Step(step) => return Some(step).filter(|&step| step <= self.last_step()).or(end),
             Anchor::End => return end,
+            Anchor::Choice(earlier) => return self.choices().nth(earlier).map(|step| step - 1).or(end),
             Anchor::Statement { before, events } => statements
                 .get(before)
                 .and_then(|(began, _)| Some(began.saturating_add(events).min(just_before(before + 1).or(end)?))),

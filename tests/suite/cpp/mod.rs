@@ -17,6 +17,7 @@ mod command;
 mod compiler;
 mod cuda;
 mod cuda_fuzzing;
+mod experiments;
 mod host;
 mod host_fuzzing;
 mod kernels;

@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 static LESSONS: LazyLock<Vec<(String, Vec<Event>)>> = LazyLock::new(|| {
     let mut runner = Runner::cpu();
     let run = |(name, text): (String, String)| (name, runner.events(&text, &RunOptions::default()));
-    files_in("assets/lessons").into_iter().map(run).collect()
+    files_in("assets/lessons").into_iter().filter(|(name, _)| name.ends_with(".dag")).map(run).collect()
 });
 
 /// The logs of random programs, two under each cleanup policy.
