@@ -36,6 +36,15 @@ async function adapterName(): Promise<string | undefined> {
   return name ? `${name} (software)` : "a software adapter";
 }
 
+/** The text of a file in a course's folder, which must be on this site. */
+async function courseFile(folder: string, name: string): Promise<string> {
+  const address = new URL(`${folder.replace(/\/*$/, "")}/${encodeURIComponent(name)}`, location.href);
+  if (address.origin !== location.origin) throw new Error("a course must be on the same site as Dagscope");
+  const response = await fetch(address, { mode: "same-origin", cache: "no-cache" });
+  if (!response.ok) throw new Error(`the host answers ${response.status} for ${name}`);
+  return response.text();
+}
+
 /** Says so if the wasm cannot be fetched or compiled, as nothing else would. */
 function explainFailedStart({ message }: ErrorEvent): void {
   const loading = document.getElementById("loading");
@@ -52,6 +61,7 @@ Object.assign(globalThis, {
     WorkerLine,
     adapterName,
     askToKeepStorage,
+    courseFile,
     download,
     downloadPng,
     droppedFiles,

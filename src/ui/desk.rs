@@ -1,5 +1,6 @@
 //! The program that the user is working on. Whenever it changes, it is saved and run again.
 
+use super::answer::Answer;
 use super::browser::{self, Preference};
 use super::drafts::Drafts;
 use super::recorder::{Recorder, Status};
@@ -33,6 +34,7 @@ pub struct Desk {
     /// Whether a C++ program runs on the `dry` back end. It lasts only until another program is opened.
     pub is_dry: RwSignal<bool>,
     pub notes: Memo<Notes>,
+    pub answer: Answer,
     /// The draft as it was opened. It changes only when another is.
     pub opened: RwSignal<Draft>,
     /// Something that went wrong outside any run, until the user dismisses it.
@@ -55,6 +57,7 @@ impl Desk {
         let (file_name, others) = (RwSignal::new(None::<String>), RwSignal::new(Vec::new()));
         let program = move || Program::in_editor(file_name.read().as_deref(), &text.read(), &others.read());
         let remembered = Preference::Backend.get().and_then(|name| name.parse().ok());
+        let notes = Memo::new(move |_| Notes::parse(&text.read()));
         let desk = Desk {
             text,
             file_name,
@@ -63,7 +66,8 @@ impl Desk {
             is_dry: RwSignal::new(false),
             overrides: RwSignal::default(),
             backend: RwSignal::new(remembered.unwrap_or(BackendKind::WebGpu)),
-            notes: Memo::new(move |_| Notes::parse(&text.read())),
+            notes,
+            answer: Answer::new(text, notes),
             opened: RwSignal::default(),
             complaint: RwSignal::default(),
             import: RwSignal::default(),
@@ -114,6 +118,7 @@ impl Desk {
     pub fn show_saved(self, history: History, is_dry: bool, step: Step) {
         self.is_dry.set(is_dry);
         self.settled.set(self.job());
+        self.note_goals();
         self.recorder.show_saved(history, self.job(), step);
     }
 
@@ -136,7 +141,8 @@ impl Desk {
     pub fn draft(self) -> Draft {
         let (text, settings) = (self.text.get_untracked(), self.overrides.get_untracked());
         let (file_name, others) = (self.file_name.get_untracked(), self.others.get_untracked());
-        Draft { text, settings, file_name, others, saved_ms: browser::now_ms() as u64, ..self.opened.get_untracked() }
+        let (original, predictions) = (self.answer.original.get_untracked(), self.answer.predictions.get_untracked());
+        Draft { text, settings, original, file_name, others, predictions, saved_ms: browser::now_ms() as u64 }
     }
 
     /// The name of the main file, unless the program is `.dag`.
@@ -184,13 +190,20 @@ impl Desk {
         Job { text, file_name, others, compiled: None, overrides, targets, backend }
     }
 
-    /// The bundled lesson that this program is, or began as.
+    /// The lesson that this program is, or began as.
     pub fn lesson(self) -> Option<&'static Lesson> {
-        Lesson::titled(self.notes.read().title.as_deref()?).filter(|_| !self.has_import())
+        let title = self.answer.notes.read().title.clone().filter(|_| !self.has_import())?;
+        self.answer.lessons().find(|lesson| lesson.has_title(&title))
     }
 
     pub fn next_lesson(self) -> Option<&'static Lesson> {
-        self.lesson().filter(|_| !self.is_embedded)?.next()
+        let open = self.lesson().filter(|_| !self.is_embedded)?;
+        let mut later = self.answer.lessons().skip_while(|lesson| !std::ptr::eq(*lesson, open)).skip(1);
+        // Someone who is learning one API passes over the topics that it lacks.
+        let language = self.language.get();
+        let is_for_them =
+            |lesson: &&Lesson| lesson.versions.iter().any(|it| it.language.is_none() || it.language == language);
+        later.find(is_for_them).filter(|next| next.number > open.number)
     }
 
     /// In the language that is open, if the lesson has it.
@@ -221,8 +234,9 @@ impl Desk {
         if !self.may_leave() {
             return false;
         }
-        if Notes::parse(&draft.text).goals.iter().any(|goal| goal.needs_original()) {
-            draft.original = Some(draft.text.clone());
+        let Notes { goals, predictions, .. } = Notes::parse(&draft.text);
+        if !goals.is_empty() || !predictions.is_empty() {
+            draft.original.get_or_insert_with(|| draft.text.clone());
         }
         self.drafts.begin(&draft);
         self.load(draft, targets);
@@ -250,6 +264,7 @@ impl Desk {
         self.others.set(draft.others.clone());
         self.is_dry.set(false);
         self.overrides.set(draft.settings.clone());
+        self.answer.load(&draft);
         self.opened.set(draft);
         self.import.set(None);
         self.complaint.set(None);
@@ -278,11 +293,21 @@ impl Desk {
         self.run([Some(kept), edited].into_iter().flatten().collect());
     }
 
+    fn note_goals(self) {
+        self.recorder.has_goals.set_value(!self.answer.notes.read_untracked().goals.is_empty());
+    }
+
+    pub fn run_to(self, place: Anchor) {
+        self.set_address("");
+        self.run(vec![place]);
+    }
+
     fn run(self, aims: Vec<Anchor>) {
         let job = self.job();
         self.settled.set(job.clone());
         self.drafts.save(&self.draft());
         self.drafts.note_run();
+        self.note_goals();
         self.recorder.record(job, aims);
     }
 
@@ -317,7 +342,12 @@ impl Desk {
 
     pub fn download(self) {
         let draft = self.draft();
-        browser::download(&draft.name_to_save_as(), draft.text.as_bytes());
+        // An answer's file says which exercise it answers. One too large for that is still saved.
+        let is_answer = draft.original.as_ref().is_some_and(|original| {
+            *original != draft.text || !draft.predictions.is_empty() || !draft.settings.is_empty()
+        });
+        let text = draft.stamped().ok().filter(|_| is_answer).unwrap_or_else(|| draft.text.clone());
+        browser::download(&draft.name_to_save_as(), text.as_bytes());
         for file in &draft.others {
             browser::download(file.name.rsplit('/').next().unwrap_or_default(), file.text.as_bytes());
         }

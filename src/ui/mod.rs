@@ -1,5 +1,6 @@
 //! The app: Leptos components, a folder for each panel. It knows the log, and nothing of the runtime.
 
+mod answer;
 mod browser;
 mod compiler;
 mod data;

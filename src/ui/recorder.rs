@@ -47,6 +47,8 @@ pub struct Recorder {
     pub questions: RwSignal<Vec<Question>>,
     /// Only of a program that has goals, once its run has ended.
     pub outcome: RwSignal<Option<Outcome>>,
+    /// Whether the next run answers an exercise, which its own text may no longer say.
+    pub has_goals: StoredValue<bool>,
     worker: WorkerLine,
     /// Counts recordings, so that a task can tell when it has been superseded.
     ticket: StoredValue<u32>,
@@ -75,6 +77,7 @@ impl Default for Recorder {
             listings: RwSignal::default(),
             questions: RwSignal::default(),
             outcome: RwSignal::default(),
+            has_goals: StoredValue::new(false),
             worker: WorkerLine::default(),
             ticket: StoredValue::new(0),
             paused: StoredValue::new(None),
@@ -109,7 +112,7 @@ impl Recorder {
 
     /// Shows a saved run of `job`, with all that running it would have given.
     pub fn show_saved(self, history: History, job: Job, step: Step) {
-        let mut lesson = lesson_watchers(&job.text);
+        let mut lesson = lesson_watchers(&job.text, self.has_goals.get_value());
         watch(&mut lesson, &history, history.first_step());
         let stored_target = |device: DeviceId, target: &mut Target| {
             job.targets.get(device.index()).inspect(|stored| target.clone_from(stored));
@@ -174,7 +177,7 @@ impl Recorder {
         self.problems.set(compiled.as_ref().err().cloned().unwrap_or_default());
         self.outcome.set(None);
         let Ok(listings) = compiled else { return Ok(Status::Rejected) };
-        let lesson = lesson_watchers(&job.text);
+        let lesson = lesson_watchers(&job.text, self.has_goals.get_value());
         let unshown = Some((History::default(), listings));
         self.pull(Recording { ticket, job, unshown, aims, shown_at: 0, lesson }).await
     }
@@ -249,9 +252,9 @@ impl Recorder {
 }
 
 /// What works out a lesson's questions and goals from its run. None for a program that has neither.
-fn lesson_watchers(text: &str) -> Option<(Quiz, Outcome)> {
+fn lesson_watchers(text: &str, has_goals: bool) -> Option<(Quiz, Outcome)> {
     let notes = Notes::parse(text);
-    (!notes.predictions.is_empty() || !notes.goals.is_empty()).then(|| (Quiz::new(&notes), Outcome::of(text)))
+    (has_goals || !notes.predictions.is_empty()).then(|| (Quiz::new(&notes), Outcome::of(text)))
 }
 
 fn watch(lesson: &mut Option<(Quiz, Outcome)>, history: &History, from: Step) {

@@ -82,10 +82,12 @@ impl Stepper {
         }
     }
 
-    /// The nearest step at which a lesson asks for a prediction, or gives its answer.
+    /// The nearest step at which a lesson asks for a prediction or gives its answer, or the user is the scheduler.
     fn question(self, direction: Direction) -> Option<Step> {
         let (from, questions) = (self.playback.cursor.get_untracked(), self.recorder.questions.read_untracked());
-        let steps = questions.iter().flat_map(|question| [question.asked, question.settled]);
+        let history = self.playback.history.read_untracked();
+        let choices = history.choices().map(|step| step - 1);
+        let steps = questions.iter().flat_map(|question| [question.asked, question.settled]).chain(choices);
         match direction {
             Direction::Forward => steps.filter(|&step| step > from).min(),
             Direction::Back => steps.filter(|&step| step < from).max(),

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { App, LESSONS, expect, test } from "./support/app.js";
 
 const RACE = `
@@ -41,13 +42,14 @@ function playToEnd(slider) {
 
 test("every lesson in the gallery plays to its end @both", async ({ app, page }) => {
   test.setTimeout(600_000);
-  expect(LESSONS.size).toBeGreaterThanOrEqual(24);
+  const names = new Set(readdirSync("assets/lessons").map((file) => file.replace(/^\w+-\d+-|\.\w+$/g, "")));
+  expect(names.size).toBeGreaterThanOrEqual(48);
   await app.open();
-  for (const [name, text] of LESSONS) {
+  for (const [position, name] of [...names].entries()) {
     await test.step(name, async () => {
       await app.button(/^Lesson \d/).click();
-      await page.getByRole("dialog").getByText(text.match(/^\/\/! (.*)/)[1]).first().click();
-      await expect(page).toHaveURL(new RegExp(`lesson=${name}$`));
+      await page.getByRole("dialog").locator("ol .lesson").nth(position).click();
+      await expect(page).toHaveURL(new RegExp(`lesson=${name}(&|$)`));
       await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
       expect((await app.slider.evaluate(playToEnd)).length).toBeGreaterThan(0);
       await expect(app.alert).toHaveCount(0);

@@ -24,6 +24,8 @@ extern "C" {
     pub fn keep_for_offline();
     #[wasm_bindgen(js_name = askToKeepStorage)]
     pub fn ask_to_keep_storage();
+    #[wasm_bindgen(js_name = courseFile, catch)]
+    pub async fn course_file(folder: &str, name: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = adapterName)]
     pub async fn adapter_name() -> JsValue;
 }
@@ -59,13 +61,13 @@ pub fn home() -> String {
     address.split(['?', '#']).next().unwrap_or_default().into()
 }
 
-/// The parameters that say how the page looks. They stay in the address whatever is opened.
-const LOOK: [&str; 2] = ["present", "theme"];
+/// The parameters that stay in the address whatever is opened.
+const LASTING: [&str; 3] = ["present", "theme", "course"];
 
 /// Changes the query and fragment, without adding to the history.
 pub fn set_address(ending: &str) {
     let Ok(address) = Url::new(&(home() + ending)) else { return };
-    for name in LOOK {
+    for name in LASTING {
         query(name).inspect(|value| address.search_params().set(name, value));
     }
     replace_address(&address);

@@ -44,6 +44,8 @@ pub enum Preference {
     Backend,
     /// Whether this browser has been here before.
     TourSeen,
+    /// A line for each.
+    LessonsDone,
     /// The id of this tab's draft. Each tab has its own.
     OpenDraft,
 }

@@ -1,20 +1,56 @@
-//! Decides what the page opens with: a link, a named lesson, this tab's draft, the latest draft or the first lesson.
+//! Decides what the page opens with: a link, a named lesson, a draft, a course or the opening lesson.
 
-use crate::lesson::{Lesson, lessons};
+use crate::lesson::{COURSE_INDEX, Course, CourseIndex, Lesson, opening_lesson};
 use crate::log::history::Anchor;
-use crate::share::{Draft, Link};
+use crate::model::Bytes;
+use crate::share::{Draft, Link, MOST_BYTES};
 use crate::ui::Desk;
 use crate::ui::browser::{self, Preference};
+use crate::ui::recorder::Status;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 pub fn open_address(desk: Desk) {
-    let asked = open_link(desk).or_else(|| open_lesson(desk));
-    if asked != Some(Ok(())) && !reopen_draft(desk) {
-        desk.open(Draft::of(lessons()[0].text));
+    match browser::query("course") {
+        None => open_program(desk),
+        Some(folder) => {
+            desk.recorder.status.set(Status::Recording);
+            spawn_local(async move {
+                let course = fetch_course(&folder).await;
+                desk.answer.course.set(course.as_ref().ok().copied());
+                untrack(|| open_program(desk));
+                if let Err(why) = course {
+                    desk.complaint.set(Some(format!("The course `{folder}` could not be opened: {why}.")));
+                }
+            });
+        }
     }
-    desk.complaint.set(asked.and_then(Result::err));
     // A link pasted over this page's address changes only the fragment, which loads nothing.
     window_event_listener_untyped("hashchange", move |_| desk.complaint.set(open_link(desk).and_then(Result::err)));
+}
+
+fn open_program(desk: Desk) {
+    let (asked, course) = (open_link(desk).or_else(|| open_lesson(desk)), desk.answer.course.get_untracked());
+    if asked != Some(Ok(())) && !reopen_draft(desk, course.is_none()) {
+        match course.and_then(|course| course.lessons.first()) {
+            Some(first) => desk.open_lesson_in(first, first.versions[0].language),
+            None => desk.open(Draft::of(opening_lesson().text)),
+        }
+    }
+    desk.complaint.set(asked.and_then(Result::err));
+}
+
+async fn fetch_course(folder: &str) -> Result<&'static Course, String> {
+    let fetch =
+        async |name: &str| match browser::course_file(folder, name).await.map_err(browser::describe)?.as_string() {
+            Some(text) if text.len() <= MOST_BYTES => Ok(text),
+            _ => Err(format!("{name} is over the limit of {}", Bytes(MOST_BYTES as u64))),
+        };
+    let (index, mut texts) = (CourseIndex::parse(&fetch(COURSE_INDEX).await?)?, Vec::new());
+    for file in &index.files {
+        texts.push(fetch(file).await?);
+    }
+    Ok(Course::of(index, texts))
 }
 
 fn open_link(desk: Desk) -> Option<Result<(), String>> {
@@ -30,14 +66,17 @@ fn open_link(desk: Desk) -> Option<Result<(), String>> {
 }
 
 fn open_lesson(desk: Desk) -> Option<Result<(), String>> {
-    Some(Lesson::named(&browser::query("lesson")?).and_then(|lesson| {
+    let name = browser::query("lesson")?;
+    let lesson = untrack(|| desk.answer.lessons().find(|lesson| lesson.name == name));
+    Some(lesson.map_or_else(|| Lesson::named(&name), Ok).and_then(|lesson| {
         let version = browser::query("language").map(|name| lesson.version_named(&name)).transpose()?;
         desk.open_lesson_in(lesson, version.and_then(|version| version.language));
         Ok(())
     }))
 }
 
-fn reopen_draft(desk: Desk) -> bool {
-    let latest = || desk.drafts.list().first().is_some_and(|(id, _)| desk.reopen(id));
+/// This tab's own draft, or else, with `or_latest`, that of any tab.
+fn reopen_draft(desk: Desk, or_latest: bool) -> bool {
+    let latest = || or_latest && desk.drafts.list().first().is_some_and(|(id, _)| desk.reopen(id));
     !desk.is_embedded && (Preference::OpenDraft.get().is_some_and(|id| desk.reopen(&id)) || latest())
 }

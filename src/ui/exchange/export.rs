@@ -15,9 +15,22 @@ struct Format {
     form: Form,
 }
 
-const FORMATS: [Format; 7] = [
+const FORMATS: [Format; 10] = [
     Format { name: "Graph as SVG", hint: "This step, fit for a slide", ending: ".svg", form: Form::Graph },
     Format { name: "Graph as PNG", hint: "The same, as pixels", ending: ".png", form: Form::Graph },
+    Format {
+        name: "Timeline as SVG",
+        hint: "The whole run, fit for a slide",
+        ending: "-timeline.svg",
+        form: Form::Timeline,
+    },
+    Format { name: "Timeline as PNG", hint: "The same, as pixels", ending: "-timeline.png", form: Form::Timeline },
+    Format {
+        name: "Handout",
+        hint: "The lesson’s steps, as a page to print",
+        ending: "-handout.html",
+        form: Form::Handout,
+    },
     Format {
         name: "Memory chart as SVG",
         hint: "Each device's use over time",
@@ -74,9 +87,10 @@ impl Exporter {
         spawn_local(async move {
             let saved = async {
                 let Exported { bytes, omissions } = exported.await?;
-                match ending {
-                    ".png" => browser::download_png(&file, &String::from_utf8_lossy(&bytes)).await?,
-                    _ => browser::download(&file, &bytes),
+                if ending.ends_with(".png") {
+                    browser::download_png(&file, &String::from_utf8_lossy(&bytes)).await?;
+                } else {
+                    browser::download(&file, &bytes);
                 }
                 Ok::<_, String>(omissions)
             };

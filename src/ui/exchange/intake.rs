@@ -131,7 +131,8 @@ impl Intake {
             return Err(too_large(MOST_BYTES as u64));
         }
         let text = import::source_text(name, &bytes).map_err(|why| format!("{name}: {why}."))?;
-        desk.open(Draft { file_name: Some(name.into()), ..Draft::of(&text) });
+        let draft = Draft::of_file(&text).map_err(|why| format!("The last line of {name} is at fault. {why}"))?;
+        desk.open(Draft { file_name: Some(name.into()), ..draft });
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use wasm_bindgen_futures::JsFuture;
 /// Mail and chat programs often cut links that are longer.
 const SAFE_LENGTH: usize = 8000;
 
-fn fragment(desk: Desk) -> Result<String, LinkError> {
+fn link(desk: Desk) -> Link {
     let playback = desk.recorder.playback;
     let targets = playback.history.read().devices().iter().map(|device| device.target.clone()).collect();
     let (step, is_dry) = (playback.cursor.get(), desk.is_dry.get());
@@ -18,7 +18,36 @@ fn fragment(desk: Desk) -> Result<String, LinkError> {
     desk.text.track();
     desk.others.track();
     desk.overrides.track();
-    Link { targets, step, is_dry, ..Link::of(desk.draft()) }.encode()
+    desk.answer.predictions.track();
+    let link = Link::of(desk.draft());
+    let original = link.original.filter(|original| *original != link.text);
+    Link { targets, step, is_dry, original, ..link }
+}
+
+/// Of this step. The reader makes predictions of their own.
+fn fragment(desk: Desk) -> Result<String, LinkError> {
+    Link { predictions: Default::default(), ..link(desk) }.encode()
+}
+
+/// What a lesson has beside the link to this step: a link to its start, and a way to hand an answer in.
+fn for_a_class(desk: Desk) -> Option<impl IntoView> {
+    let (home, link) = (browser::home(), link(desk));
+    let is_answer = link.original.is_some() || !link.predictions.is_empty() || !link.settings.is_empty();
+    let is_answer = is_answer && desk.answer.original.read().is_some();
+    let step = desk.recorder.playback.history.read().locate(desk.notes.read().opening()).unwrap_or(0);
+    let start = Link { step, predictions: Default::default(), ..link.clone() }.encode().ok()?;
+    let answer = link.encode().ok().filter(|_| is_answer).map(|answer| {
+        view! {
+            <Copyable label="Hand in: your program and predictions" text=format!("{home}#{answer}") />
+            <button class="button" on:click=move |_| desk.download()>"Hand in as a file"</button>
+        }
+    });
+    let start = desk
+        .notes
+        .read()
+        .is_lesson()
+        .then(|| view! { <Copyable label="Link to the lesson’s start" text=format!("{home}#{start}") /> });
+    Some((start, answer))
 }
 
 #[component]
@@ -38,6 +67,7 @@ pub fn ShareMenu() -> impl IntoView {
             );
             view! {
                 <Copyable label="Link to this step" text=format!("{home}#{fragment}") />
+                {for_a_class(desk)}
                 <Copyable label="Embed in a slide or page" text=frame />
                 <p class="hint">
                     "The program, its policies and the step are inside the link, and are sent to no server."

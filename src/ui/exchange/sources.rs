@@ -49,7 +49,11 @@ pub async fn open(desk: Desk, mut files: Vec<Candidate<File>>) -> Result<Option<
             return Ok(Some(format!("Added to the program: {}.", names.join(", "))));
         }
     }
-    desk.open(Draft::of_cpp(&program));
+    let draft = Draft::of_cpp(&program);
+    let answer = Draft::of_file(&draft.text)
+        .map_err(|why| format!("The last line of {} is at fault. {why}", program.main().name))?;
+    let others = if draft.others.is_empty() { answer.others } else { draft.others };
+    desk.open(Draft { file_name: draft.file_name, others, ..answer });
     Ok(match &left_out[..] {
         [] if program.files.iter().all(is_header) => Some("These are only headers, so there is nothing to run.".into()),
         [] => None,

@@ -3,6 +3,7 @@
 use crate::analysis::Sentence;
 use crate::backend::BackendKind;
 use crate::model::Code;
+use crate::share::Overrides;
 use crate::ui::Desk;
 use crate::ui::recorder::{PAUSE_AFTER, Status};
 use crate::ui::widgets::{Glyph, IconButton, Spoken};
@@ -52,7 +53,25 @@ pub fn Notices() -> impl IntoView {
             view! { <IconButton glyph=Glyph::Close label="Dismiss" on:click=move |_| desk.complaint.set(None) /> };
         desk.complaint.get().map(|complaint| notice(complaint, dismiss))
     };
-    (complaint, about_saving, about_run, about_device)
+    let about_policy = move || {
+        let (number, name, value) = overruled_line(&desk.text.read(), &desk.overrides.read())?;
+        let words = format!("`{name}` is `{value}`, as chosen under Policies. That wins over line {number}.");
+        Some(notice(words, action(format!("Use line {number}"), move || drop(desk.overrides.write().remove(&name)))))
+    };
+    (complaint, about_saving, about_run, about_device, about_policy)
+}
+
+/// The first `set` line that a policy overrules: its number, and the policy's name and value.
+fn overruled_line(text: &str, overrides: &Overrides) -> Option<(u32, String, String)> {
+    // The scheduler's picks are meant to replace the empty list.
+    let is_overruled = |name: &str| overrides.get(name).filter(|_| name != "choices");
+    (1..).zip(text.lines().take_while(|_| !overrides.is_empty())).find_map(|(number, line)| {
+        let (name, value) =
+            line.trim_start().trim_start_matches("//@").trim_start().strip_prefix("set ")?.split_once('=')?;
+        let chosen =
+            is_overruled(name.trim()).filter(|chosen| value.split(['/', ';']).next().map(str::trim) != Some(chosen))?;
+        Some((number, name.trim().into(), chosen.clone()))
+    })
 }
 
 pub(super) fn notice(words: impl Into<String>, actions: impl IntoView + 'static) -> AnyView {

@@ -4,7 +4,7 @@ use crate::analysis::Sentence;
 use crate::lang::apply_override;
 use crate::model::{AllocatorKind, CleanupPolicy, Coherence, Locking, Settings, Tracking};
 use crate::share::Overrides;
-use crate::ui::teaching::SeedSearch;
+use crate::ui::teaching::{SchedulerSwitch, SeedSearch};
 use crate::ui::widgets::Spoken;
 use crate::ui::{Desk, Playback};
 use leptos::prelude::*;
@@ -49,6 +49,7 @@ pub fn Policies() -> impl IntoView {
     view! {
         <PolicyForm overrides=desk.overrides playback=desk.recorder.playback />
         <SeedSearch />
+        <SchedulerSwitch />
     }
 }
 

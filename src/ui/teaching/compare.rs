@@ -3,6 +3,7 @@
 use super::Comparison;
 use super::gallery::own_drafts;
 use crate::log::History;
+use crate::log::history::{Direction, Stride};
 use crate::model::{Bytes, Nanoseconds};
 use crate::share::Draft;
 use crate::ui::graph::GraphPanel;
@@ -59,6 +60,15 @@ pub fn CompareView() -> impl IntoView {
             </div>
         }
     };
+    // B may have statements beyond the last of A's. It falls back into step when A next moves.
+    let step_alone = move |label: &'static str, face: &'static str, direction| {
+        let step = move |_| {
+            let next =
+                rival.playback.with_state(|state| state.history().stop(state.step(), Stride::Statement, direction));
+            rival.playback.seek(next);
+        };
+        view! { <button class="button is-quiet" aria-label=label title=label on:click=step>{face}</button> }
+    };
     let face = || view! { "Change B" <Icon glyph=Glyph::Down /> };
     view! {
         <section class="compare" aria-label="Comparison">
@@ -66,6 +76,8 @@ pub fn CompareView() -> impl IntoView {
             <div class="rivals">
                 <Side name="A" recorder=own other=rival.playback>""</Side>
                 <Side name="B" recorder=rival other=own.playback>
+                    {step_alone("Step B back", "‹", Direction::Back)}
+                    {step_alone("Step B forward", "›", Direction::Forward)}
                     <Menu class="policies" face>
                         <RivalSource />
                         <PolicyForm overrides=comparison.overrides playback=rival.playback />
@@ -84,6 +96,12 @@ fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Child
         if *playback.source.read() != *other.source.read() {
             parts.push(if name == "A" { "the program in the editor" } else { "another program" }.into());
         }
+        let history = playback.history.read();
+        let ending = history.findings().last().filter(|_| history.summary().is_some_and(|summary| !summary.finished));
+        parts.extend(
+            ending
+                .map(|(_, last)| format!("ends in {} on line {}", last.code.to_string().replace('_', " "), last.line)),
+        );
         match *recorder.status.read() {
             Status::Rejected => "does not compile".into(),
             Status::Held => "nothing to run".into(),
@@ -121,6 +139,13 @@ fn RivalSource() -> impl IntoView {
         }),
     );
     sources.extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft))));
+    let language = desk.language.get_untracked();
+    sources.extend(untrack(|| desk.answer.lessons()).map(|lesson| {
+        (
+            format!("Lesson {}: {}", lesson.number, lesson.summary_in(language).0),
+            Some(Draft::of(lesson.text_in(language))),
+        )
+    }));
     let current = comparison.program.get_untracked();
     let is_current = |(_, draft): &(String, Option<Draft>)| {
         draft.as_ref().map(|draft| (&draft.text, &draft.others))
@@ -136,10 +161,7 @@ fn RivalSource() -> impl IntoView {
     let options = sources.iter().enumerate().map(option).collect_view();
     let choose = move |event| {
         let text = sources[event_target_value(&event).parse().unwrap_or(0)].1.clone();
-        // With another program, the policies start out equal, so that only one thing differs.
-        if text.is_some() {
-            comparison.overrides.set(desk.overrides.get());
-        }
+        text.iter().for_each(|draft| comparison.overrides.set(draft.settings.clone()));
         comparison.program.set(text);
     };
     view! {

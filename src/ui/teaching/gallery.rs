@@ -1,5 +1,6 @@
 //! The lessons of both tracks, the user's drafts, and files.
 
+use super::progress::is_done;
 use super::versions::language_name;
 use crate::cpp::Language;
 use crate::lesson::{Lesson, Track, lessons, new_program};
@@ -35,31 +36,6 @@ pub fn Gallery() -> impl IntoView {
         let label = format!("New program in {name}");
         view! { <button class="button is-primary" aria-label=label on:click=begin>{name}</button> }
     };
-    let entry = move |lesson: &'static Lesson| {
-        let choose = move |_| {
-            open.set(false);
-            desk.open_lesson(lesson);
-        };
-        let is_open = desk.lesson().is_some_and(|open| open.number == lesson.number);
-        view! {
-            <li>
-                <button class="lesson" aria-current=is_open.to_string() on:click=choose>
-                    <span class="lesson-number">{lesson.number}</span>
-                    <strong>
-                        {lesson.title()}
-                        {(!lesson.notes.goals.is_empty()).then(|| view! { " " <span class="count">"exercise"</span> })}
-                    </strong>
-                    <span class="hint">{lesson.point().replace('`', "")}</span>
-                </button>
-            </li>
-        }
-    };
-    let track = move |track: Track| {
-        view! {
-            <h3>{track.title()}</h3>
-            <ol class="lessons">{lessons().iter().filter(|lesson| lesson.track == track).map(entry).collect_view()}</ol>
-        }
-    };
     view! {
         <div class="picker gallery-picker">
             <button class="button is-quiet" aria-haspopup="dialog" title="Lessons and drafts" on:click=move |_| open.set(true)>
@@ -81,8 +57,67 @@ pub fn Gallery() -> impl IntoView {
                 <span class="hint">"Or drop a program, its folder, a saved run or dumps anywhere on the page."</span>
             </div>
             <DraftList open />
-            {move || Track::iter().map(track).collect_view()}
+            <LessonList open />
         </Dialog>
+    }
+}
+
+#[component]
+fn LessonList(open: RwSignal<bool>) -> impl IntoView {
+    let (desk, search) = (expect_context::<Desk>(), RwSignal::new(String::new()));
+    // The course is in C++, so it opens in the reader's API, or else in the first that a topic has.
+    let language_of = move |lesson: &Lesson| {
+        let wanted = desk.language.get_untracked();
+        let has_it = wanted.is_some() && lesson.versions.iter().any(|version| version.language == wanted);
+        if has_it { wanted } else { lesson.versions[0].language }
+    };
+    let entry = move |lesson: &'static Lesson| {
+        let language = language_of(lesson);
+        let choose = move |_| {
+            open.set(false);
+            desk.open_lesson_in(lesson, language);
+        };
+        let is_open = desk.lesson().is_some_and(|open| std::ptr::eq(open, lesson));
+        let (title, point, is_exercise) = lesson.summary_in(language);
+        let languages: Vec<String> = lesson.versions.iter().map(|version| language_name(version.language)).collect();
+        view! {
+            <li>
+                <button class="lesson" aria-current=is_open.to_string() on:click=choose>
+                    <span class="lesson-number">{lesson.number}</span>
+                    <strong>
+                        {title}
+                        {is_exercise.then(|| view! { " " <span class="count">"exercise"</span> })}
+                        {is_done(lesson).then(|| view! { " " <span class="count is-done">"done"</span> })}
+                    </strong>
+                    <span class="hint">{point.replace('`', "")} " " <span class="muted">{format!("({})", languages.join(", "))}</span></span>
+                </button>
+            </li>
+        }
+    };
+    let sections = move || {
+        let wanted = search.read().to_lowercase();
+        let is_found = |lesson: &&Lesson| {
+            let has = |word: &str| {
+                lesson.name.contains(word) || lesson.versions.iter().any(|it| it.text.to_lowercase().contains(word))
+            };
+            wanted.split_whitespace().all(has)
+        };
+        let own =
+            desk.answer.course.get().map(|course| (&*course.title, course.lessons.iter().filter(is_found).collect()));
+        let bundled = Track::iter()
+            .map(|track| (track.title(), lessons().iter().filter(|it| it.track == track).filter(is_found).collect()));
+        let sections: Vec<(&str, Vec<&Lesson>)> =
+            own.into_iter().chain(bundled).filter(|(_, found): &(_, Vec<_>)| !found.is_empty()).collect();
+        let nothing =
+            sections.is_empty().then(|| view! { <p class="muted" role="status">"No lesson has those words."</p> });
+        let section = |(title, found): (&'static str, Vec<&'static Lesson>)| {
+            view! { <h3>{title}</h3> <ol class="lessons">{found.into_iter().map(entry).collect_view()}</ol> }
+        };
+        (nothing, sections.into_iter().map(section).collect_view())
+    };
+    view! {
+        <input type="search" class="lesson-search" aria-label="Search the lessons" placeholder="Search the lessons, or their code" bind:value=search />
+        {sections}
     }
 }
 

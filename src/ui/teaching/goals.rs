@@ -1,8 +1,9 @@
 //! An exercise's goals, checked against each run.
 
-use crate::lesson::{Goal, Grade, Outcome};
+use super::progress::mark_open_lesson_done;
+use crate::lesson::{Goal, Grade, Outcome, Question};
 use crate::ui::browser::WorkerLine;
-use crate::ui::widgets::{Glyph, Icon};
+use crate::ui::widgets::{Glyph, Icon, Prose};
 use crate::ui::{Desk, compiler};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
@@ -18,9 +19,22 @@ pub fn Goals() -> impl IntoView {
             (_, None) if goal.needs_original() => None,
             (outcome, original) => Some(goal.grade(outcome, original.and_then(Option::as_ref))),
         };
-        desk.notes.read().goals.iter().map(|goal| (goal.to_string().replace('`', ""), grade(goal))).collect()
+        desk.answer.notes.read().goals.iter().map(|goal| (goal.to_string().replace('`', ""), grade(goal))).collect()
     });
     let is_solved = move || grades.read().iter().all(|(_, grade)| grade.as_ref().is_some_and(|grade| grade.met));
+    // A goal such as "No race" would answer the lesson's questions, so they come first.
+    let is_due = Memo::new(move |_| {
+        let is_ahead = |question: &Question| question.settled > desk.recorder.playback.cursor.get();
+        let is_untouched = *desk.text.read() == *desk.answer.exercise.read() && desk.overrides.read().is_empty();
+        let is_asking = desk.recorder.questions.read().iter().any(is_ahead) || desk.recorder.outcome.read().is_none();
+        let has_questions = !desk.answer.notes.read().predictions.is_empty();
+        !(grades.read().is_empty() || desk.has_import() || is_untouched && has_questions && is_asking)
+    });
+    Effect::new(move |_| {
+        if is_due.get() && is_solved() {
+            mark_open_lesson_done(desk);
+        }
+    });
     let goal = |(words, grade): (String, Option<Grade>)| {
         let (state, glyph) = match &grade {
             Some(Grade { met: true, .. }) => ("met", Glyph::Check),
@@ -38,12 +52,54 @@ pub fn Goals() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || !grades.read().is_empty()>
+        <Show when=move || is_due.get()>
             <div class="goals">
                 <strong aria-live="polite">{move || if is_solved() { "Solved" } else { "Goals" }}</strong>
                 <ul aria-label="Goals">{move || grades.get().into_iter().map(goal).collect_view()}</ul>
             </div>
+            <Show when=move || !is_solved()>
+                <Hints />
+            </Show>
+            <EditedGoals />
         </Show>
+    }
+}
+
+#[component]
+fn Hints() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let (hints, shown) = (Memo::new(move |_| desk.answer.notes.read().hints.clone()), RwSignal::new(0));
+    Effect::watch(move || hints.track(), move |(), _, _| shown.set(0), false);
+    let words = move || {
+        let text = hints.read()[..shown.get().min(hints.read().len())].join(" ");
+        view! { <Prose text playback=desk.recorder.playback /> }
+    };
+    view! {
+        <p class="explanation hints" hidden=move || hints.read().is_empty()>
+            <span aria-live="polite">{words}</span>
+            <button class="link-button" hidden=move || { shown.get() >= hints.read().len() } on:click=move |_| *shown.write() += 1>
+                {move || if shown.get() == 0 { "Show a hint" } else { "Show another hint" }}
+            </button>
+        </p>
+    }
+}
+
+/// Tells an author why a change to the goals has no effect.
+#[component]
+fn EditedGoals() -> impl IntoView {
+    let desk = expect_context::<Desk>();
+    let is_edited = move || desk.notes.read().goals != desk.answer.notes.read().goals;
+    let adopt = move |_| {
+        desk.answer.original.set(None);
+        desk.run_again();
+    };
+    view! {
+        <p class="explanation hints" hidden=move || !is_edited()>
+            "The goals come from the exercise, not from your text. "
+            <Show when=move || desk.lesson().is_none() fallback=|| "To write an exercise of your own, change its title.">
+                <button class="link-button" on:click=adopt>"I am its author: use my text’s goals"</button>
+            </Show>
+        </p>
     }
 }
 
@@ -52,10 +108,9 @@ fn original_outcome(desk: Desk) -> RwSignal<Option<Option<Outcome>>> {
     let outcome = RwSignal::new(None);
     let worker = WorkerLine::default();
     on_cleanup(move || worker.end());
-    // An author who adds such a goal to a program of their own has no earlier version of it.
     let job = Memo::new(move |_| {
-        desk.notes.read().goals.iter().any(Goal::needs_original).then(|| Job {
-            text: desk.opened.read().original.clone().unwrap_or_else(|| desk.text.get()),
+        desk.answer.notes.read().goals.iter().any(Goal::needs_original).then(|| Job {
+            text: desk.answer.exercise.get(),
             file_name: desk.file_name.get(),
             others: desk.opened.read().others.clone(),
             backend: desk.backend.get(),

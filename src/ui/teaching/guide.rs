@@ -2,6 +2,8 @@
 
 use super::goals::Goals;
 use super::prediction::Prediction;
+use super::progress::mark_open_lesson_done;
+use super::scheduler::Scheduler;
 use crate::lesson::Notes;
 use crate::log::State;
 use crate::log::history::{Anchor, Direction, Stride};
@@ -32,10 +34,7 @@ impl Guide {
     pub fn new(desk: Desk, stepper: Stepper) -> Guide {
         let (recorder, playback) = (desk.recorder, desk.recorder.playback);
         let notes = Memo::new(move |_| Notes::parse(&playback.source.read()));
-        let is_lesson = Memo::new(move |_| {
-            let Notes { introduction, narration, goals, predictions, .. } = &*notes.read();
-            !(introduction.is_empty() && narration.is_empty() && goals.is_empty() && predictions.is_empty())
-        });
+        let is_lesson = Memo::new(move |_| notes.read().is_lesson());
         let opening = Memo::new(move |_| playback.history.read().locate(notes.read().opening()));
         let is_at_opening = Memo::new(move |_| opening.get() == Some(playback.cursor.get()));
         let is_asking = Memo::new(move |_| {
@@ -61,7 +60,7 @@ impl Guide {
 /// The questions that are open at this step, and the goals.
 #[component]
 pub fn Exercise() -> impl IntoView {
-    let (recorder, guide) = (expect_context::<Desk>().recorder, expect_context::<Guide>());
+    let recorder = expect_context::<Desk>().recorder;
     let questions = move || {
         let (cursor, generation) = (recorder.playback.cursor.get(), recorder.playback.generation.get());
         let open =
@@ -69,12 +68,11 @@ pub fn Exercise() -> impl IntoView {
         open.map(move |question| (generation, question))
     };
     view! {
-        <Show when=move || guide.is_lesson.get()>
-            <For each=questions key=|(generation, question)| (*generation, question.asked) let((_, question))>
-                <Prediction question />
-            </For>
-            <Goals />
-        </Show>
+        <For each=questions key=|(generation, question)| (*generation, question.asked) let((_, question))>
+            <Prediction question />
+        </For>
+        <Scheduler />
+        <Goals />
     }
 }
 
@@ -84,6 +82,11 @@ pub fn NextLesson() -> impl IntoView {
     let playback = desk.recorder.playback;
     let last_statement = Memo::new(move |_| playback.history.read().locate(Anchor::LastStatement));
     let is_over = Memo::new(move |_| last_statement.get().is_some_and(|last| playback.cursor.get() >= last));
+    Effect::new(move |_| {
+        if is_over.get() && desk.answer.notes.read_untracked().goals.is_empty() {
+            mark_open_lesson_done(desk);
+        }
+    });
     move || {
         let next = desk.next_lesson().filter(|_| is_over.get())?;
         Some(

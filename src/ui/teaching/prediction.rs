@@ -7,14 +7,22 @@ use leptos::prelude::*;
 
 #[component]
 pub fn Prediction(question: Question) -> impl IntoView {
-    let playback = expect_context::<Desk>().recorder.playback;
-    let Question { line, asked, settled, prompt, answer, .. } = question;
+    let desk = expect_context::<Desk>();
+    let playback = desk.recorder.playback;
+    let Question { line, asked, settled, prompt, answer, explanation } = question;
     let (picked, typed) = (RwSignal::new(Vec::<usize>::new()), RwSignal::new(String::new()));
     let has_guessed = RwSignal::new(false);
     let is_revealed = Memo::new(move |_| playback.cursor.get() == settled && settled > asked);
     let takes_one = matches!(answer, Answer::One(_));
+    let judge = StoredValue::new(answer.clone());
     let check = move || {
         has_guessed.set(true);
+        // Lines shift in an edited text, and a second guess follows the answer.
+        if desk.text.read_untracked() == desk.answer.exercise.get_untracked() {
+            let guess = judge.read_value().spell(&picked.read_untracked(), &typed.read_untracked());
+            desk.answer.predictions.write().entry(line).or_insert(guess);
+            desk.drafts.save_soon(move || desk.draft());
+        }
         playback.seek(settled);
     };
     let choice = move |(index, Choice { label, right, fact }): (usize, Choice)| {
@@ -45,7 +53,9 @@ pub fn Prediction(question: Question) -> impl IntoView {
     let field = if let Answer::Text(printed) = answer.clone() {
         let enter = move |event: web_sys::KeyboardEvent| {
             if event.key() == "Enter" {
-                check()
+                // The arrow keys step only outside a text field.
+                event_target::<web_sys::HtmlElement>(&event).blur().ok();
+                check();
             }
         };
         Some(view! {
@@ -68,6 +78,7 @@ pub fn Prediction(question: Question) -> impl IntoView {
                 "Check"
             </button>
             <strong aria-live="polite">{verdict}</strong>
+            {move || is_revealed.get().then(|| view! { <p class="explanation"><Prose text=explanation.clone() playback /></p> })}
         </div>
     }
 }

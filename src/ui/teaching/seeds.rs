@@ -23,15 +23,29 @@ pub fn SeedSearch() -> impl IntoView {
     let (search, next_seed) = (RwSignal::new(Search::Idle), StoredValue::new(1));
     let worker = WorkerLine::default();
     on_cleanup(move || worker.end());
+    // A verdict holds for one program under one set of policies.
+    let searched = Memo::new(move |_| {
+        let mut policies = desk.overrides.get();
+        policies.remove("schedule");
+        (desk.text.get(), desk.others.get(), policies)
+    });
+    let forget = move |(): &(), _: Option<&()>, _| {
+        worker.end();
+        search.set(Search::Idle);
+        next_seed.set_value(1);
+    };
+    Effect::watch(move || searched.track(), forget, false);
     let is_searching = move || matches!(*search.read(), Search::Trying(_));
     let start_or_stop = move |_| {
         if is_searching() {
             return worker.end();
         }
-        let job = desk.job();
+        let (job, began_with) = (desk.job(), searched.get_untracked());
         spawn_local(async move {
             let ending = try_seeds(job, worker, search, next_seed).await;
-            search.try_set(ending.unwrap_or_else(|why| Search::Over(format!("The search ended: {why}."))));
+            if searched.try_get_untracked() == Some(began_with) {
+                search.try_set(ending.unwrap_or_else(|why| Search::Over(format!("The search ended: {why}."))));
+            }
         });
     };
     let words = move || match search.get() {
@@ -70,6 +84,7 @@ async fn try_seeds(
             return Err("its panel was closed".to_owned());
         }
         let mut job = job.clone();
+        job.overrides.insert("choices".into(), "none".into());
         job.overrides.insert("schedule".into(), seed.to_string());
         job.overrides.insert("clock_scale".into(), clock_scale.to_string());
         let outcome: Option<Outcome> = worker.call(&Request::Survey { job, with_commands: false }).await?;

@@ -1,7 +1,8 @@
 //! What the strip says on a first visit: what Dagscope is, and four ways in.
 
 use super::Guide;
-use crate::lesson::{Lesson, Track, lessons};
+use crate::cpp::Language;
+use crate::lesson::{Lesson, opening_lesson};
 use crate::ui::Desk;
 use crate::ui::browser::{self, Preference};
 use crate::ui::exchange::{Picker, pick};
@@ -22,7 +23,7 @@ impl Welcome {
         }
         let is_sent_here = browser::query("lesson").is_some() || location_hash().is_some_and(|link| !link.is_empty());
         let is_wanted = RwSignal::new(is_first_visit && !is_sent_here);
-        let is_untouched = move || guide.is_at_opening.get() && *desk.text.read() == lessons()[0].text;
+        let is_untouched = move || guide.is_at_opening.get() && *desk.text.read() == opening_lesson().text;
         Welcome { is_due: Memo::new(move |_| is_wanted.get() && is_untouched()), is_wanted }
     }
 }
@@ -30,10 +31,10 @@ impl Welcome {
 #[component]
 pub fn WelcomeCard() -> impl IntoView {
     let (desk, welcome) = (expect_context::<Desk>(), expect_context::<Welcome>());
-    let way = move |words: &'static str, lesson: Option<&'static Lesson>| {
+    let way = move |words: &'static str, name: &'static str, language: Option<Language>| {
         let enter = move |_| {
             welcome.is_wanted.set(false);
-            lesson.inspect(|lesson| desk.open_lesson(lesson));
+            Lesson::named(name).inspect(|lesson| desk.open_lesson_in(lesson, language)).ok();
         };
         view! { <button class="pill-button is-inviting" on:click=enter>{words}</button> }
     };
@@ -44,9 +45,9 @@ pub fn WelcomeCard() -> impl IntoView {
                 " runs GPU programs in your browser, a step at a time, and shows what the runtime does and why."
             </p>
             <div class="speech-buttons">
-                {way("Learn CUDA or HIP", Lesson::named("explicit-memory").ok())}
-                {way("Learn SYCL", Lesson::named("devices-and-queues").ok())}
-                {way("See inside a runtime", lessons().iter().find(|lesson| lesson.track == Track::Runtime))}
+                {way("Learn CUDA or HIP", "kernel", Some(Language::Cuda))}
+                {way("Learn SYCL", "kernel", Some(Language::Sycl))}
+                {way("See inside a runtime", "graph-bloat", None)}
                 <button class="pill-button" on:click=move |_| pick(Picker::Files)>"Open my own code"</button>
             </div>
         </div>
