@@ -1,11 +1,13 @@
 //! The runtime's cost per command, through the real `dagscope` command: beside DPC++, and beside itself at ten times
 //! the size. Name `peer`, `scaling`, `races` or `memory` to run only that part.
 
+mod icpx;
 mod programs;
 mod shapes;
 
+use icpx::succeed;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -47,37 +49,18 @@ fn medians(mut measure: impl FnMut() -> [f64; 2]) -> [f64; 2] {
     })
 }
 
-fn succeed(command: &mut Command) -> Vec<u8> {
-    let output = command.stderr(Stdio::inherit()).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(output.status.success(), "{command:?} failed");
-    output.stdout
-}
-
-/// Installs DPC++ from conda-forge unless `DPCPP` names a prefix that has it, and builds the peer.
-fn dpcpp() -> Command {
-    let cached = || std::env::home_dir().expect("a home folder").join(".cache/dagscope/dpcpp");
-    let prefix = std::env::var_os("DPCPP").map_or_else(cached, PathBuf::from);
-    if !prefix.join("bin/icpx").exists() {
-        let packages = ["dpcpp_linux-64", "intel-sycl-rt", "intel-opencl-rt"].map(|name| format!("{name}=2025.3.2"));
-        succeed(
-            Command::new("micromamba").args(["create", "-y", "-c", "conda-forge", "-p"]).arg(&prefix).args(packages),
-        );
-    }
-    let path = format!("{}/bin:{}", prefix.display(), std::env::var("PATH").unwrap_or_default());
+fn build_peer() -> Command {
     let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dpcpp");
-    let flags =
-        "-fsycl -fsycl-targets=spir64_x86_64 -fsycl-range-rounding=disable -O2 --gcc-toolchain=/usr --sysroot=/";
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/commands/dpcpp.cpp");
-    let mut compile = Command::new("icpx");
-    compile.env("PATH", path).args(flags.split(' ')).arg(format!("-Wl,-rpath,{}/lib", prefix.display()));
-    succeed(compile.args([source, "-o"]).arg(&binary));
+    let flags = ["-fsycl-targets=spir64_x86_64", "-fsycl-range-rounding=disable", "-O2", source, "-o"];
+    succeed(icpx::compiler().args(flags).arg(&binary));
     let mut peer = Command::new(binary);
-    peer.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors")).env("SYCL_HOST_UNIFIED_MEMORY", "0");
+    peer.env("OCL_ICD_VENDORS", icpx::prefix().join("etc/OpenCL/vendors")).env("SYCL_HOST_UNIFIED_MEMORY", "0");
     peer
 }
 
 fn beside_dpcpp() {
-    let peer = dpcpp();
+    let peer = build_peer();
     println!("\n| Pattern | Dagscope, µs a command | DPC++, µs a command | Times faster |\n|---|---|---|---|");
     for (name, program) in programs::BUFFERS {
         let [ours, theirs] = medians(|| {

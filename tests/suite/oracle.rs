@@ -6,13 +6,15 @@ use dagscope::report::{Command, Report};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
+pub const POLICIES: [&str; 4] = ["none", "enqueue", "wait", "horizon"];
+
 #[derive(Deserialize)]
-struct Case {
-    devices: usize,
+pub struct Case {
+    pub devices: usize,
     /// Each queue's device.
-    queues: Vec<usize>,
-    buffers: usize,
-    ops: Vec<Operation>,
+    pub queues: Vec<usize>,
+    pub buffers: usize,
+    pub ops: Vec<Operation>,
     r#final: Vec<Vec<u32>>,
     host_reads: Vec<HostRead>,
     /// Which kernel waits for which, transitively reduced.
@@ -25,7 +27,7 @@ struct Case {
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
-enum Operation {
+pub enum Operation {
     Kernel { name: String, queue: usize, args: Vec<(usize, String)> },
     WaitEvent { kernel: String },
     WaitQueue { queue: usize },
@@ -84,7 +86,7 @@ impl Case {
         (lines.join("\n"), (first_line..).take(self.ops.len()).collect())
     }
 
-    fn printed(&self) -> Vec<String> {
+    pub fn printed(&self) -> Vec<String> {
         self.host_reads
             .iter()
             .map(|read| &read.values)
@@ -122,40 +124,53 @@ fn reported_order(report: &Report) -> BTreeSet<(String, String)> {
     pairs.filter_map(|(earlier, later)| Some((kernels.get(earlier)?.clone(), later.clone()))).collect()
 }
 
-fn check(runner: &mut Runner, name: &str, case: &Case) {
-    let (text, lines) = case.program();
-    let [whole, eager, by_wait, by_horizon] =
-        ["none", "enqueue", "wait", "horizon"].map(|policy| runner.report(&text, &[&format!("cleanup={policy}")]));
-    for report in [&whole, &eager, &by_wait, &by_horizon] {
-        assert_eq!((errors(report), &report.output), (vec![], &case.printed()), "{name}\n{text}");
-    }
-    assert_eq!(reported_order(&whole), case.order(), "{name}");
+impl Case {
+    /// `reports` are of one run under each of [`POLICIES`], and `lines` are those of the operations.
+    pub fn check(&self, name: &str, reports: &[Report; 4], lines: &[u32]) {
+        for report in reports {
+            assert_eq!((errors(report), &report.output), (vec![], &self.printed()), "{name}");
+        }
+        let [whole, eager, ..] = reports;
+        assert_eq!(reported_order(whole), self.order(), "{name}");
 
-    let memory = |command: &Command| command.memory.as_deref().unwrap()[1..].parse::<usize>().unwrap();
-    let mut copies = BTreeMap::new();
-    for copy in of_kind(&whole, "copy") {
-        let transfer = copy.transfer.as_ref().unwrap();
-        *copies.entry((memory(copy), transfer.from.to_string(), transfer.to.to_string())).or_default() += 1;
-    }
-    let recorded = case.copies.iter().cloned().map(|(buffer, from, to, count)| ((buffer, from, to), count));
-    assert_eq!(copies, recorded.collect(), "{name}");
+        let memory = |command: &Command| command.memory.as_deref().unwrap()[1..].parse::<usize>().unwrap();
+        let mut copies = BTreeMap::new();
+        for copy in of_kind(whole, "copy") {
+            let transfer = copy.transfer.as_ref().unwrap();
+            *copies.entry((memory(copy), transfer.from.to_string(), transfer.to.to_string())).or_default() += 1;
+        }
+        let recorded = self.copies.iter().cloned().map(|(buffer, from, to, count)| ((buffer, from, to), count));
+        assert_eq!(copies, recorded.collect(), "{name}");
 
-    let on_devices = of_kind(&whole, "alloc").filter(|alloc| &*alloc.device != "host");
-    let mut allocations: Vec<_> = on_devices.map(|alloc| (memory(alloc), alloc.device.to_string())).collect();
-    allocations.sort();
-    assert_eq!(allocations, case.allocations, "{name}");
+        let on_devices = of_kind(whole, "alloc").filter(|alloc| &*alloc.device != "host");
+        let mut allocations: Vec<_> = on_devices.map(|alloc| (memory(alloc), alloc.device.to_string())).collect();
+        allocations.sort();
+        assert_eq!(allocations, self.allocations, "{name}");
 
-    for survivors in case.alive.iter().flatten() {
-        let sync = eager.syncs.iter().flatten().rfind(|sync| sync.line == lines[survivors.op]).unwrap();
-        let live = of_kind(&eager, "kernel").filter(|kernel| sync.live.as_ref().unwrap().contains(&kernel.id));
-        assert_eq!(live.map(|kernel| kernel.label.to_string()).collect::<BTreeSet<_>>(), survivors.kernels, "{name}");
+        for survivors in self.alive.iter().flatten() {
+            let sync = eager.syncs.iter().flatten().rfind(|sync| sync.line == lines[survivors.op]).unwrap();
+            let live = of_kind(eager, "kernel").filter(|kernel| sync.live.as_ref().unwrap().contains(&kernel.id));
+            assert_eq!(
+                live.map(|kernel| kernel.label.to_string()).collect::<BTreeSet<_>>(),
+                survivors.kernels,
+                "{name}"
+            );
+        }
     }
 }
 
+pub fn cases() -> Vec<(String, Case)> {
+    let files = files_in("tests/oracle");
+    assert_eq!(files.len(), 60);
+    files.into_iter().map(|(name, text)| (name, serde_json::from_str(&text).unwrap())).collect()
+}
+
 fn check_all(kind: BackendKind) {
-    let (mut runner, cases) = (Runner::on(kind), files_in("tests/oracle"));
-    assert_eq!(cases.len(), 60);
-    cases.iter().for_each(|(name, text)| check(&mut runner, name, &serde_json::from_str(text).unwrap()));
+    let mut runner = Runner::on(kind);
+    for (name, case) in cases() {
+        let (text, lines) = case.program();
+        case.check(&name, &POLICIES.map(|policy| runner.report(&text, &[&format!("cleanup={policy}")])), &lines);
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ mod experiments;
 mod host;
 mod host_fuzzing;
 mod kernels;
+mod sycl;
+mod sycl_oracle;
 
 use crate::running::{execute, project_path};
 use dagscope::backend::{AnyBackend, BackendKind};

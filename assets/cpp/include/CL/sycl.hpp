@@ -22,16 +22,16 @@ using cl_half = half;
   using cl_##name##4 = vec<T, 4>;                                                                                      \
   using cl_##name##8 = vec<T, 8>;                                                                                      \
   using cl_##name##16 = vec<T, 16>;
-DAGSCOPE_SYCL_NAMES(char, int8_t)
-DAGSCOPE_SYCL_NAMES(uchar, uint8_t)
-DAGSCOPE_SYCL_NAMES(short, int16_t)
-DAGSCOPE_SYCL_NAMES(ushort, uint16_t)
-DAGSCOPE_SYCL_NAMES(int, int32_t)
-DAGSCOPE_SYCL_NAMES(uint, uint32_t)
-DAGSCOPE_SYCL_NAMES(long, int64_t)
-DAGSCOPE_SYCL_NAMES(ulong, uint64_t)
-DAGSCOPE_SYCL_NAMES(float, float)
-DAGSCOPE_SYCL_NAMES(double, double)
+DAGSCOPE_SYCL_NAMES(char, int8_t);
+DAGSCOPE_SYCL_NAMES(uchar, uint8_t);
+DAGSCOPE_SYCL_NAMES(short, int16_t);
+DAGSCOPE_SYCL_NAMES(ushort, uint16_t);
+DAGSCOPE_SYCL_NAMES(int, int32_t);
+DAGSCOPE_SYCL_NAMES(uint, uint32_t);
+DAGSCOPE_SYCL_NAMES(long, int64_t);
+DAGSCOPE_SYCL_NAMES(ulong, uint64_t);
+DAGSCOPE_SYCL_NAMES(float, float);
+DAGSCOPE_SYCL_NAMES(double, double);
 #undef DAGSCOPE_SYCL_NAMES
 
 } // namespace sycl

@@ -21,6 +21,7 @@ struct device_facts {
   uint32_t work_group_size;
   uint32_t local_memory;
   uint32_t sub_group_size;
+  uint64_t clock_mhz;
 };
 
 // How the data view shows memory.

@@ -104,13 +104,13 @@ public:
     return old;                                                                                                        \
   }
 #define DAGSCOPE_SYCL_BITWISE(name, op)                                                                                \
-  DAGSCOPE_SYCL_FETCH(name, integer(old) op integer(operand))                                                          \
+  DAGSCOPE_SYCL_FETCH(name, integer(old) op integer(operand));                                                         \
   T operator op## = (T operand) const noexcept { return integer(fetch_##name(operand)) op integer(operand); }
-  DAGSCOPE_SYCL_FETCH(min, operand < old ? operand : old)
-  DAGSCOPE_SYCL_FETCH(max, old < operand ? operand : old)
-  DAGSCOPE_SYCL_BITWISE(and, &)
-  DAGSCOPE_SYCL_BITWISE(or, |)
-  DAGSCOPE_SYCL_BITWISE(xor, ^)
+  DAGSCOPE_SYCL_FETCH(min, operand < old ? operand : old);
+  DAGSCOPE_SYCL_FETCH(max, old < operand ? operand : old);
+  DAGSCOPE_SYCL_BITWISE(and, &);
+  DAGSCOPE_SYCL_BITWISE(or, |);
+  DAGSCOPE_SYCL_BITWISE(xor, ^);
 #undef DAGSCOPE_SYCL_BITWISE
 #undef DAGSCOPE_SYCL_FETCH
 
@@ -142,17 +142,17 @@ public:
   auto atomic_##name(atomic<T, Space> object, Rest &&...rest) {                                                        \
     return object.name(rest...);                                                                                       \
   }
-DAGSCOPE_SYCL_FREE_FUNCTION(load)
-DAGSCOPE_SYCL_FREE_FUNCTION(store)
-DAGSCOPE_SYCL_FREE_FUNCTION(exchange)
-DAGSCOPE_SYCL_FREE_FUNCTION(compare_exchange_strong)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_add)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_sub)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_and)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_or)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_xor)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_min)
-DAGSCOPE_SYCL_FREE_FUNCTION(fetch_max)
+DAGSCOPE_SYCL_FREE_FUNCTION(load);
+DAGSCOPE_SYCL_FREE_FUNCTION(store);
+DAGSCOPE_SYCL_FREE_FUNCTION(exchange);
+DAGSCOPE_SYCL_FREE_FUNCTION(compare_exchange_strong);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_add);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_sub);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_and);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_or);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_xor);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_min);
+DAGSCOPE_SYCL_FREE_FUNCTION(fetch_max);
 #undef DAGSCOPE_SYCL_FREE_FUNCTION
 
 } // namespace sycl

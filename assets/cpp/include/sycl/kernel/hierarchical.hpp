@@ -25,15 +25,15 @@ public:
 #define DAGSCOPE_SYCL_QUERY(Type, name, value)                                                                         \
   Type name() const { return value; }                                                                                  \
   size_t name(int dimension) const { return name()[dimension]; }
-  DAGSCOPE_SYCL_QUERY(sizes, get_global_range, group_.get_global_range())
+  DAGSCOPE_SYCL_QUERY(sizes, get_global_range, group_.get_global_range());
   DAGSCOPE_SYCL_QUERY(point, get_global_id,
-                      (group_.get_group_id() * group_.get_local_range()) + get_physical_local_id())
-  DAGSCOPE_SYCL_QUERY(sizes, get_local_range, range_)
-  DAGSCOPE_SYCL_QUERY(point, get_local_id, id_)
-  DAGSCOPE_SYCL_QUERY(sizes, get_logical_local_range, range_)
-  DAGSCOPE_SYCL_QUERY(point, get_logical_local_id, id_)
-  DAGSCOPE_SYCL_QUERY(sizes, get_physical_local_range, group_.get_local_range())
-  DAGSCOPE_SYCL_QUERY(point, get_physical_local_id, id_ % group_.get_local_range())
+                      (group_.get_group_id() * group_.get_local_range()) + get_physical_local_id());
+  DAGSCOPE_SYCL_QUERY(sizes, get_local_range, range_);
+  DAGSCOPE_SYCL_QUERY(point, get_local_id, id_);
+  DAGSCOPE_SYCL_QUERY(sizes, get_logical_local_range, range_);
+  DAGSCOPE_SYCL_QUERY(point, get_logical_local_id, id_);
+  DAGSCOPE_SYCL_QUERY(sizes, get_physical_local_range, group_.get_local_range());
+  DAGSCOPE_SYCL_QUERY(point, get_physical_local_id, id_ % group_.get_local_range());
 #undef DAGSCOPE_SYCL_QUERY
 
 private:

@@ -86,30 +86,30 @@ template <class A, class B, class Result = combined_t<A, B>> constexpr bool oper
     return result;                                                                                                     \
   }
 #define DAGSCOPE_SYCL_ARITHMETIC(op)                                                                                   \
-  DAGSCOPE_SYCL_OPERATOR(op, true)                                                                                     \
+  DAGSCOPE_SYCL_OPERATOR(op, true);                                                                                    \
   template <class A, class B>                                                                                          \
     requires std::is_same_v<A, combined_t<A, B>>                                                                       \
   constexpr A &operator op## = (A & a, const B &b) {                                                                   \
     return a = a op b;                                                                                                 \
   }
 
-DAGSCOPE_SYCL_ARITHMETIC(+)
-DAGSCOPE_SYCL_ARITHMETIC(-)
-DAGSCOPE_SYCL_ARITHMETIC(*)
-DAGSCOPE_SYCL_ARITHMETIC(/)
-DAGSCOPE_SYCL_ARITHMETIC(%)
-DAGSCOPE_SYCL_ARITHMETIC(<<)
-DAGSCOPE_SYCL_ARITHMETIC(>>)
-DAGSCOPE_SYCL_ARITHMETIC(&)
-DAGSCOPE_SYCL_ARITHMETIC(|)
-DAGSCOPE_SYCL_ARITHMETIC(^)
-DAGSCOPE_SYCL_OPERATOR(<, true)
-DAGSCOPE_SYCL_OPERATOR(>, true)
-DAGSCOPE_SYCL_OPERATOR(<=, true)
-DAGSCOPE_SYCL_OPERATOR(>=, true)
+DAGSCOPE_SYCL_ARITHMETIC(+);
+DAGSCOPE_SYCL_ARITHMETIC(-);
+DAGSCOPE_SYCL_ARITHMETIC(*);
+DAGSCOPE_SYCL_ARITHMETIC(/);
+DAGSCOPE_SYCL_ARITHMETIC(%);
+DAGSCOPE_SYCL_ARITHMETIC(<<);
+DAGSCOPE_SYCL_ARITHMETIC(>>);
+DAGSCOPE_SYCL_ARITHMETIC(&);
+DAGSCOPE_SYCL_ARITHMETIC(|);
+DAGSCOPE_SYCL_ARITHMETIC(^);
+DAGSCOPE_SYCL_OPERATOR(<, true);
+DAGSCOPE_SYCL_OPERATOR(>, true);
+DAGSCOPE_SYCL_OPERATOR(<=, true);
+DAGSCOPE_SYCL_OPERATOR(>=, true);
 // An `id<1>` converts to a number, and so `i > 0 && a[i - 1]` stops early as its author meant.
-DAGSCOPE_SYCL_OPERATOR(&&, (!std::is_same_v<Result, id<1>>))
-DAGSCOPE_SYCL_OPERATOR(||, (!std::is_same_v<Result, id<1>>))
+DAGSCOPE_SYCL_OPERATOR(&&, (!std::is_same_v<Result, id<1>>));
+DAGSCOPE_SYCL_OPERATOR(||, (!std::is_same_v<Result, id<1>>));
 
 #undef DAGSCOPE_SYCL_ARITHMETIC
 #undef DAGSCOPE_SYCL_OPERATOR

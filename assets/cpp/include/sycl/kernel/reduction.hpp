@@ -121,11 +121,11 @@ public:
                   "SYCL: " #op " is only for a reduction with " #Family ", so call combine(value) instead");           \
     return combine(value);                                                                                             \
   }
-  DAGSCOPE_SYCL_OPERATOR(+=, plus)
-  DAGSCOPE_SYCL_OPERATOR(*=, multiplies)
-  DAGSCOPE_SYCL_OPERATOR(&=, bit_and)
-  DAGSCOPE_SYCL_OPERATOR(|=, bit_or)
-  DAGSCOPE_SYCL_OPERATOR(^=, bit_xor)
+  DAGSCOPE_SYCL_OPERATOR(+=, plus);
+  DAGSCOPE_SYCL_OPERATOR(*=, multiplies);
+  DAGSCOPE_SYCL_OPERATOR(&=, bit_and);
+  DAGSCOPE_SYCL_OPERATOR(|=, bit_or);
+  DAGSCOPE_SYCL_OPERATOR(^=, bit_xor);
 #undef DAGSCOPE_SYCL_OPERATOR
   reducer &operator++() { return *this += 1; }
   void operator++(int) { *this += 1; }

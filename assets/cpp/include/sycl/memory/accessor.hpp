@@ -38,8 +38,8 @@ public:
     detail::require(group, state_.required(Mode, sizeof(T)));
   }
 
-  DAGSCOPE_SYCL_CONSTRUCTORS(accessor, , )
-  DAGSCOPE_SYCL_CONSTRUCTORS(accessor, DAGSCOPE_SYCL_THEN(handler &group), DAGSCOPE_SYCL_THEN(group))
+  DAGSCOPE_SYCL_CONSTRUCTORS(accessor, , );
+  DAGSCOPE_SYCL_CONSTRUCTORS(accessor, DAGSCOPE_SYCL_THEN(handler &group), DAGSCOPE_SYCL_THEN(group));
 
   template <class Element, int Other, class Allocator, class... Rest>
     requires(Other != rank)

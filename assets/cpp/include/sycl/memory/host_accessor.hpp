@@ -42,7 +42,7 @@ public:
       : state_(detail::box_of<T, Dimensions, Mode>(from, part, offset, properties)),
         access_(detail::host_access::begin(state_.required(Mode, sizeof(T)))) {}
 
-  DAGSCOPE_SYCL_CONSTRUCTORS(host_accessor, , )
+  DAGSCOPE_SYCL_CONSTRUCTORS(host_accessor, , );
 
   template <class Element, class Allocator, class... Rest>
   host_accessor(buffer<Element, rank, Allocator> &, handler &, Rest &&...) {

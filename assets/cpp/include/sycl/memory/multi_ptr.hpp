@@ -69,11 +69,11 @@ multi_ptr<T, Space, Decorated> make_ptr(T *pointer) {
   using space##_ptr = multi_ptr<T, access::address_space::space##_space, Decorated>;                                   \
   template <class T> using raw_##space##_ptr = space##_ptr<T, access::decorated::no>;                                  \
   template <class T> using decorated_##space##_ptr = space##_ptr<T, access::decorated::yes>;
-DAGSCOPE_SYCL_POINTERS(global)
-DAGSCOPE_SYCL_POINTERS(local)
-DAGSCOPE_SYCL_POINTERS(private)
-DAGSCOPE_SYCL_POINTERS(constant)
-DAGSCOPE_SYCL_POINTERS(generic)
+DAGSCOPE_SYCL_POINTERS(global);
+DAGSCOPE_SYCL_POINTERS(local);
+DAGSCOPE_SYCL_POINTERS(private);
+DAGSCOPE_SYCL_POINTERS(constant);
+DAGSCOPE_SYCL_POINTERS(generic);
 #undef DAGSCOPE_SYCL_POINTERS
 
 template <class T> struct remove_decoration : std::type_identity<T> {};

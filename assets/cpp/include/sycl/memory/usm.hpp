@@ -62,9 +62,9 @@ T *malloc(detail::amount count, const queue &on, usm::alloc kind, const property
                           const property_list & = {}) {                                                                \
     return sycl::aligned_alloc<T>(alignment, count, on, owner, usm::alloc::kind);                                      \
   }
-DAGSCOPE_SYCL_ALLOCATE(device)
-DAGSCOPE_SYCL_ALLOCATE(shared)
-DAGSCOPE_SYCL_ALLOCATE(host)
+DAGSCOPE_SYCL_ALLOCATE(device);
+DAGSCOPE_SYCL_ALLOCATE(shared);
+DAGSCOPE_SYCL_ALLOCATE(host);
 #undef DAGSCOPE_SYCL_ALLOCATE
 
 template <class T = void> T *malloc_host(detail::amount count, const context &owner, const property_list & = {}) {

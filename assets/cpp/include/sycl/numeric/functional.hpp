@@ -23,8 +23,8 @@ using std::bit_and, std::bit_or, std::bit_xor, std::logical_and, std::logical_or
       return name<std::common_type_t<A, B>>()(x, y);                                                                   \
     }                                                                                                                  \
   };
-DAGSCOPE_SYCL_EXTREME(minimum, min, y < x ? y : x)
-DAGSCOPE_SYCL_EXTREME(maximum, max, x < y ? y : x)
+DAGSCOPE_SYCL_EXTREME(minimum, min, y < x ? y : x);
+DAGSCOPE_SYCL_EXTREME(maximum, max, x < y ? y : x);
 #undef DAGSCOPE_SYCL_EXTREME
 
 namespace detail {

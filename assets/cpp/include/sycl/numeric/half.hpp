@@ -32,10 +32,10 @@ public:
   }                                                                                                                    \
   constexpr half &operator op## = (float other) { return *this = static_cast<float>(*this) op other; }
 
-  DAGSCOPE_SYCL_OPERATOR(+)
-  DAGSCOPE_SYCL_OPERATOR(-)
-  DAGSCOPE_SYCL_OPERATOR(*)
-  DAGSCOPE_SYCL_OPERATOR(/)
+  DAGSCOPE_SYCL_OPERATOR(+);
+  DAGSCOPE_SYCL_OPERATOR(-);
+  DAGSCOPE_SYCL_OPERATOR(*);
+  DAGSCOPE_SYCL_OPERATOR(/);
 #undef DAGSCOPE_SYCL_OPERATOR
 
   constexpr half operator-() const { return -static_cast<float>(*this); }

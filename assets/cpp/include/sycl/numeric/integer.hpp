@@ -39,25 +39,25 @@ template <class T> constexpr T magnitude(T x) {
 
 } // namespace detail
 
-DAGSCOPE_SYCL_UNARY(on_numbers, abs, detail::magnitude(x))
-DAGSCOPE_SYCL_BINARY(on_numbers, min, y < x ? y : x)
-DAGSCOPE_SYCL_BINARY(on_numbers, max, x < y ? y : x)
-DAGSCOPE_SYCL_TERNARY(on_numbers, clamp, x < y ? y : z < x ? z : x)
+DAGSCOPE_SYCL_UNARY(on_numbers, abs, detail::magnitude(x));
+DAGSCOPE_SYCL_BINARY(on_numbers, min, y < x ? y : x);
+DAGSCOPE_SYCL_BINARY(on_numbers, max, x < y ? y : x);
+DAGSCOPE_SYCL_TERNARY(on_numbers, clamp, x < y ? y : z < x ? z : x);
 
-DAGSCOPE_SYCL_UNARY(on_integers, clz, std::countl_zero(detail::bits_of(x)))
-DAGSCOPE_SYCL_UNARY(on_integers, ctz, std::countr_zero(detail::bits_of(x)))
-DAGSCOPE_SYCL_UNARY(on_integers, popcount, std::popcount(detail::bits_of(x)))
-DAGSCOPE_SYCL_BINARY(on_integers, abs_diff, x < y ? detail::bits_of(y) - x : detail::bits_of(x) - y)
-DAGSCOPE_SYCL_BINARY(on_integers, add_sat, detail::saturated_product_sum(x, decltype(x)(1), y))
-DAGSCOPE_SYCL_BINARY(on_integers, sub_sat, detail::saturated_difference(x, y))
-DAGSCOPE_SYCL_BINARY(on_integers, hadd, (x >> 1) + (y >> 1) + (x & y & 1))
-DAGSCOPE_SYCL_BINARY(on_integers, rhadd, (x >> 1) + (y >> 1) + ((x | y) & 1))
-DAGSCOPE_SYCL_BINARY(on_integers, mul_hi, detail::high_half(x, y))
-DAGSCOPE_SYCL_BINARY(on_integers, mul24, detail::bits_of(x) * detail::bits_of(y))
-DAGSCOPE_SYCL_BINARY(on_integers, rotate, std::rotl(detail::bits_of(x), static_cast<int>(y)))
-DAGSCOPE_SYCL_TERNARY(on_integers, mad_hi, detail::high_half(x, y) + z)
-DAGSCOPE_SYCL_TERNARY(on_integers, mad_sat, detail::saturated_product_sum(x, y, z))
-DAGSCOPE_SYCL_TERNARY(on_integers, mad24, (detail::bits_of(x) * detail::bits_of(y)) + z)
+DAGSCOPE_SYCL_UNARY(on_integers, clz, std::countl_zero(detail::bits_of(x)));
+DAGSCOPE_SYCL_UNARY(on_integers, ctz, std::countr_zero(detail::bits_of(x)));
+DAGSCOPE_SYCL_UNARY(on_integers, popcount, std::popcount(detail::bits_of(x)));
+DAGSCOPE_SYCL_BINARY(on_integers, abs_diff, x < y ? detail::bits_of(y) - x : detail::bits_of(x) - y);
+DAGSCOPE_SYCL_BINARY(on_integers, add_sat, detail::saturated_product_sum(x, decltype(x)(1), y));
+DAGSCOPE_SYCL_BINARY(on_integers, sub_sat, detail::saturated_difference(x, y));
+DAGSCOPE_SYCL_BINARY(on_integers, hadd, (x >> 1) + (y >> 1) + (x & y & 1));
+DAGSCOPE_SYCL_BINARY(on_integers, rhadd, (x >> 1) + (y >> 1) + ((x | y) & 1));
+DAGSCOPE_SYCL_BINARY(on_integers, mul_hi, detail::high_half(x, y));
+DAGSCOPE_SYCL_BINARY(on_integers, mul24, detail::bits_of(x) * detail::bits_of(y));
+DAGSCOPE_SYCL_BINARY(on_integers, rotate, std::rotl(detail::bits_of(x), static_cast<int>(y)));
+DAGSCOPE_SYCL_TERNARY(on_integers, mad_hi, detail::high_half(x, y) + z);
+DAGSCOPE_SYCL_TERNARY(on_integers, mad_sat, detail::saturated_product_sum(x, y, z));
+DAGSCOPE_SYCL_TERNARY(on_integers, mad24, (detail::bits_of(x) * detail::bits_of(y)) + z);
 
 template <class High, class Low>
   requires detail::operands<2, High, Low>

@@ -63,29 +63,29 @@ public:
     return Self(static_cast<T>(a)) op b;                                                                               \
   }
 #define DAGSCOPE_SYCL_ARITHMETIC(op)                                                                                   \
-  DAGSCOPE_SYCL_OPERATOR(op, Self, static_cast<T>)                                                                     \
+  DAGSCOPE_SYCL_OPERATOR(op, Self, static_cast<T>);                                                                    \
   friend constexpr Self &operator op## = (Self & a, const Self &b) { return a = a op b; }                              \
   template <scalar S> friend constexpr Self &operator op## = (Self & a, const S &b) { return a = a op b; }
 #define DAGSCOPE_SYCL_COMPARISON(op) DAGSCOPE_SYCL_OPERATOR(op, Truth, -static_cast<int>)
 
-  DAGSCOPE_SYCL_ARITHMETIC(+)
-  DAGSCOPE_SYCL_ARITHMETIC(-)
-  DAGSCOPE_SYCL_ARITHMETIC(*)
-  DAGSCOPE_SYCL_ARITHMETIC(/)
-  DAGSCOPE_SYCL_ARITHMETIC(%)
-  DAGSCOPE_SYCL_ARITHMETIC(&)
-  DAGSCOPE_SYCL_ARITHMETIC(|)
-  DAGSCOPE_SYCL_ARITHMETIC(^)
-  DAGSCOPE_SYCL_ARITHMETIC(<<)
-  DAGSCOPE_SYCL_ARITHMETIC(>>)
-  DAGSCOPE_SYCL_COMPARISON(==)
-  DAGSCOPE_SYCL_COMPARISON(!=)
-  DAGSCOPE_SYCL_COMPARISON(<)
-  DAGSCOPE_SYCL_COMPARISON(>)
-  DAGSCOPE_SYCL_COMPARISON(<=)
-  DAGSCOPE_SYCL_COMPARISON(>=)
-  DAGSCOPE_SYCL_COMPARISON(&&)
-  DAGSCOPE_SYCL_COMPARISON(||)
+  DAGSCOPE_SYCL_ARITHMETIC(+);
+  DAGSCOPE_SYCL_ARITHMETIC(-);
+  DAGSCOPE_SYCL_ARITHMETIC(*);
+  DAGSCOPE_SYCL_ARITHMETIC(/);
+  DAGSCOPE_SYCL_ARITHMETIC(%);
+  DAGSCOPE_SYCL_ARITHMETIC(&);
+  DAGSCOPE_SYCL_ARITHMETIC(|);
+  DAGSCOPE_SYCL_ARITHMETIC(^);
+  DAGSCOPE_SYCL_ARITHMETIC(<<);
+  DAGSCOPE_SYCL_ARITHMETIC(>>);
+  DAGSCOPE_SYCL_COMPARISON(==);
+  DAGSCOPE_SYCL_COMPARISON(!=);
+  DAGSCOPE_SYCL_COMPARISON(<);
+  DAGSCOPE_SYCL_COMPARISON(>);
+  DAGSCOPE_SYCL_COMPARISON(<=);
+  DAGSCOPE_SYCL_COMPARISON(>=);
+  DAGSCOPE_SYCL_COMPARISON(&&);
+  DAGSCOPE_SYCL_COMPARISON(||);
 #undef DAGSCOPE_SYCL_COMPARISON
 #undef DAGSCOPE_SYCL_ARITHMETIC
 #undef DAGSCOPE_SYCL_OPERATOR

@@ -36,79 +36,79 @@ template <class T> T smooth(T part) {
 
 } // namespace detail
 
-DAGSCOPE_SYCL_UNARY(on_reals, acos, std::acos(x))
-DAGSCOPE_SYCL_UNARY(on_reals, acosh, std::acosh(x))
-DAGSCOPE_SYCL_UNARY(on_reals, asin, std::asin(x))
-DAGSCOPE_SYCL_UNARY(on_reals, asinh, std::asinh(x))
-DAGSCOPE_SYCL_UNARY(on_reals, atan, std::atan(x))
-DAGSCOPE_SYCL_UNARY(on_reals, atanh, std::atanh(x))
-DAGSCOPE_SYCL_UNARY(on_reals, cbrt, std::cbrt(x))
-DAGSCOPE_SYCL_UNARY(on_reals, ceil, std::ceil(x))
-DAGSCOPE_SYCL_UNARY(on_reals, cos, std::cos(x))
-DAGSCOPE_SYCL_UNARY(on_reals, cosh, std::cosh(x))
-DAGSCOPE_SYCL_UNARY(on_reals, erf, std::erf(x))
-DAGSCOPE_SYCL_UNARY(on_reals, erfc, std::erfc(x))
-DAGSCOPE_SYCL_UNARY(on_reals, exp, std::exp(x))
-DAGSCOPE_SYCL_UNARY(on_reals, exp2, std::exp2(x))
-DAGSCOPE_SYCL_UNARY(on_reals, expm1, std::expm1(x))
-DAGSCOPE_SYCL_UNARY(on_reals, fabs, std::fabs(x))
-DAGSCOPE_SYCL_UNARY(on_reals, floor, std::floor(x))
-DAGSCOPE_SYCL_UNARY(on_reals, log, std::log(x))
-DAGSCOPE_SYCL_UNARY(on_reals, log10, std::log10(x))
-DAGSCOPE_SYCL_UNARY(on_reals, log1p, std::log1p(x))
-DAGSCOPE_SYCL_UNARY(on_reals, log2, std::log2(x))
-DAGSCOPE_SYCL_UNARY(on_reals, logb, std::logb(x))
-DAGSCOPE_SYCL_UNARY(on_reals, rint, std::rint(x))
-DAGSCOPE_SYCL_UNARY(on_reals, round, std::round(x))
-DAGSCOPE_SYCL_UNARY(on_reals, sin, std::sin(x))
-DAGSCOPE_SYCL_UNARY(on_reals, sinh, std::sinh(x))
-DAGSCOPE_SYCL_UNARY(on_reals, sqrt, std::sqrt(x))
-DAGSCOPE_SYCL_UNARY(on_reals, tan, std::tan(x))
-DAGSCOPE_SYCL_UNARY(on_reals, tanh, std::tanh(x))
-DAGSCOPE_SYCL_UNARY(on_reals, tgamma, std::tgamma(x))
-DAGSCOPE_SYCL_UNARY(on_reals, trunc, std::trunc(x))
-DAGSCOPE_SYCL_UNARY(on_reals, acospi, std::acos(x) / detail::pi)
-DAGSCOPE_SYCL_UNARY(on_reals, asinpi, std::asin(x) / detail::pi)
-DAGSCOPE_SYCL_UNARY(on_reals, atanpi, std::atan(x) / detail::pi)
-DAGSCOPE_SYCL_UNARY(on_reals, cospi, detail::cos_of_half_turns(x))
-DAGSCOPE_SYCL_UNARY(on_reals, sinpi, detail::sin_of_half_turns(x))
-DAGSCOPE_SYCL_UNARY(on_reals, tanpi, detail::sin_of_half_turns(x) / detail::cos_of_half_turns(x))
-DAGSCOPE_SYCL_UNARY(on_reals, exp10, std::pow(10.0, x))
-DAGSCOPE_SYCL_UNARY(on_reals, lgamma, detail::log_gamma(x))
-DAGSCOPE_SYCL_UNARY(on_reals, rsqrt, 1 / std::sqrt(x))
-DAGSCOPE_SYCL_UNARY(on_reals, degrees, x * (180 / detail::pi))
-DAGSCOPE_SYCL_UNARY(on_reals, radians, x *(detail::pi / 180))
-DAGSCOPE_SYCL_UNARY(on_reals, sign, std::isnan(x) ? 0 : x == 0 ? x : x < 0 ? -1 : 1)
+DAGSCOPE_SYCL_UNARY(on_reals, acos, std::acos(x));
+DAGSCOPE_SYCL_UNARY(on_reals, acosh, std::acosh(x));
+DAGSCOPE_SYCL_UNARY(on_reals, asin, std::asin(x));
+DAGSCOPE_SYCL_UNARY(on_reals, asinh, std::asinh(x));
+DAGSCOPE_SYCL_UNARY(on_reals, atan, std::atan(x));
+DAGSCOPE_SYCL_UNARY(on_reals, atanh, std::atanh(x));
+DAGSCOPE_SYCL_UNARY(on_reals, cbrt, std::cbrt(x));
+DAGSCOPE_SYCL_UNARY(on_reals, ceil, std::ceil(x));
+DAGSCOPE_SYCL_UNARY(on_reals, cos, std::cos(x));
+DAGSCOPE_SYCL_UNARY(on_reals, cosh, std::cosh(x));
+DAGSCOPE_SYCL_UNARY(on_reals, erf, std::erf(x));
+DAGSCOPE_SYCL_UNARY(on_reals, erfc, std::erfc(x));
+DAGSCOPE_SYCL_UNARY(on_reals, exp, std::exp(x));
+DAGSCOPE_SYCL_UNARY(on_reals, exp2, std::exp2(x));
+DAGSCOPE_SYCL_UNARY(on_reals, expm1, std::expm1(x));
+DAGSCOPE_SYCL_UNARY(on_reals, fabs, std::fabs(x));
+DAGSCOPE_SYCL_UNARY(on_reals, floor, std::floor(x));
+DAGSCOPE_SYCL_UNARY(on_reals, log, std::log(x));
+DAGSCOPE_SYCL_UNARY(on_reals, log10, std::log10(x));
+DAGSCOPE_SYCL_UNARY(on_reals, log1p, std::log1p(x));
+DAGSCOPE_SYCL_UNARY(on_reals, log2, std::log2(x));
+DAGSCOPE_SYCL_UNARY(on_reals, logb, std::logb(x));
+DAGSCOPE_SYCL_UNARY(on_reals, rint, std::rint(x));
+DAGSCOPE_SYCL_UNARY(on_reals, round, std::round(x));
+DAGSCOPE_SYCL_UNARY(on_reals, sin, std::sin(x));
+DAGSCOPE_SYCL_UNARY(on_reals, sinh, std::sinh(x));
+DAGSCOPE_SYCL_UNARY(on_reals, sqrt, std::sqrt(x));
+DAGSCOPE_SYCL_UNARY(on_reals, tan, std::tan(x));
+DAGSCOPE_SYCL_UNARY(on_reals, tanh, std::tanh(x));
+DAGSCOPE_SYCL_UNARY(on_reals, tgamma, std::tgamma(x));
+DAGSCOPE_SYCL_UNARY(on_reals, trunc, std::trunc(x));
+DAGSCOPE_SYCL_UNARY(on_reals, acospi, std::acos(x) / detail::pi);
+DAGSCOPE_SYCL_UNARY(on_reals, asinpi, std::asin(x) / detail::pi);
+DAGSCOPE_SYCL_UNARY(on_reals, atanpi, std::atan(x) / detail::pi);
+DAGSCOPE_SYCL_UNARY(on_reals, cospi, detail::cos_of_half_turns(x));
+DAGSCOPE_SYCL_UNARY(on_reals, sinpi, detail::sin_of_half_turns(x));
+DAGSCOPE_SYCL_UNARY(on_reals, tanpi, detail::sin_of_half_turns(x) / detail::cos_of_half_turns(x));
+DAGSCOPE_SYCL_UNARY(on_reals, exp10, std::pow(10.0, x));
+DAGSCOPE_SYCL_UNARY(on_reals, lgamma, detail::log_gamma(x));
+DAGSCOPE_SYCL_UNARY(on_reals, rsqrt, 1 / std::sqrt(x));
+DAGSCOPE_SYCL_UNARY(on_reals, degrees, x * (180 / detail::pi));
+DAGSCOPE_SYCL_UNARY(on_reals, radians, x *(detail::pi / 180));
+DAGSCOPE_SYCL_UNARY(on_reals, sign, std::isnan(x) ? 0 : x == 0 ? x : x < 0 ? -1 : 1);
 
-DAGSCOPE_SYCL_BINARY(on_reals, atan2, std::atan2(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, copysign, std::copysign(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, fdim, std::fdim(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, fmax, std::fmax(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, fmin, std::fmin(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, fmod, std::fmod(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, hypot, std::hypot(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, pow, std::pow(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, remainder, std::remainder(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, nextafter, std::nextafter(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, atan2pi, std::atan2(x, y) / detail::pi)
-DAGSCOPE_SYCL_BINARY(on_reals, ldexp, std::ldexp(x, static_cast<int>(y)))
-DAGSCOPE_SYCL_BINARY(on_reals, pown, std::pow(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, powr, x < 0 ? NAN : std::pow(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, rootn, detail::root(x, y))
+DAGSCOPE_SYCL_BINARY(on_reals, atan2, std::atan2(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, copysign, std::copysign(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, fdim, std::fdim(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, fmax, std::fmax(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, fmin, std::fmin(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, fmod, std::fmod(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, hypot, std::hypot(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, pow, std::pow(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, remainder, std::remainder(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, nextafter, std::nextafter(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, atan2pi, std::atan2(x, y) / detail::pi);
+DAGSCOPE_SYCL_BINARY(on_reals, ldexp, std::ldexp(x, static_cast<int>(y)));
+DAGSCOPE_SYCL_BINARY(on_reals, pown, std::pow(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, powr, x < 0 ? NAN : std::pow(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, rootn, detail::root(x, y));
 DAGSCOPE_SYCL_BINARY(on_reals, maxmag,
                      std::fabs(x) > std::fabs(y)   ? x
                      : std::fabs(y) > std::fabs(x) ? y
-                                                   : std::fmax(x, y))
+                                                   : std::fmax(x, y));
 DAGSCOPE_SYCL_BINARY(on_reals, minmag,
                      std::fabs(x) < std::fabs(y)   ? x
                      : std::fabs(y) < std::fabs(x) ? y
-                                                   : std::fmin(x, y))
-DAGSCOPE_SYCL_BINARY(on_reals, step, y < x ? 0 : 1)
+                                                   : std::fmin(x, y));
+DAGSCOPE_SYCL_BINARY(on_reals, step, y < x ? 0 : 1);
 
-DAGSCOPE_SYCL_TERNARY(on_reals, fma, std::fma(x, y, z))
-DAGSCOPE_SYCL_TERNARY(on_reals, mad, (x * y) + z)
-DAGSCOPE_SYCL_TERNARY(on_reals, mix, x + ((y - x) * z))
-DAGSCOPE_SYCL_TERNARY(on_reals, smoothstep, detail::smooth((z - x) / (y - x)))
+DAGSCOPE_SYCL_TERNARY(on_reals, fma, std::fma(x, y, z));
+DAGSCOPE_SYCL_TERNARY(on_reals, mad, (x * y) + z);
+DAGSCOPE_SYCL_TERNARY(on_reals, mix, x + ((y - x) * z));
+DAGSCOPE_SYCL_TERNARY(on_reals, smoothstep, detail::smooth((z - x) / (y - x)));
 
 template <class... T>
   requires detail::operands<1, T...>
@@ -143,12 +143,12 @@ auto nan(const T &) {
     };                                                                                                                 \
     return detail::on_reals(both, value);                                                                              \
   }
-DAGSCOPE_SYCL_TWO_RESULTS(frexp, int, std::frexp(x, &second))
-DAGSCOPE_SYCL_TWO_RESULTS(lgamma_r, int, detail::lgamma_r(x, &second))
-DAGSCOPE_SYCL_TWO_RESULTS(modf, decltype(x), std::modf(x, &second))
-DAGSCOPE_SYCL_TWO_RESULTS(sincos, decltype(x), second = std::cos(x), std::sin(x))
+DAGSCOPE_SYCL_TWO_RESULTS(frexp, int, std::frexp(x, &second));
+DAGSCOPE_SYCL_TWO_RESULTS(lgamma_r, int, detail::lgamma_r(x, &second));
+DAGSCOPE_SYCL_TWO_RESULTS(modf, decltype(x), std::modf(x, &second));
+DAGSCOPE_SYCL_TWO_RESULTS(sincos, decltype(x), second = std::cos(x), std::sin(x));
 DAGSCOPE_SYCL_TWO_RESULTS(fract, decltype(x), second = std::floor(x),
-                          std::fmin(x - second, std::nextafter(decltype(x)(1), decltype(x)(0))))
+                          std::fmin(x - second, std::nextafter(decltype(x)(1), decltype(x)(0))));
 #undef DAGSCOPE_SYCL_TWO_RESULTS
 
 template <class T, class Pointer>
@@ -168,8 +168,8 @@ auto remquo(const T &dividend, const T &divisor, Pointer out) {
 namespace native {
 using sycl::cos, sycl::exp, sycl::exp2, sycl::exp10, sycl::log, sycl::log2, sycl::log10;
 using sycl::powr, sycl::rsqrt, sycl::sin, sycl::sqrt, sycl::tan;
-DAGSCOPE_SYCL_UNARY(on_reals, recip, 1 / x)
-DAGSCOPE_SYCL_BINARY(on_reals, divide, x / y)
+DAGSCOPE_SYCL_UNARY(on_reals, recip, 1 / x);
+DAGSCOPE_SYCL_BINARY(on_reals, divide, x / y);
 } // namespace native
 namespace half_precision = native;
 
@@ -207,8 +207,8 @@ template <detail::has_lanes A, detail::has_lanes B> auto cross(const A &a, const
     if (size == 0) return p;                                                                                           \
     return p / size;                                                                                                   \
   }
-DAGSCOPE_SYCL_GEOMETRY(length, distance, normalize)
-DAGSCOPE_SYCL_GEOMETRY(fast_length, fast_distance, fast_normalize)
+DAGSCOPE_SYCL_GEOMETRY(length, distance, normalize);
+DAGSCOPE_SYCL_GEOMETRY(fast_length, fast_distance, fast_normalize);
 #undef DAGSCOPE_SYCL_GEOMETRY
 
 } // namespace sycl

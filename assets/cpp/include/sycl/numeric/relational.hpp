@@ -7,20 +7,20 @@
 
 namespace sycl {
 
-DAGSCOPE_SYCL_BINARY(test, isequal, x == y)
-DAGSCOPE_SYCL_BINARY(test, isnotequal, x != y)
-DAGSCOPE_SYCL_BINARY(test, isgreater, x > y)
-DAGSCOPE_SYCL_BINARY(test, isgreaterequal, x >= y)
-DAGSCOPE_SYCL_BINARY(test, isless, x < y)
-DAGSCOPE_SYCL_BINARY(test, islessequal, x <= y)
-DAGSCOPE_SYCL_BINARY(test, islessgreater, std::islessgreater(x, y))
-DAGSCOPE_SYCL_BINARY(test, isordered, !std::isunordered(x, y))
-DAGSCOPE_SYCL_BINARY(test, isunordered, std::isunordered(x, y))
-DAGSCOPE_SYCL_UNARY(test, isfinite, std::isfinite(x))
-DAGSCOPE_SYCL_UNARY(test, isinf, std::isinf(x))
-DAGSCOPE_SYCL_UNARY(test, isnan, std::isnan(x))
-DAGSCOPE_SYCL_UNARY(test, isnormal, std::isnormal(x))
-DAGSCOPE_SYCL_UNARY(test, signbit, std::signbit(x))
+DAGSCOPE_SYCL_BINARY(test, isequal, x == y);
+DAGSCOPE_SYCL_BINARY(test, isnotequal, x != y);
+DAGSCOPE_SYCL_BINARY(test, isgreater, x > y);
+DAGSCOPE_SYCL_BINARY(test, isgreaterequal, x >= y);
+DAGSCOPE_SYCL_BINARY(test, isless, x < y);
+DAGSCOPE_SYCL_BINARY(test, islessequal, x <= y);
+DAGSCOPE_SYCL_BINARY(test, islessgreater, std::islessgreater(x, y));
+DAGSCOPE_SYCL_BINARY(test, isordered, !std::isunordered(x, y));
+DAGSCOPE_SYCL_BINARY(test, isunordered, std::isunordered(x, y));
+DAGSCOPE_SYCL_UNARY(test, isfinite, std::isfinite(x));
+DAGSCOPE_SYCL_UNARY(test, isinf, std::isinf(x));
+DAGSCOPE_SYCL_UNARY(test, isnan, std::isnan(x));
+DAGSCOPE_SYCL_UNARY(test, isnormal, std::isnormal(x));
+DAGSCOPE_SYCL_UNARY(test, signbit, std::signbit(x));
 
 namespace detail {
 

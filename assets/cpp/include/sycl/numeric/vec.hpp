@@ -36,16 +36,16 @@ public:
 
 #define DAGSCOPE_SYCL_OPERATOR(op)                                                                                     \
   template <class Other> swizzle &operator op## = (const Other &other) { return *this = *this op other; }
-  DAGSCOPE_SYCL_OPERATOR(+)
-  DAGSCOPE_SYCL_OPERATOR(-)
-  DAGSCOPE_SYCL_OPERATOR(*)
-  DAGSCOPE_SYCL_OPERATOR(/)
-  DAGSCOPE_SYCL_OPERATOR(%)
-  DAGSCOPE_SYCL_OPERATOR(&)
-  DAGSCOPE_SYCL_OPERATOR(|)
-  DAGSCOPE_SYCL_OPERATOR(^)
-  DAGSCOPE_SYCL_OPERATOR(<<)
-  DAGSCOPE_SYCL_OPERATOR(>>)
+  DAGSCOPE_SYCL_OPERATOR(+);
+  DAGSCOPE_SYCL_OPERATOR(-);
+  DAGSCOPE_SYCL_OPERATOR(*);
+  DAGSCOPE_SYCL_OPERATOR(/);
+  DAGSCOPE_SYCL_OPERATOR(%);
+  DAGSCOPE_SYCL_OPERATOR(&);
+  DAGSCOPE_SYCL_OPERATOR(|);
+  DAGSCOPE_SYCL_OPERATOR(^);
+  DAGSCOPE_SYCL_OPERATOR(<<);
+  DAGSCOPE_SYCL_OPERATOR(>>);
 #undef DAGSCOPE_SYCL_OPERATOR
   swizzle &operator++() { return *this += 1; }
   swizzle &operator--() { return *this -= 1; }
@@ -132,23 +132,26 @@ public:
 #define DAGSCOPE_SYCL_HALF(name, first, step)                                                                          \
   auto name() { return every<first, step>(*this, std::make_integer_sequence<int, (N + 1) / 2>()); }                    \
   auto name() const { return every<first, step>(*this, std::make_integer_sequence<int, (N + 1) / 2>()); }
-  DAGSCOPE_SYCL_HALF(lo, 0, 1)
-  DAGSCOPE_SYCL_HALF(hi, (N + 1) / 2, 1)
-  DAGSCOPE_SYCL_HALF(even, 0, 2)
-  DAGSCOPE_SYCL_HALF(odd, 1, 2)
+  DAGSCOPE_SYCL_HALF(lo, 0, 1);
+  DAGSCOPE_SYCL_HALF(hi, (N + 1) / 2, 1);
+  DAGSCOPE_SYCL_HALF(even, 0, 2);
+  DAGSCOPE_SYCL_HALF(odd, 1, 2);
 #undef DAGSCOPE_SYCL_HALF
 
 #define DAGSCOPE_SYCL_ELEMENT(name)                                                                                    \
   constexpr T &name() { return check<elem::name>(), (*this)[elem::name]; }                                             \
   constexpr const T &name() const { return check<elem::name>(), (*this)[elem::name]; }
 #define DAGSCOPE_SYCL_ELEMENTS(p, q, s, t)                                                                             \
-  DAGSCOPE_SYCL_ELEMENT(p) DAGSCOPE_SYCL_ELEMENT(q) DAGSCOPE_SYCL_ELEMENT(s) DAGSCOPE_SYCL_ELEMENT(t)
-  DAGSCOPE_SYCL_ELEMENTS(x, y, z, w)
-  DAGSCOPE_SYCL_ELEMENTS(r, g, b, a)
-  DAGSCOPE_SYCL_ELEMENTS(s0, s1, s2, s3)
-  DAGSCOPE_SYCL_ELEMENTS(s4, s5, s6, s7)
-  DAGSCOPE_SYCL_ELEMENTS(s8, s9, sA, sB)
-  DAGSCOPE_SYCL_ELEMENTS(sC, sD, sE, sF)
+  DAGSCOPE_SYCL_ELEMENT(p);                                                                                            \
+  DAGSCOPE_SYCL_ELEMENT(q);                                                                                            \
+  DAGSCOPE_SYCL_ELEMENT(s);                                                                                            \
+  DAGSCOPE_SYCL_ELEMENT(t)
+  DAGSCOPE_SYCL_ELEMENTS(x, y, z, w);
+  DAGSCOPE_SYCL_ELEMENTS(r, g, b, a);
+  DAGSCOPE_SYCL_ELEMENTS(s0, s1, s2, s3);
+  DAGSCOPE_SYCL_ELEMENTS(s4, s5, s6, s7);
+  DAGSCOPE_SYCL_ELEMENTS(s8, s9, sA, sB);
+  DAGSCOPE_SYCL_ELEMENTS(sC, sD, sE, sF);
 #undef DAGSCOPE_SYCL_ELEMENTS
 #undef DAGSCOPE_SYCL_ELEMENT
 
@@ -180,21 +183,23 @@ using byte = uint8_t;
   using name##N = vec<T, N>;                                                                                           \
   using m##name##N = marray<T, N>;
 #define DAGSCOPE_SYCL_NAMES(name, T)                                                                                   \
-  DAGSCOPE_SYCL_NAME(name, T, 2)                                                                                       \
-  DAGSCOPE_SYCL_NAME(name, T, 3)                                                                                       \
-  DAGSCOPE_SYCL_NAME(name, T, 4) DAGSCOPE_SYCL_NAME(name, T, 8) DAGSCOPE_SYCL_NAME(name, T, 16)
-DAGSCOPE_SYCL_NAMES(char, int8_t)
-DAGSCOPE_SYCL_NAMES(schar, int8_t)
-DAGSCOPE_SYCL_NAMES(uchar, uint8_t)
-DAGSCOPE_SYCL_NAMES(short, int16_t)
-DAGSCOPE_SYCL_NAMES(ushort, uint16_t)
-DAGSCOPE_SYCL_NAMES(int, int32_t)
-DAGSCOPE_SYCL_NAMES(uint, uint32_t)
-DAGSCOPE_SYCL_NAMES(long, int64_t)
-DAGSCOPE_SYCL_NAMES(ulong, uint64_t)
-DAGSCOPE_SYCL_NAMES(half, half)
-DAGSCOPE_SYCL_NAMES(float, float)
-DAGSCOPE_SYCL_NAMES(double, double)
+  DAGSCOPE_SYCL_NAME(name, T, 2);                                                                                      \
+  DAGSCOPE_SYCL_NAME(name, T, 3);                                                                                      \
+  DAGSCOPE_SYCL_NAME(name, T, 4);                                                                                      \
+  DAGSCOPE_SYCL_NAME(name, T, 8);                                                                                      \
+  DAGSCOPE_SYCL_NAME(name, T, 16)
+DAGSCOPE_SYCL_NAMES(char, int8_t);
+DAGSCOPE_SYCL_NAMES(schar, int8_t);
+DAGSCOPE_SYCL_NAMES(uchar, uint8_t);
+DAGSCOPE_SYCL_NAMES(short, int16_t);
+DAGSCOPE_SYCL_NAMES(ushort, uint16_t);
+DAGSCOPE_SYCL_NAMES(int, int32_t);
+DAGSCOPE_SYCL_NAMES(uint, uint32_t);
+DAGSCOPE_SYCL_NAMES(long, int64_t);
+DAGSCOPE_SYCL_NAMES(ulong, uint64_t);
+DAGSCOPE_SYCL_NAMES(half, half);
+DAGSCOPE_SYCL_NAMES(float, float);
+DAGSCOPE_SYCL_NAMES(double, double);
 #undef DAGSCOPE_SYCL_NAMES
 #undef DAGSCOPE_SYCL_NAME
 

@@ -80,9 +80,9 @@ public:
   template <class Name = unnamed, class... Rest> void parallel_for(range<Dimensions> global, const Rest &...rest) {    \
     over_range<Name>(global, rest...);                                                                                 \
   }
-  DAGSCOPE_SYCL_PARALLEL_FOR(1)
-  DAGSCOPE_SYCL_PARALLEL_FOR(2)
-  DAGSCOPE_SYCL_PARALLEL_FOR(3)
+  DAGSCOPE_SYCL_PARALLEL_FOR(1);
+  DAGSCOPE_SYCL_PARALLEL_FOR(2);
+  DAGSCOPE_SYCL_PARALLEL_FOR(3);
 #undef DAGSCOPE_SYCL_PARALLEL_FOR
 
   template <class Name = unnamed, int Dimensions, class... Rest>

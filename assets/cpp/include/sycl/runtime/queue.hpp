@@ -121,10 +121,10 @@ public:
   event parallel_for(Space space, after events, const Rest &...rest) {                                                 \
     return submit_after(events, [&](handler &group) { group.parallel_for<Name>(space, rest...); });                    \
   }
-  DAGSCOPE_SYCL_PARALLEL_FOR(range<1>)
-  DAGSCOPE_SYCL_PARALLEL_FOR(range<2>)
-  DAGSCOPE_SYCL_PARALLEL_FOR(range<3>)
-  DAGSCOPE_SYCL_PARALLEL_FOR(nd_range<Dimensions>, , int Dimensions)
+  DAGSCOPE_SYCL_PARALLEL_FOR(range<1>);
+  DAGSCOPE_SYCL_PARALLEL_FOR(range<2>);
+  DAGSCOPE_SYCL_PARALLEL_FOR(range<3>);
+  DAGSCOPE_SYCL_PARALLEL_FOR(nd_range<Dimensions>, , int Dimensions);
 #undef DAGSCOPE_SYCL_PARALLEL_FOR
 
   event memcpy(void *to, const void *from, size_t bytes, after events = {}) {
