@@ -5,7 +5,7 @@ use super::records::{self, BufferSource, Requirement, valid};
 use super::usm::{explain_stray, pointed_at};
 use super::{Objects, traced};
 use crate::guest::Call;
-use crate::model::{Bytes, ElementType, Mode, Place};
+use crate::model::{Bytes, Code, ElementType, Mode, Place};
 use crate::runtime::{AddressSpace, Memory, Result, Slice};
 
 #[derive(Clone)]
@@ -88,6 +88,7 @@ pub async fn destroy(call: &mut Call, address: u32, final_data: u32, holds_host_
     } else {
         host.destroy(&memory).await?;
     }
+    call.trace_result(if writes_back { "written back" } else { "" }, false);
     Ok(writes_back)
 }
 
@@ -109,7 +110,7 @@ async fn begin(call: &Call, address: u32, wanted: Requirement) -> Attempt<()> {
     let (buffer, host) = (objects.buffers.get(call, wanted.buffer)?, call.host());
     let accessor = match host.host_accessor(&slice, mode).await {
         // A kernel's fault is a finding already, and the accessor opens all the same.
-        Err(error) if error.code == crate::model::Code::LaunchFailed => host.host_accessor(&slice, mode).await?,
+        Err(error) if error.code == Code::LaunchFailed => host.host_accessor(&slice, mode).await?,
         opened => opened?,
     };
     mirror(call, &buffer)?;

@@ -16,6 +16,7 @@ use std::rc::Rc;
 const USUAL_GROUP: u32 = 256;
 /// DPC++ has this limit too, unless it is told otherwise.
 const MOST_ITEMS: u128 = i32::MAX as u128;
+const MOST_CAPTURED_BYTES: u32 = 64 << 10;
 
 /// A kernel's SYCL name or its function object's, and for anything else the handler's function.
 pub fn label(call: &Call, group: &CommandGroup, action: Action) -> Result<Name> {
@@ -69,6 +70,11 @@ pub fn kernel(
         let (wanted, most) = (Bytes(dynamic_shared.into()), Bytes(on.limits.local_memory.into()));
         let message = format!("the local accessors take {wanted} in each work-group, and the device has {most}");
         return throw(Errc::MemoryAllocation, message);
+    }
+    if group.data_bytes > MOST_CAPTURED_BYTES {
+        let (wanted, most) = (Bytes(group.data_bytes.into()), Bytes(MOST_CAPTURED_BYTES.into()));
+        let message = format!("the kernel's captures and reductions take {wanted}, and the limit is {most}");
+        return throw(Errc::KernelArgument, message);
     }
     let arguments = call.read_bytes(group.data, group.data_bytes)?;
     let accessors = find_accessors(call, &arguments, requirements, has_groups)?;

@@ -13,7 +13,7 @@ mod usm;
 
 use super::{Call, Import};
 use crate::model::Code;
-use crate::runtime::{Accessor, Result};
+use crate::runtime::{Accessor, Memory, Result};
 use buffers::Buffer;
 use events::Event;
 use queues::QueueEntry;
@@ -86,6 +86,6 @@ fn destroyed<T>(call: &Call) -> Result<T> {
 }
 
 /// Memory as the API trace shows it.
-fn traced(memory: &crate::runtime::Memory) -> String {
+fn traced(memory: &Memory) -> String {
     memory.name().get().map_or_else(|| memory.label(), ToString::to_string)
 }

@@ -4,6 +4,7 @@ use super::devices::device_at;
 use super::records::{self, valid};
 use super::traced;
 use crate::guest::Call;
+use crate::guest::layout::PAGE;
 use crate::log::MemoryKind;
 use crate::model::{Bytes, Code, Finding};
 use crate::runtime::{Result, Slice};
@@ -44,8 +45,8 @@ pub async fn allocate(
         return Ok(0);
     } else if bytes >= u32::MAX.into() {
         return refuse("it asks for 4 GiB or more, and a program's pointers have 32 bits");
-    } else if alignment != 0 && (!alignment.is_power_of_two() || alignment > crate::guest::layout::PAGE) {
-        return refuse(&format!("the alignment must be a power of two, up to {}", crate::guest::layout::PAGE));
+    } else if alignment != 0 && (!alignment.is_power_of_two() || alignment > PAGE) {
+        return refuse(&format!("the alignment must be a power of two, up to {PAGE}"));
     }
     let receiver = call.receiver();
     // Without a type of its own, the memory is shown as what its pointer points to.

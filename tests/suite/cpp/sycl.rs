@@ -1,7 +1,7 @@
 //! SYCL programs, and what the headers say of a mistake.
 
 use super::{check_folder, compile, program};
-use dagscope::model::Code;
+use dagscope::model::{Code, Line};
 
 #[test]
 fn programs_do_what_they_state() {
@@ -41,8 +41,8 @@ fn a_mistake_with_a_template_is_one_sentence_at_its_line() {
     for mistakes in mistakes.chunks(10) {
         let text = start.to_string() + &mistakes.iter().enumerate().map(function).collect::<String>();
         let findings = compile(&program("a.cpp", &text)).map(drop).unwrap_err();
-        for (line, (text, words)) in (3..).zip(mistakes) {
-            let here: Vec<_> = findings.iter().filter(|finding| finding.line == line.into()).collect();
+        for (line, (text, words)) in (3u32..).zip(mistakes) {
+            let here: Vec<_> = findings.iter().filter(|finding| finding.line == Line::from(line)).collect();
             let is_right = matches!(here[..], [only] if only.code == Code::Compile && only.message.contains(words));
             assert!(is_right && here[0].message.len() < 200, "{text}\n{here:#?}");
         }
@@ -60,8 +60,8 @@ fn what_is_not_simulated_is_named() {
     let text = format!("#include <sycl/sycl.hpp>\n{}\nint main() {{}}", lines.join("\n"));
     let findings = compile(&program("a.cpp", &text)).map(drop).unwrap_err();
     assert_eq!(findings.len(), lacks.len(), "{findings:#?}");
-    for ((line, (_, words)), finding) in (2..).zip(lacks).zip(findings) {
-        assert_eq!((finding.code, finding.line), (Code::Unsupported, line.into()));
+    for ((line, (_, words)), finding) in (2u32..).zip(lacks).zip(findings) {
+        assert_eq!((finding.code, finding.line), (Code::Unsupported, Line::from(line)));
         assert!(finding.message.contains(words), "{finding:?}");
     }
 }

@@ -136,7 +136,7 @@ DAGSCOPE_SYCL_DEVICE(extensions, std::vector<std::string>, {});
 DAGSCOPE_SYCL_DEVICE(built_in_kernels, std::vector<std::string>, {});
 DAGSCOPE_SYCL_DEVICE(max_work_item_dimensions, uint32_t, 3);
 DAGSCOPE_SYCL_DEVICE(address_bits, uint32_t, 32);
-DAGSCOPE_SYCL_DEVICE(max_parameter_size, size_t, 4096);
+DAGSCOPE_SYCL_DEVICE(max_parameter_size, size_t, 65536);
 DAGSCOPE_SYCL_DEVICE(mem_base_addr_align, uint32_t, 8);
 DAGSCOPE_SYCL_DEVICE(max_constant_buffer_size, uint64_t, 65536);
 DAGSCOPE_SYCL_DEVICE(max_constant_args, uint32_t, 8);
