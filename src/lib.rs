@@ -27,6 +27,8 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
+pub mod caching;
+#[doc(hidden)]
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 #[doc(hidden)]

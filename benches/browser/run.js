@@ -1,10 +1,11 @@
 // Measures the site in dist/ in headless Chromium, on the CPU back end. Run `scripts/pack` first.
 //
-//   node benches/browser/run.js [download | start | record | step | pan | kernels | edit]...
+//   node benches/browser/run.js [download | start | record | step | pan | kernels | edit | snapshot]...
 
 import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
-import { loadavg } from "node:os";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/chromium.js";
@@ -148,6 +149,31 @@ const BENCHMARKS = {
     await page.getByRole("region", { name: "Command graph" }).hover();
     report("Panning with 50,000 live nodes", spread(await scriptTimes(page, 40, () => page.mouse.wheel(0, -120))));
     await page.close();
+  },
+
+  async snapshot() {
+    const folder = mkdtempSync(join(tmpdir(), "dagscope-"));
+    for (const events of [100_000, 1_000_000]) {
+      const path = join(folder, `${events}.pickle`);
+      const python = 1e3 * Number(execFileSync("python3", ["benches/browser/snapshot.py", String(events), path]));
+      const page = await freshPage();
+      const until = async (name, act) => {
+        await page.evaluate(() => Object.assign(window.seen, { longestTask: 0 }));
+        const began = performance.now();
+        await act();
+        await page.locator(name).waitFor({ timeout: 0 });
+        const longestTask = await page.evaluate(() => window.seen.longestTask);
+        const ms = performance.now() - began;
+        return `${ms.toFixed(0)} ms, ${(ms / python).toFixed(1)} times Python's pickle.load; longest task ${longestTask} ms`;
+      };
+      const opening = await until(".what-if", () => page.locator("#pick-files").setInputFiles(path));
+      report(`Opening a snapshot of ${events.toLocaleString("en")} events`, opening);
+      report("  memory", `${await wasmMiB(page)} MiB of wasm, for a file of ${Math.round(statSync(path).size / 2 ** 20)} MiB`);
+      report("  a step", spread(await scriptTimes(page, 20, () => page.keyboard.press("PageDown"))));
+      report("  replaying it", await until(".replayed", () => page.getByRole("button", { name: "Replay" }).click()));
+      await page.close();
+    }
+    rmSync(folder, { recursive: true });
   },
 
   async kernels() {

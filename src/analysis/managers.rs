@@ -47,17 +47,18 @@ pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
                 say!("{} gives {} back to {}.", owner, size, device)
             }
         }),
-        MemoryEvent::SegmentTaken { device, ref addresses } => {
+        MemoryEvent::SegmentTaken { device, ref addresses, pool } => {
             let size = Bytes(addresses.end - addresses.start);
             say!(
-                "No cached block fits, so the <caching allocator> takes a segment of {} from {}.",
+                "No cached block fits, so the <caching allocator> takes {} of {} from {}.",
+                if pool.expandable { "pages" } else { "a segment" },
                 size,
                 words.device(device)
             )
         }
         MemoryEvent::SegmentReturned { device, ref addresses } => {
             let size = Bytes(addresses.end - addresses.start);
-            say!("The <caching allocator> returns an unused segment of {} to {}.", size, words.device(device))
+            say!("The <caching allocator> returns {} that holds no block to {}.", size, words.device(device))
         }
         MemoryEvent::Refused { .. } => why_refused(state, event).unwrap_or_default(),
         MemoryEvent::HeapPages { device, pages, ref used } => {

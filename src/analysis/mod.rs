@@ -20,4 +20,5 @@ pub use reasons::{why_copy, why_edge, why_held, why_leaf, why_relinked, why_rout
 pub(crate) use sentence::say;
 pub use sentence::{Sentence, Span, Style};
 pub use timing::{terms_of, why_term};
+pub mod recorded;
 pub mod trace;

@@ -81,7 +81,11 @@ pub fn describe(state: State) -> Sentence {
 fn event_sentence(state: State, event: Event) -> Sentence {
     let history = state.history();
     let words = Words(history);
+    if let Some(sentence) = super::recorded::reworded(state, &event) {
+        return sentence;
+    }
     match event {
+        Event::Recorded(event) => super::recorded::recorded_sentence(words, &event),
         Event::Began { devices, .. } => {
             let names = Sentence::list(devices.iter().map(|device| strong(&device.name)));
             say!("The run begins, with {}: {}.", count(devices.len(), "device"), names)

@@ -39,17 +39,8 @@ pub enum Command {
         #[arg(long, requires = "name")]
         language: Option<String>,
     },
-    /// Read the graph dumps that DPC++ writes under SYCL_PRINT_EXECUTION_GRAPH=always
-    Import {
-        /// One dump, or a folder that holds a series
-        path: PathBuf,
-        /// Print the report as JSON
-        #[arg(long)]
-        json: bool,
-        /// Leave out the lists of commands and files
-        #[arg(long)]
-        summary: bool,
-    },
+    /// Read a PyTorch memory snapshot or profiler trace, or the graph dumps of CUDA or DPC++
+    Import(super::import::ImportArguments),
     /// Write a run in another format
     Export(ExportArguments),
     /// Fetch the compiler that CUDA, HIP and SYCL programs need, with npm

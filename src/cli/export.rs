@@ -2,13 +2,13 @@
 
 use super::arguments::{ExportArguments, Format};
 use super::findings::Printer;
-use super::import::read_dumps;
+use super::import::read_files;
 use super::input::{read, unreadable};
 use super::program::Input;
 use super::run::{drive, is_failure};
 use super::{Failure, Result, Status, warn};
 use crate::export::{self, SavedRun, omissions};
-use crate::import::{IMPORT_BACKEND, is_graph_name};
+use crate::import::{IMPORT_BACKEND, is_graph_name, is_recording};
 use crate::log::history::HISTORY_BUDGET;
 use crate::log::{History, Step};
 use crate::view::graph::Options;
@@ -51,8 +51,8 @@ pub async fn export(arguments: &ExportArguments) -> Result<Status> {
 /// None if the file is a program that does not compile.
 async fn load(arguments: &ExportArguments) -> Result<Option<(SavedRun, History)>> {
     let path = &arguments.files[0];
-    if path.is_dir() || is_graph_name(&path.to_string_lossy()) {
-        let history = read_dumps(path)?.events().into_iter().collect();
+    if path.is_dir() || is_graph_name(&path.to_string_lossy()) || (path.is_file() && is_recording(&read(path, 4096)?)) {
+        let history = read_files(path)?.events().into_iter().collect();
         return Ok(Some((SavedRun { backend: IMPORT_BACKEND.into(), ..SavedRun::default() }, history)));
     }
     if path.is_file() && SavedRun::has_signature(&read(path, 64)?) {

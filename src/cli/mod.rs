@@ -77,7 +77,7 @@ async fn dispatch(command: Command) -> Result<Status> {
         Command::Check(arguments) => run::check(&arguments).await,
         Command::Grade(arguments) => grade::grade(&arguments).await,
         Command::Lessons { name, language } => grade::lessons(name.as_deref(), language.as_deref()),
-        Command::Import { path, json, summary } => import::import(&path, json, summary),
+        Command::Import(arguments) => import::import(&arguments),
         Command::Export(arguments) => export::export(&arguments).await,
         Command::InstallCompiler => {
             let folder = crate::cpp::node::install().map_err(Failure::of)?;

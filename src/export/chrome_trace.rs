@@ -17,8 +17,8 @@ const FIRST_TRACK: u32 = 1 << 30;
 
 /// Commands that never started are left out, and those that never finished end with the run.
 pub fn chrome_trace(history: &History) -> Result<String, ExportError> {
-    if history.is_imported() {
-        return Err(ExportError::NoTimes);
+    if !history.source().knows_times() {
+        return Err(ExportError::NoTimes(history.source()));
     }
     let mut trace = Trace::new(history);
     for (_, event) in history.events(history.first_step()..history.last_step()) {
@@ -234,7 +234,7 @@ impl<'a> Trace<'a> {
             MemoryEvent::BlockFreed { block } if let Some((device, bytes)) = self.blocks.remove(&block) => {
                 (device, -(bytes as i64), 0)
             }
-            MemoryEvent::SegmentTaken { device, ref addresses } => {
+            MemoryEvent::SegmentTaken { device, ref addresses, .. } => {
                 (device, 0, (addresses.end - addresses.start) as i64)
             }
             MemoryEvent::SegmentReturned { device, ref addresses } => {

@@ -15,8 +15,8 @@ pub use saved_run::{OpenError, SavedRun};
 /// Why a run has no such export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ExportError {
-    #[error("a DPC++ dump holds no times, so it cannot be made into a trace")]
-    NoTimes,
+    #[error("a {0} holds no times of commands, so it cannot be made into a trace")]
+    NoTimes(crate::log::Source),
     #[error("this run passed the limit on recorded history and its start is gone, so it cannot be saved")]
     StartForgotten,
 }

@@ -78,10 +78,10 @@ pub fn memory(state: State) -> String {
         });
         top += row.iter().map(|card| card.picture.height).fold(0.0, f64::max) + MARGIN;
     }
-    let caption = if state.history().is_imported() {
-        "A dump holds no sizes."
-    } else {
-        "Capacities and addresses are simulated."
+    let caption = match state.history().source() {
+        source if source.knows_lines() => "Capacities and addresses are simulated.".into(),
+        source if source.knows_sizes() => format!("From a {source}."),
+        source => format!("A {source} holds no sizes."),
     };
     svg.text(point(MARGIN, top), Anchor::Start, &Text::new(12.0).plain(caption, Paint::Muted));
     let width = cards.len().clamp(1, CARDS_ABREAST) as f64 * (CARD_WIDTH + MARGIN) + MARGIN;

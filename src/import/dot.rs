@@ -1,8 +1,10 @@
-//! Reads the flat subset of DOT that DPC++ writes: nodes and edges, each with a label.
+//! Reads the subset of DOT that DPC++ and CUDA write: nodes and edges, each with a label, in named subgraphs or none.
 //!
-//! A dump has no subgraphs, so nothing here nests, and a series of a hundred megabytes is read in one pass.
+//! Nothing here recurses, and a series of a hundred megabytes is read in one pass.
 
 use logos::{Lexer, Logos};
+
+const DEEPEST: usize = 64;
 
 /// A node, or an edge if it has a `target`.
 pub struct Statement<'a> {
@@ -10,6 +12,8 @@ pub struct Statement<'a> {
     pub target: Option<&'a str>,
     /// As written, with its escapes.
     pub label: &'a str,
+    /// The innermost that it is in; empty for none.
+    pub subgraph: &'a str,
     /// The byte at which it starts.
     pub offset: usize,
 }
@@ -72,8 +76,18 @@ pub fn parse(text: &str) -> Result<Vec<Statement<'_>>, SyntaxError> {
     parser.header().map_err(|_| SyntaxError::NotAGraph)?;
     parser.advance()?;
     let mut statements = Vec::new();
-    while parser.token != Token::CloseBrace {
-        statements.extend(parser.statement()?);
+    let mut subgraphs = Vec::new();
+    while parser.token != Token::CloseBrace || !subgraphs.is_empty() {
+        if parser.skip(Token::CloseBrace)? {
+            subgraphs.pop();
+        } else if parser.skip(Token::Text("subgraph"))? {
+            subgraphs.push(parser.text()?);
+            if subgraphs.len() > DEEPEST || !parser.skip(Token::OpenBrace)? {
+                return Err(SyntaxError::Nested);
+            }
+        } else {
+            statements.extend(parser.statement(subgraphs.last().copied().unwrap_or_default())?);
+        }
     }
     match parser.lexer.next() {
         None => Ok(statements),
@@ -130,18 +144,15 @@ impl<'a> Parser<'a> {
     }
 
     /// None for one that only sets the style, as Graphviz adds when it rewrites a file.
-    fn statement(&mut self) -> Result<Option<Statement<'a>>, SyntaxError> {
+    fn statement(&mut self, subgraph: &'a str) -> Result<Option<Statement<'a>>, SyntaxError> {
         let offset = self.lexer.span().start;
         let node = self.text()?;
-        if node == "subgraph" {
-            return Err(SyntaxError::Nested);
-        }
         if self.skip(Token::Equals)? {
             return self.text().map(|_| None);
         }
         let target = if self.skip(Token::Arrow)? { Some(self.text()?) } else { None };
         let label = self.label()?;
-        Ok((!matches!(node, "graph" | "node" | "edge")).then_some(Statement { node, target, label, offset }))
+        Ok((!matches!(node, "graph" | "node" | "edge")).then_some(Statement { node, target, label, subgraph, offset }))
     }
 
     fn label(&mut self) -> Result<&'a str, SyntaxError> {

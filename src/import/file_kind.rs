@@ -4,7 +4,7 @@ use crate::export::SavedRun;
 use std::borrow::Cow;
 
 /// How much of a file is looked at.
-const HEAD: usize = 4096;
+pub(super) const HEAD: usize = 4096;
 
 /// Displays as what the file is and, where there is one, the way to use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -30,8 +30,12 @@ pub enum FileKind {
     Binary,
     #[strum(to_string = "HTML or XML")]
     Markup,
-    #[strum(to_string = "a Chrome trace in JSON")]
+    #[strum(to_string = "a Chrome trace; give it to `dagscope import`")]
     ChromeTrace,
+    #[strum(to_string = "a pickle; if it is a PyTorch memory snapshot, give it to `dagscope import`")]
+    Pickle,
+    #[strum(to_string = "a graph dump of CUDA; give it to `dagscope import`")]
+    CudaGraph,
     #[strum(to_string = "a report of `dagscope run --json`")]
     Report,
     #[strum(to_string = "JSON")]
@@ -74,6 +78,7 @@ impl FileKind {
         }
         match (SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)), head) {
             (Some(&(_, kind)), _) => kind,
+            (None, [0x80, 2..=5, ..]) => FileKind::Pickle,
             (None, [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]) => FileKind::UnmarkedUtf16,
             (None, _) => FileKind::of_text(decode(head).0.trim_start()),
         }
@@ -88,6 +93,9 @@ impl FileKind {
             Some('<') if head.contains("<svg") => FileKind::Picture("vector (SVG)"),
             Some('<') => FileKind::Markup,
             _ if starts_json(head) => FileKind::of_json(head),
+            _ if starts_graph(head) && head.contains("subgraph cluster_") && head.contains("\"graph_") => {
+                FileKind::CudaGraph
+            }
             _ if starts_graph(head) && head.contains("ID = 0") => FileKind::DpcppDump,
             _ if starts_graph(head) => FileKind::Graphviz,
             _ if has_line("#include") => FileKind::CppSource,
@@ -98,7 +106,8 @@ impl FileKind {
     }
 
     fn of_json(head: &str) -> FileKind {
-        if head.contains("\"traceEvents\"") {
+        // PyTorch lists the devices before the events, and there may be many.
+        if head.contains("\"traceEvents\"") || head.contains("\"deviceProperties\"") {
             FileKind::ChromeTrace
         } else if head.contains("\"format\"") && head.contains("\"backend\"") {
             FileKind::Report
@@ -107,11 +116,22 @@ impl FileKind {
         }
     }
 
+    /// Whether an importer could say something more useful about it than its kind does.
+    pub(super) fn may_be_imported(self) -> bool {
+        use FileKind::*;
+        matches!(self, Pickle | ChromeTrace | Json | CudaGraph | DpcppDump | Graphviz)
+    }
+
     /// Whether a compiler could say something more useful about it than its kind does.
     fn may_be_source(self) -> bool {
         use FileKind::*;
         matches!(self, Empty | Binary | GraphvizAfterText | CppSource | Program | Text)
     }
+}
+
+/// Whether a file that starts with `head` is for the importers, whatever it is called.
+pub fn is_recording(head: &[u8]) -> bool {
+    head.starts_with(super::gzip::SIGNATURE) || FileKind::of(head).may_be_imported()
 }
 
 /// A program may start with a bracket too, but never with a key and a colon after it.

@@ -1,6 +1,6 @@
 //! Chooses the dumps among the files that the user gave, and puts them in order.
 
-use super::{ImportError, MAX_FILE_BYTES, MAX_FILES, MAX_SERIES_BYTES, Problem, printable};
+use super::{ImportError, MAX_FILE_BYTES, MAX_FILES, MAX_RECORDING_BYTES, MAX_SERIES_BYTES, Problem, printable};
 use std::collections::BTreeSet;
 
 /// A file that has not been read yet. Its path is relative, with `/` between folders.
@@ -46,6 +46,13 @@ pub fn select<T>(origin: &str, mut files: Vec<Candidate<T>>) -> Result<Vec<Candi
     // Drawings of other tools may lie in the folder where the program ran.
     if files.iter().any(|file| file.number().is_some()) {
         files.retain(|file| file.number().is_some());
+    }
+    if let [only] = &files[..] {
+        return if only.bytes > MAX_RECORDING_BYTES {
+            Err(Problem::RecordingTooLarge.in_file(only.name()))
+        } else {
+            Ok(files)
+        };
     }
     if let Some(file) = files.iter().find(|file| file.bytes > MAX_FILE_BYTES) {
         return Err(Problem::FileTooLarge(file.bytes).in_file(file.name()));

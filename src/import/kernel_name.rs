@@ -1,8 +1,44 @@
-//! Shortens a kernel's demangled type name to what its author wrote.
+//! Shortens a kernel's name to what its author wrote.
 
 /// Kernels that DPC++ wraps around the user's, whose own type is their last template argument.
 const WRAPPERS: [&str; 3] = ["__pf_kernel_wrapper", "RoundedRangeKernel", "RoundedRangeKernelWithKH"];
 
+/// A name with its template arguments is a label only up to this length.
+const LONGEST_LABEL: usize = 40;
+
+/// Anything but a mangled C++ name stays as it is.
+pub fn demangle(symbol: &str) -> String {
+    /// A short symbol can stand for a name of any length, so writing fails once there is enough.
+    struct Bounded(String);
+    impl std::fmt::Write for Bounded {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0.push_str(text);
+            if self.0.len() > 16 * super::LONGEST_NAME { Err(std::fmt::Error) } else { Ok(()) }
+        }
+    }
+    let mut name = Bounded(String::new());
+    let parsed = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
+    match parsed.map(|parsed| parsed.structured_demangle(&mut name, &Default::default())) {
+        Some(Ok(())) => name.0,
+        _ => symbol.into(),
+    }
+}
+
+/// `scale<float, 2>` for `void app::scale<float, 2>(float*)`.
+pub fn of_function(full: &str) -> String {
+    let full = full.replace("(anonymous namespace)::", "");
+    let name = full.strip_prefix("void ").unwrap_or(&full);
+    let (head, rest) = name.split_at(name.find(['<', '(']).unwrap_or(name.len()));
+    let function = head.rsplit("::").next().unwrap_or(head).trim();
+    let arguments = rest.rsplit_once(">(").map(|(arguments, _)| arguments).filter(|_| rest.starts_with('<'));
+    match arguments.filter(|arguments| function.len() + arguments.len() < LONGEST_LABEL) {
+        Some(arguments) => format!("{function}{arguments}>"),
+        None if function.is_empty() => "kernel".into(),
+        None => function.into(),
+    }
+}
+
+/// For the demangled name of the type that names a SYCL kernel.
 pub fn shorten(full: &str) -> String {
     let mut name = full.strip_prefix("typeinfo name for ").unwrap_or(full);
     // DPC++ wraps at most twice, and the bound keeps this linear.
@@ -51,7 +87,22 @@ fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::shorten;
+    use super::*;
+
+    #[test]
+    fn a_cuda_kernel_is_called_by_its_function() {
+        for (symbol, short) in [
+            ("_Z3addPiPKii", "add"),
+            ("_ZN3app5scaleIfLi2EEEvPT_", "scale<float, 2>"),
+            (
+                "void at::native::(anonymous namespace)::reduce<512, at::ReduceOp<float, unsigned int, 4> >(int)",
+                "reduce",
+            ),
+            ("f", "f"),
+        ] {
+            assert_eq!(of_function(&demangle(symbol)), short);
+        }
+    }
 
     #[test]
     fn names_are_what_the_author_wrote() {

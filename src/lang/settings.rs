@@ -3,17 +3,20 @@
 use super::constant::integer_within;
 use super::parser::parse_expression;
 use super::source::{Parsed, Span, with_help};
-use crate::model::{Code, GIB, Settings, WORD, choose_from};
+use crate::model::{CacheOptions, Code, GIB, MIB, Settings, WORD, choose_from};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 use strum::VariantNames;
 
-pub const SETTING_NAMES: [&str; 11] = [
+pub const SETTING_NAMES: [&str; 14] = [
     "cleanup",
     "leaf_limit",
     "tracking",
     "coherence",
     "allocator",
+    "expandable_segments",
+    "max_split_size_mb",
+    "roundup_power2_divisions",
     "launch_blocking",
     "locking",
     "staging_size",
@@ -47,6 +50,11 @@ pub(super) fn apply(
         "allocator" => choice(value).map(|chosen| settings.allocator = chosen),
         "locking" => choice(value).map(|chosen| settings.locking = chosen),
         "launch_blocking" => choice_from(value, &["false", "true"]).map(|chosen| settings.launch_blocking = chosen),
+        "expandable_segments" => {
+            choice_from(value, &["false", "true"]).map(|chosen| settings.cache.expandable_segments = chosen)
+        }
+        "max_split_size_mb" => split_size(value).map(|size| settings.cache.max_split_size = size),
+        "roundup_power2_divisions" => divisions(value).map(|count| settings.cache.roundup_divisions.fill(count)),
         "leaf_limit" => number(value, 1..=u32::MAX.into()).map(|limit| settings.leaf_limit = limit as u32),
         "staging_size" => staging_size(value).map(|size| settings.staging_size = size),
         "choices" => choices(value).map(|choices| settings.choices = choices),
@@ -76,6 +84,20 @@ fn number(value: &str, allowed: RangeInclusive<i64>) -> Result<i64, String> {
 fn choices(value: &str) -> Result<Option<Vec<u32>>, String> {
     let listed = || serde_json::from_str(value).map_err(|_| "give `none`, or a list such as `[1, 0]`".into());
     if value == "none" { Ok(None) } else { listed().map(Some) }
+}
+
+/// 0 stands for no limit.
+fn split_size(value: &str) -> Result<Option<u64>, String> {
+    match number(value, 0..=u32::MAX.into())? as u64 {
+        0 => Ok(None),
+        mebibytes @ CacheOptions::LEAST_SPLIT_MIB.. => Ok(Some(mebibytes * MIB)),
+        _ => Err(format!("give {} or more, or 0 for no limit", CacheOptions::LEAST_SPLIT_MIB)),
+    }
+}
+
+fn divisions(value: &str) -> Result<u32, String> {
+    let count = number(value, 0..=1 << 30)? as u32;
+    if count == 0 || count.is_power_of_two() { Ok(count) } else { Err("give a power of two, or 0 for none".into()) }
 }
 
 fn staging_size(value: &str) -> Result<u64, String> {

@@ -13,6 +13,7 @@ mod notes;
 mod outcome;
 mod prose;
 mod question;
+pub mod snapshot;
 
 pub use course::{COURSE_INDEX, Course, CourseIndex};
 pub use effect::Quiz;

@@ -28,7 +28,7 @@ pub enum DumpedMode {
     Unknown,
 }
 
-/// A node of DPC++ that this runtime never makes, or whose operands a dump leaves out.
+/// An imported node that this runtime never makes, or whose operands its file leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum DumpedKind {
@@ -43,6 +43,11 @@ pub enum DumpedKind {
     /// Does nothing but hold back conflicting commands while a host accessor lives.
     Empty,
     Other,
+    Alloc,
+    Record,
+    WaitEvent,
+    /// A CUDA graph within another.
+    Graph,
 }
 
 impl DumpedKind {

@@ -28,6 +28,8 @@ pub enum Event {
     },
     /// In an imported log, each `Statement` is followed by this, and then by what the file changes.
     DumpOpened(Box<super::DumpInfo>),
+    /// What a snapshot, a trace or a CUDA graph holds that a run does not.
+    Recorded(super::RecordedEvent),
     /// The main thread is past its last statement: threads are joined, variables destroyed and queues drained.
     TearingDown,
     Printed {

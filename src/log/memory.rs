@@ -121,7 +121,10 @@ pub enum MemoryEvent {
     SegmentTaken {
         device: DeviceId,
         addresses: Range<u64>,
+        #[serde(default)]
+        pool: crate::model::Pool,
     },
+    /// In an expandable pool, these may be any of its pages.
     SegmentReturned {
         device: DeviceId,
         addresses: Range<u64>,

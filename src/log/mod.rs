@@ -8,6 +8,7 @@ pub mod history;
 pub mod launch;
 mod memory;
 mod network;
+mod recorded;
 mod source;
 mod timing;
 mod workspace;
@@ -24,6 +25,10 @@ pub use graph::{GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, Grap
 pub use history::{History, State};
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};
 pub use network::{Candidate, Cut, LoadId, NetworkEvent, Part, Partition, Placement};
+pub use recorded::{
+    Activity, Frame, Gap, HeldSegment, IdleCause, OperatorTime, RecordedEvent, RecordedLaunch, Recording, Shortage,
+    Stack,
+};
 pub use source::Source;
 pub use timing::{PageMove, Term, TimeCause};
 pub use workspace::{Borrow, Lender, WorkCall, WorkItem, WorkLayout, WorkOperation, WorkspaceEvent, WorkspaceId};

@@ -2,6 +2,7 @@
 
 mod access;
 mod advice;
+mod cache;
 mod cost_keys;
 mod device;
 mod finding;
@@ -14,6 +15,7 @@ mod units;
 
 pub use access::{Element, ElementType, Mode};
 pub use advice::{Advice, Dialect};
+pub use cache::{CacheOptions, Pool, Segment};
 pub use cost_keys::{CostKey, SUBMISSION_NS};
 pub use device::{DEVICE_LIMIT, DeviceSpec, Provenance, Target, TargetKey, dlti};
 pub use finding::{Code, Diagnostic, Finding, Severity};

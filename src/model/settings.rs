@@ -1,6 +1,6 @@
 //! The policies that a run can choose, and the limits that it must keep.
 
-use super::{GIB, KIB};
+use super::{CacheOptions, GIB, KIB};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
@@ -87,10 +87,19 @@ pub struct Settings {
     /// Multiplies the times that the program reads, and nothing else.
     #[serde(default = "unscaled")]
     pub clock_scale: u32,
+    /// The options of the caching allocator.
+    #[serde(default)]
+    pub cache: CacheOptions,
 }
 
 fn unscaled() -> u32 {
     1
+}
+
+impl Settings {
+    pub fn has_expandable_segments(&self) -> bool {
+        self.allocator == AllocatorKind::Caching && self.cache.expandable_segments
+    }
 }
 
 impl Default for Settings {
@@ -107,6 +116,7 @@ impl Default for Settings {
             schedule: 0,
             choices: None,
             clock_scale: unscaled(),
+            cache: CacheOptions::default(),
         }
     }
 }

@@ -79,7 +79,7 @@ impl State {
             graph: Graph::new(settings.cleanup),
             horizons: Horizons::default(),
             chains: Chains::default(),
-            devices: devices.into_iter().map(|spec| Device::new(spec, dialect, settings.allocator)).collect(),
+            devices: devices.into_iter().map(|spec| Device::new(spec, dialect, &settings)).collect(),
             store: Store::shared(moves_data, &limits),
             exchange: Exchange::default(),
             probing: None,

@@ -15,6 +15,7 @@ mod memory;
 pub mod playback;
 mod program;
 mod recorder;
+mod recording;
 mod shell;
 mod stepper;
 mod strip;

@@ -6,6 +6,7 @@ pub mod draw;
 pub mod graph;
 pub mod machine;
 pub mod memory;
+pub mod overview;
 mod selection;
 pub mod timeline;
 

@@ -30,14 +30,20 @@ pub struct Job {
 pub enum Request {
     /// Compiles a program and begins its run. The answer is a [`Started`].
     Start(Job),
-    /// The answer is the next [`Chunk`] of the run, or of the imported series.
+    /// The answer is the next [`Chunk`] of the run, the import or the replay.
     Advance,
     /// Runs a program to its end for its figures. The answer is an `Option<lesson::Outcome>`: None if it does not compile.
     Survey { job: Job, with_commands: bool },
     /// Runs a program again, up to a step. The answer is a `Result<Vec<host::ProbedCopy>, String>`.
     Probe(Job, Probe),
-    /// Adds a dump to a series. The answer is a `Result<(), String>`.
-    Import { name: String, bytes: Vec<u8>, is_first: bool },
+    /// Adds to the file that is next to be imported. The answer is `()`.
+    TakePart { bytes: Vec<u8>, is_first: bool },
+    /// Reads that file, which may be one of a series. The answer is a `Result<(), String>`.
+    Import { name: String, is_first: bool },
+    /// Makes the log of what was imported. The answer is an `Option<String>`: a warning, if there is one.
+    FinishImport,
+    /// Makes the log of the last snapshot under other settings. The answer is a `Result<(), String>`.
+    Replay(crate::import::WhatIf),
     /// Adds a chunk of events to the log that is next to be exported. The answer is `()`.
     TakeLog(Vec<u8>),
     /// The answer is a `Result<Exported, String>`.

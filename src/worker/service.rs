@@ -3,7 +3,7 @@
 use super::{BackendStatus, Chunk, Exported, Job, Listings, Order, Problem, Request, Started};
 use crate::backend::{AnyBackend, BackendKind};
 use crate::host::{Probe, ProbedCopy, Run, RunOptions};
-use crate::import::Importer;
+use crate::import::{Imported, Importer, Snapshot, WhatIf};
 use crate::lang::{self, Lines};
 use crate::lesson::Outcome;
 use crate::log::history::ChunkWriter;
@@ -25,6 +25,10 @@ pub struct Service {
     opened: Option<Opened>,
     run: Option<Run>,
     importer: Option<Importer>,
+    /// The file that is on its way from the page.
+    file: Vec<u8>,
+    /// Kept for replays.
+    snapshot: Option<Snapshot>,
     /// Events that are made and not yet sent.
     unsent: std::vec::IntoIter<Event>,
     to_export: History,
@@ -43,6 +47,8 @@ impl Service {
             opened: None,
             run: None,
             importer: None,
+            file: Vec::new(),
+            snapshot: None,
             unsent: Default::default(),
             to_export: History::default(),
         }
@@ -54,7 +60,14 @@ impl Service {
             Request::Advance => encode(&self.advance().await),
             Request::Survey { job, with_commands } => encode(&self.survey(&job, with_commands).await),
             Request::Probe(job, probe) => encode(&self.probe(&job, probe).await),
-            Request::Import { name, bytes, is_first } => encode(&self.import(&name, &bytes, is_first)),
+            Request::TakePart { bytes, is_first } => {
+                self.file.truncate(if is_first { 0 } else { usize::MAX });
+                self.file.extend(bytes);
+                encode(&())
+            }
+            Request::Import { name, is_first } => encode(&self.import(&name, is_first)),
+            Request::FinishImport => encode(&self.finish_import()),
+            Request::Replay(what_if) => encode(&self.replay(&what_if)),
             Request::TakeLog(chunk) => {
                 encode(&self.to_export.push_chunk(&chunk).expect("the page is this same binary"))
             }
@@ -96,9 +109,6 @@ impl Service {
     }
 
     async fn advance(&mut self) -> Chunk {
-        if let Some(importer) = self.importer.take() {
-            self.unsent = importer.finish().events().into_iter();
-        }
         let (mut writer, deadline) = (ChunkWriter::default(), (self.now_ms)() + CHUNK_MS);
         while writer.bytes() < CHUNK_BYTES {
             if let Some(event) = self.unsent.next() {
@@ -155,11 +165,29 @@ impl Service {
         order.fill(&history)
     }
 
-    fn import(&mut self, name: &str, bytes: &[u8], is_first: bool) -> Result<(), String> {
+    fn import(&mut self, name: &str, is_first: bool) -> Result<(), String> {
         if is_first {
             self.forget_run();
         }
-        self.importer.get_or_insert_default().add(name, bytes).map_err(|error| error.to_string())
+        let bytes = std::mem::take(&mut self.file);
+        self.importer.get_or_insert_default().add(name, &bytes).map_err(|error| error.to_string())
+    }
+
+    fn finish_import(&mut self) -> Option<String> {
+        let imported = self.importer.take()?.finish();
+        let warning = imported.warning();
+        let (events, snapshot) = match imported {
+            Imported::Snapshot(snapshot) => (snapshot.events(), Some(snapshot)),
+            other => (other.into_events(), None),
+        };
+        (self.unsent, self.snapshot) = (events.into_iter(), snapshot);
+        warning
+    }
+
+    fn replay(&mut self, what_if: &WhatIf) -> Result<(), String> {
+        self.unsent = Default::default();
+        self.unsent = self.snapshot.as_ref().ok_or("open the snapshot again")?.replay(what_if)?.into_iter();
+        Ok(())
     }
 }
 

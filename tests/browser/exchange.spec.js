@@ -23,7 +23,7 @@ test("a folder of DPC++ dumps is stepped through file by file, and the program i
 
 test("a file that is no dump is told what it looks like", async ({ app }) => {
   await app.open();
-  await app.openFiles({ name: "graph.dot", mimeType: "", buffer: Buffer.from('{"traceEvents": []}') });
+  await app.openFiles({ name: "graph.dot", mimeType: "", buffer: Buffer.from('{"name": "graph"}') });
   await expect(app.alert).toContainText(/graph\.dot.*looks like.*JSON/);
   await expect(app.currentLine).toContainText("scale");
 });

@@ -17,6 +17,7 @@ mod manual;
 mod oracle;
 mod predictions;
 mod programs;
+mod recordings;
 mod released_api;
 mod running;
 mod runs;

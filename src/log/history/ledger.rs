@@ -3,9 +3,10 @@
 use super::lifetimes::Lifetimes;
 use super::{History, NEVER, Position, Series, State, SubIndex};
 use crate::log::{Block, Event, MemoryEvent, Step};
-use crate::model::{BlockId, CommandId, DeviceId, MemoryId, Place};
+use crate::model::{BlockId, CommandId, DeviceId, MemoryId, Place, Segment};
 use rangemap::RangeMap;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,12 +31,62 @@ struct Taken {
 
 #[derive(Debug, Default)]
 struct Device {
-    segments: Lifetimes<Range<u64>>,
+    segments: Lifetimes<Segment>,
+    /// The position in `segments` of each that is held now, by its start.
+    held: BTreeMap<u64, usize>,
     /// What the device has handed out: segments, and the blocks outside them.
     used: Series<u64>,
+    /// The blocks that do not await a free.
+    live: Series<u64>,
+    /// The first step at which `live` was highest, and its value.
+    peak_live: (Step, u64),
     highest_address: u64,
     heap: Series<()>,
     refusals: Series<()>,
+}
+
+impl Device {
+    fn change_use(&mut self, step: Step, change: impl FnOnce(u64) -> u64) {
+        self.used.push(step, change(self.used.values().last().copied().unwrap_or(0)));
+    }
+
+    fn change_live(&mut self, step: Step, change: impl FnOnce(u64) -> u64) {
+        let live = change(self.live.values().last().copied().unwrap_or(0));
+        self.live.push(step, live);
+        if live > self.peak_live.1 {
+            self.peak_live = (step, live);
+        }
+    }
+
+    /// The held segments that have any of these addresses, the highest first.
+    fn overlapping(&self, addresses: &Range<u64>) -> impl Iterator<Item = (usize, &Segment)> {
+        let below =
+            self.held.range(..addresses.end).rev().map(|(_, &index)| (index, &self.segments.all()[index].value));
+        below.take_while(|(_, segment)| segment.addresses.end > addresses.start)
+    }
+
+    fn begin_segment(&mut self, position: Position, segment: Segment) {
+        if !segment.addresses.is_empty() {
+            self.held.insert(segment.addresses.start, self.segments.all().len());
+            self.segments.begin(position, segment);
+        }
+    }
+
+    /// What is left of a segment, as when pages are unmapped, lives on as a new one.
+    fn return_addresses(&mut self, step: Step, returned: &Range<u64>) {
+        let affected: Vec<_> = self.overlapping(returned).map(|(index, segment)| (index, segment.clone())).collect();
+        let mut bytes = 0_u64;
+        for (index, Segment { addresses, pool }) in affected {
+            self.segments.end(index, step as Position);
+            self.held.remove(&addresses.start);
+            bytes = bytes
+                .saturating_add(addresses.end.min(returned.end).saturating_sub(addresses.start.max(returned.start)));
+            for addresses in [addresses.start..returned.start, returned.end..addresses.end] {
+                self.begin_segment(step as Position, Segment { addresses, pool });
+            }
+        }
+        self.change_use(step, |used| used.saturating_sub(bytes));
+    }
 }
 
 #[derive(Debug, Default)]
@@ -57,16 +108,6 @@ impl Ledger {
         self.blocks.all().binary_search_by_key(&block, |life| life.value.block.id).ok()
     }
 
-    fn change_use(&mut self, device: DeviceId, step: Step, change: impl FnOnce(u64) -> u64) {
-        let used = &mut self.devices.entry(device).or_default().used;
-        used.push(step, change(used.values().last().copied().unwrap_or(0)));
-    }
-
-    fn reach(&mut self, device: DeviceId, address: u64) {
-        let highest = &mut self.devices.entry(device).or_default().highest_address;
-        *highest = address.max(*highest);
-    }
-
     pub fn positions(&self) -> impl Iterator<Item = Position> {
         let latest = self.devices.values().flat_map(|device| [&device.heap, &device.refusals]);
         latest
@@ -85,39 +126,38 @@ impl SubIndex for Ledger {
         let position = step as Position;
         match *event {
             MemoryEvent::BlockTaken(ref block @ Block { device, address, bytes, .. }) => {
-                let mut segments = self.devices.entry(device).or_default().segments.living_at(position, 0);
-                let in_segment = segments.any(|(_, segment)| segment.value.contains(&address));
-                drop(segments);
-                self.reach(device, address.saturating_add(bytes));
+                let books = self.devices.entry(device).or_default();
+                let in_segment = books.overlapping(&(address..address.saturating_add(1))).next().is_some();
+                books.highest_address = books.highest_address.max(address.saturating_add(bytes));
+                books.change_use(step, |used| used.saturating_add(if in_segment { 0 } else { bytes }));
+                books.change_live(step, |live| live.saturating_add(bytes));
                 self.blocks.begin(position, Taken { block: block.clone(), in_segment, awaits_free: NEVER });
-                self.change_use(device, step, |used| used.saturating_add(if in_segment { 0 } else { bytes }));
             }
             MemoryEvent::BlockAwaitsFree { block } => {
-                if let Some(index) = self.find(block) {
-                    self.blocks.value_mut(index).awaits_free = position;
+                let Some(taken) = self.find(block).map(|index| self.blocks.value_mut(index)) else { return };
+                if taken.awaits_free == NEVER {
+                    taken.awaits_free = position;
+                    let Block { device, bytes, .. } = taken.block;
+                    self.devices.entry(device).or_default().change_live(step, |live| live.saturating_sub(bytes));
                 }
             }
             MemoryEvent::BlockFreed { block } => {
                 let Some(index) = self.find(block).filter(|&index| self.blocks.end(index, position)) else { return };
-                let Taken { block: Block { device, bytes, .. }, in_segment, .. } = self.blocks.all()[index].value;
-                self.change_use(device, step, |used| used.saturating_sub(if in_segment { 0 } else { bytes }));
+                let Taken { block: Block { device, bytes, .. }, in_segment, awaits_free } =
+                    self.blocks.all()[index].value;
+                let books = self.devices.entry(device).or_default();
+                books.change_use(step, |used| used.saturating_sub(if in_segment { 0 } else { bytes }));
+                books.change_live(step, |live| live.saturating_sub(if awaits_free == NEVER { bytes } else { 0 }));
             }
-            MemoryEvent::SegmentTaken { device, ref addresses } => {
-                self.devices.entry(device).or_default().segments.begin(position, addresses.clone());
-                self.reach(device, addresses.end);
-                self.change_use(device, step, |used| {
-                    used.saturating_add(addresses.end.saturating_sub(addresses.start))
-                });
+            MemoryEvent::SegmentTaken { device, ref addresses, pool } => {
+                let (books, segment) =
+                    (self.devices.entry(device).or_default(), Segment { addresses: addresses.clone(), pool });
+                books.highest_address = books.highest_address.max(addresses.end);
+                books.change_use(step, |used| used.saturating_add(segment.bytes()));
+                books.begin_segment(position, segment);
             }
             MemoryEvent::SegmentReturned { device, ref addresses } => {
-                let segments = &mut self.devices.entry(device).or_default().segments;
-                let found = segments.living_at(position, 0).find(|(_, segment)| segment.value == *addresses);
-                if let Some(index) = found.map(|(index, _)| index) {
-                    segments.end(index, position);
-                    self.change_use(device, step, |used| {
-                        used.saturating_sub(addresses.end.saturating_sub(addresses.start))
-                    });
-                }
+                self.devices.entry(device).or_default().return_addresses(step, addresses);
             }
             MemoryEvent::HeapPages { device, .. } => self.devices.entry(device).or_default().heap.push(step, ()),
             MemoryEvent::Refused { device, .. } => self.devices.entry(device).or_default().refusals.push(step, ()),
@@ -135,7 +175,10 @@ impl SubIndex for Ledger {
         self.blocks.retain(|life| Step::from(life.ended) > first_step);
         for device in self.devices.values_mut() {
             device.segments.retain(|life| Step::from(life.ended) > first_step);
+            let lives = device.segments.all().iter().enumerate().filter(|(_, life)| life.ended == NEVER);
+            device.held = lives.map(|(index, life)| (life.value.addresses.start, index)).collect();
             device.used.forget_before(first_step);
+            device.live.forget_before(first_step);
             device.heap.forget_before(first_step);
             device.refusals.forget_before(first_step);
         }
@@ -147,7 +190,11 @@ impl SubIndex for Ledger {
     }
 
     fn bytes(&self) -> usize {
-        let devices: usize = self.devices.values().map(|device| device.segments.bytes() + device.used.bytes()).sum();
+        let devices: usize = self
+            .devices
+            .values()
+            .map(|device| device.segments.bytes() + device.used.bytes() + device.live.bytes())
+            .sum();
         let currents = self.currents.len() * 2 * size_of::<Series<()>>() + self.current_count * size_of::<Position>();
         self.blocks.bytes() + devices + currents + self.endings.bytes() + self.chunks.bytes()
     }
@@ -173,6 +220,16 @@ impl History {
     /// The bytes that a device has handed out, cached ones included, with an entry for each change of its blocks.
     pub fn use_over_time(&self, device: DeviceId) -> Option<&Series<u64>> {
         self.ledger.devices.get(&device).map(|device| &device.used)
+    }
+
+    /// The bytes of a device's blocks, without those that await a free.
+    pub fn live_over_time(&self, device: DeviceId) -> Option<&Series<u64>> {
+        self.ledger.devices.get(&device).map(|device| &device.live)
+    }
+
+    /// The first step at which that was highest, and what it was.
+    pub fn peak_live(&self, device: DeviceId) -> (Step, u64) {
+        self.ledger.devices.get(&device).map_or((0, 0), |device| device.peak_live)
     }
 }
 
@@ -201,7 +258,25 @@ impl<'a> State<'a> {
         let lives = self.device_ledger(device).into_iter();
         lives
             .flat_map(move |device| device.segments.living_at(self.step() as Position, 0))
-            .map(|(_, life)| life.value.clone())
+            .map(|(_, life)| life.value.addresses.clone())
+    }
+
+    /// The same with their pools, oldest first. An expandable pool's pages come last, joined into runs.
+    pub fn pooled_segments(self, device: DeviceId) -> Vec<Segment> {
+        let lives = self
+            .device_ledger(device)
+            .into_iter()
+            .flat_map(|device| device.segments.living_at(self.step() as Position, 0));
+        let mut segments: Vec<_> = lives.map(|(_, life)| life.value.clone()).collect();
+        segments.sort_by_key(|segment| segment.pool.expandable.then_some(segment.addresses.start));
+        segments.dedup_by(|next, run| {
+            let is_joined = run.pool.expandable && run.pool == next.pool && run.addresses.end == next.addresses.start;
+            if is_joined {
+                run.addresses.end = next.addresses.end;
+            }
+            is_joined
+        });
+        segments
     }
 
     /// The bytes that a device has handed out, cached ones included.

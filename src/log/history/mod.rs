@@ -11,6 +11,7 @@ mod decisions;
 mod labels;
 mod ledger;
 mod lifetimes;
+mod recorded;
 mod series;
 mod state;
 mod stops;
@@ -65,6 +66,7 @@ pub struct History {
     labels: labels::Labels,
     ledger: ledger::Ledger,
     decisions: decisions::Decisions,
+    recorded: recorded::Recorded,
     settings: Settings,
     devices: Vec<DeviceSpec>,
     source: Source,
@@ -100,6 +102,7 @@ impl History {
             labels: Default::default(),
             ledger: Default::default(),
             decisions: Default::default(),
+            recorded: Default::default(),
             settings: Settings::default(),
             devices: Vec::new(),
             source: Source::Program,
@@ -119,6 +122,7 @@ impl History {
             &mut self.labels,
             &mut self.ledger,
             &mut self.decisions,
+            &mut self.recorded,
         ]
     }
 
@@ -154,6 +158,7 @@ impl History {
                 self.output.push(step as Position)
             }
             Event::Chose { .. } if self.choices.len() < MOST_CHOICES => self.choices.push(step as Position),
+            Event::Recorded(super::RecordedEvent::Opened(recording)) => self.source = recording.source,
             Event::Found(finding) => self.findings.push((step, *finding)),
             Event::Deadlocked { cycle } => self.deadlock = Some((step, cycle)),
             _ => {}
@@ -220,11 +225,6 @@ impl History {
 
     pub fn devices(&self) -> &[DeviceSpec] {
         &self.devices
-    }
-
-    /// Whether the log came from another runtime's dumps, which hold no sizes, times, lines or states.
-    pub fn is_imported(&self) -> bool {
-        !self.source.knows_lines()
     }
 
     pub fn source(&self) -> Source {

@@ -117,6 +117,7 @@ impl Event {
             | Event::PeersRead { .. }
             | Event::Measured { .. }
             | Event::Timed { .. }
+            | Event::Recorded(_)
             | Event::Memory(MemoryEvent::Current { .. }) => false,
             Event::Locked { lock, .. } | Event::Unlocked { lock, .. } => matches!(lock, Lock::Mutex(_)),
             Event::ThreadStarted { parent, task, .. } => parent.is_some() || task.is_some(),

@@ -7,7 +7,7 @@ use super::execution::{Bottleneck, EngineKind, Engines};
 use super::memory::{KernelHeap, Ledger, Reservation};
 use super::queue::{QueueList, Scope};
 use super::{Command, Host, Queue};
-use crate::model::{AllocatorKind, CostKey, DeviceId, DeviceSpec, Dialect, QueueId};
+use crate::model::{CostKey, DeviceId, DeviceSpec, Dialect, QueueId, Settings};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,10 +38,10 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn new(spec: DeviceSpec, dialect: Dialect, allocator: AllocatorKind) -> Device {
+    pub fn new(spec: DeviceSpec, dialect: Dialect, settings: &Settings) -> Device {
         let is_duplex = spec.cost(CostKey::DuplexBandwidth).is_some() && spec.copy_engines >= 2;
         Device {
-            ledger: Ledger::new(allocator, spec.memory),
+            ledger: Ledger::new(settings, spec.memory),
             heap: None,
             compute: Engines::new(0..spec.concurrent_kernels.max(1)),
             copy: Engines::new(if is_duplex { 2 } else { 0 }..spec.copy_engines.max(1)),

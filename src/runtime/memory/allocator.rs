@@ -1,8 +1,8 @@
 //! One device's allocator: an address space, with or without a cache in front of it.
 
-use super::caching::{Cache, Request};
 use super::first_fit::HoleList;
-use crate::model::{AllocatorKind, QueueId};
+use crate::caching::{Cache, Driver, Request};
+use crate::model::{AllocatorKind, QueueId, Segment, Settings};
 use std::ops::Range;
 
 /// Whom a block is for, as far as the cache cares.
@@ -14,85 +14,124 @@ pub enum Client {
     Program(Option<QueueId>),
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Grant {
-    pub addresses: Range<u64>,
-    pub segment: Option<Range<u64>>,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SegmentChange {
+    Taken(Segment),
+    Returned(Segment),
+}
+
+/// The device's memory, below the cache.
+#[derive(Clone, Debug)]
+struct Physical {
+    holes: HoleList,
+    /// The pages of expandable segments. They can lie anywhere, so they take capacity but no addresses.
+    mapped: u64,
+    changes: Vec<SegmentChange>,
+}
+
+impl Physical {
+    fn take(&mut self, bytes: u64) -> Option<Range<u64>> {
+        if bytes <= self.room() { self.holes.take(bytes) } else { None }
+    }
+}
+
+impl Driver for Physical {
+    fn room(&self) -> u64 {
+        self.holes.free().saturating_sub(self.mapped)
+    }
+
+    fn place(&mut self, bytes: u64) -> Option<u64> {
+        self.take(bytes).map(|addresses| addresses.start)
+    }
+
+    fn taken(&mut self, segment: Segment) {
+        self.mapped += if segment.pool.expandable { segment.bytes() } else { 0 };
+        self.changes.push(SegmentChange::Taken(segment));
+    }
+
+    fn returned(&mut self, segment: Segment) {
+        if segment.pool.expandable {
+            self.mapped -= segment.bytes();
+        } else {
+            self.holes.give_back(segment.addresses.clone());
+        }
+        self.changes.push(SegmentChange::Returned(segment));
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Allocator {
-    space: HoleList,
+    physical: Physical,
     cache: Option<Cache>,
 }
 
 impl Allocator {
-    pub fn new(kind: AllocatorKind, capacity: u64) -> Allocator {
-        Allocator { space: HoleList::new(capacity), cache: (kind == AllocatorKind::Caching).then(Cache::default) }
+    pub fn new(settings: &Settings, capacity: u64) -> Allocator {
+        Allocator {
+            physical: Physical { holes: HoleList::new(capacity), mapped: 0, changes: Vec::new() },
+            cache: (settings.allocator == AllocatorKind::Caching).then(|| Cache::new(settings.cache.clone())),
+        }
     }
 
     pub fn free(&self) -> u64 {
-        self.space.free()
+        self.physical.room()
     }
 
     pub fn largest_hole(&self) -> u64 {
-        self.space.largest_hole()
+        self.physical.holes.largest_hole().min(self.free())
     }
 
     pub fn cached(&self) -> u64 {
         self.cache.as_ref().map_or(0, Cache::cached)
     }
 
-    fn cached_request(&self, bytes: u64, client: Client) -> Option<Request> {
-        match client {
-            Client::Program(stream) if self.cache.is_some() => Some(Request::new(bytes, stream)),
-            _ => None,
-        }
+    fn cached_request(&self, bytes: u64, client: Client) -> Option<(&Cache, Request)> {
+        let (Some(cache), Client::Program(stream)) = (&self.cache, client) else { return None };
+        Some((cache, cache.request(bytes, stream)))
     }
 
-    /// The hole that a request needs if no cached block serves it.
+    /// The hole that is enough for a request if no cached block serves it.
     pub fn hole_needed(&self, bytes: u64, client: Client) -> u64 {
-        self.cached_request(bytes, client).map_or(bytes, Request::segment_bytes)
+        self.cached_request(bytes, client).map_or(bytes, |(cache, request)| cache.most_needed(request))
     }
 
     /// Whether a request would be served, where that is known without trying.
     pub fn can_take(&self, bytes: u64, client: Client) -> Option<bool> {
-        let is_cached = self
-            .cache
-            .as_ref()
-            .zip(self.cached_request(bytes, client))
-            .is_some_and(|(cache, request)| cache.best_fit(request).is_some());
-        let fits = bytes == 0 || is_cached || self.hole_needed(bytes, client) <= self.largest_hole();
-        let flush_may_help = self.cache.as_ref().is_some_and(Cache::has_idle_segments)
-            && self.hole_needed(bytes, client) <= self.free().saturating_add(self.cached());
-        (fits || !flush_may_help).then_some(fits)
+        let is_cached =
+            self.cached_request(bytes, client).is_some_and(|(cache, request)| cache.best_fit(request).is_some());
+        let needed = self.hole_needed(bytes, client);
+        let fits = bytes == 0 || is_cached || needed <= self.largest_hole();
+        let may_fit_anyway = self.cache.as_ref().is_some_and(|cache| {
+            cache.options().expandable_segments
+                || (cache.has_idle_segments() && needed <= self.free().saturating_add(cache.cached()))
+        });
+        (fits || !may_fit_anyway).then_some(fits)
     }
 
     /// Takes at least `bytes`, which is not 0. After a refusal, [`Allocator::flush`] may make room.
-    pub fn take(&mut self, bytes: u64, client: Client) -> Option<Grant> {
-        let Some(request) = self.cached_request(bytes, client) else {
-            return Some(Grant { addresses: self.space.take(bytes)?, segment: None });
-        };
-        let cache = self.cache.as_mut()?;
-        if let Some(addresses) = cache.take(request) {
-            return Some(Grant { addresses, segment: None });
+    pub fn take(&mut self, bytes: u64, client: Client) -> Option<Range<u64>> {
+        match (&mut self.cache, client) {
+            (Some(cache), Client::Program(stream)) => cache.take(cache.request(bytes, stream), &mut self.physical),
+            _ => self.physical.take(bytes),
         }
-        let segment = self.space.take(request.segment_bytes())?;
-        cache.add_segment(request, segment.clone());
-        Some(Grant { addresses: cache.take(request)?, segment: Some(segment) })
     }
 
-    /// Returns the cache's idle segments to the device, and gives them.
-    pub fn flush(&mut self) -> Vec<Range<u64>> {
-        let returned = self.cache.as_mut().map(Cache::flush).unwrap_or_default();
-        returned.iter().for_each(|segment| self.space.give_back(segment.clone()));
-        returned
+    /// Returns the cache's idle segments to the device. False if there were none.
+    pub fn flush(&mut self) -> bool {
+        let before = self.cached();
+        self.cache.iter_mut().for_each(|cache| cache.flush(&mut self.physical));
+        self.cached() < before
+    }
+
+    /// What the cache has taken from the device and returned, since this was last asked.
+    pub fn segment_changes(&mut self) -> Vec<SegmentChange> {
+        std::mem::take(&mut self.physical.changes)
     }
 
     pub fn give_back(&mut self, addresses: Range<u64>, client: Client) {
         match (&mut self.cache, client) {
             (Some(cache), Client::Program(_)) => cache.give_back(addresses.start),
-            _ => self.space.give_back(addresses),
+            _ => self.physical.holes.give_back(addresses),
         }
     }
 }
@@ -105,7 +144,7 @@ mod tests {
     const PROGRAM: Client = Client::Program(None);
 
     fn caching(capacity: u64) -> Allocator {
-        Allocator::new(AllocatorKind::Caching, capacity)
+        Allocator::new(&Settings { allocator: AllocatorKind::Caching, ..Settings::default() }, capacity)
     }
 
     #[test]
@@ -113,26 +152,27 @@ mod tests {
         for (asked, block, segment) in
             [(1, 512, 2 * MIB), (3 * MIB / 2, 3 * MIB / 2, 20 * MIB), (11 * MIB, 12 * MIB, 12 * MIB)]
         {
-            let grant = caching(GIB).take(asked, PROGRAM).unwrap();
-            assert_eq!((grant.addresses, grant.segment), (0..block, Some(0..segment)));
+            let mut allocator = caching(GIB);
+            assert_eq!((allocator.take(asked, PROGRAM), allocator.free()), (Some(0..block), GIB - segment));
         }
     }
 
     #[test]
     fn pools_and_streams_share_no_blocks() {
         let mut allocator = caching(GIB);
-        let large = allocator.take(2 * MIB, PROGRAM).unwrap().addresses;
+        let large = allocator.take(2 * MIB, PROGRAM).unwrap();
         allocator.give_back(large, PROGRAM);
-        assert!(allocator.take(MIB, PROGRAM).unwrap().segment.is_some());
-        assert!(allocator.take(2 * MIB, Client::Program(Some(QueueId(1)))).unwrap().segment.is_some());
-        assert_eq!(allocator.take(20 * MIB, PROGRAM).unwrap(), Grant { addresses: 0..20 * MIB, ..Grant::default() });
+        allocator.take(MIB, PROGRAM).unwrap();
+        allocator.take(2 * MIB, Client::Program(Some(QueueId(1)))).unwrap();
+        assert_eq!(allocator.take(20 * MIB, PROGRAM), Some(0..20 * MIB));
+        assert_eq!(allocator.segment_changes().len(), 3);
     }
 
     #[test]
     fn a_flush_returns_only_the_idle_segments() {
         let mut allocator = caching(64 * MIB);
-        let [idle, _pinned] = [30, 2].map(|size| allocator.take(size * MIB, PROGRAM).unwrap().addresses);
-        allocator.give_back(idle.clone(), PROGRAM);
-        assert_eq!((allocator.flush(), allocator.cached()), (vec![idle], 18 * MIB));
+        let [idle, _pinned] = [30, 2].map(|size| allocator.take(size * MIB, PROGRAM).unwrap());
+        allocator.give_back(idle, PROGRAM);
+        assert_eq!((allocator.flush(), allocator.free(), allocator.cached()), (true, 44 * MIB, 18 * MIB));
     }
 }

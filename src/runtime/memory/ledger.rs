@@ -1,9 +1,9 @@
 //! Keeps the books of each device's memory, and logs every change to them.
 
-use super::allocator::{Allocator, Client};
+use super::allocator::{Allocator, Client, SegmentChange};
 use super::stream_pools::StreamPools;
 use crate::log::{Block, BlockPurpose, Event, MemoryEvent, WaitKind};
-use crate::model::{AllocatorKind, BlockId, Bytes, Code, DeviceId, Finding, MemoryId, Site};
+use crate::model::{AllocatorKind, BlockId, Bytes, Code, DeviceId, Finding, MemoryId, Segment, Settings, Site};
 use crate::runtime::state::State;
 use crate::runtime::{Command, Host, Queue, Result};
 use std::ops::Range;
@@ -20,8 +20,8 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(kind: AllocatorKind, capacity: u64) -> Ledger {
-        let (allocator, pools) = (Allocator::new(kind, capacity), StreamPools::default());
+    pub fn new(settings: &Settings, capacity: u64) -> Ledger {
+        let (allocator, pools) = (Allocator::new(settings, capacity), StreamPools::default());
         Ledger { allocator, capacity, asked_for: 0, peak: 0, pools, pending_frees: Vec::new() }
     }
 
@@ -98,15 +98,13 @@ impl State {
             self.flush_cache(device);
             take(self)
         });
-        let Some(grant) = grant else { return Err(self.refuse(device, request, 0, site)) };
+        let Some(addresses) = grant else { return Err(self.refuse(device, request, 0, site)) };
         self.note_pool_use(device, request, site);
         let ledger = &mut self.devices[device.index()].ledger;
         ledger.asked_for = ledger.asked_for.saturating_add(request.purpose.estimated_bytes(request.bytes));
         ledger.peak = ledger.peak.max(ledger.used());
-        if let Some(addresses) = grant.segment {
-            self.recorder.note(|| Event::Memory(MemoryEvent::SegmentTaken { device, addresses }));
-        }
-        let reservation = Reservation { id: self.next_block, device, addresses: grant.addresses, request };
+        self.log_segment_changes(device);
+        let reservation = Reservation { id: self.next_block, device, addresses, request };
         self.next_block.0 += 1;
         let BlockRequest { bytes: requested, purpose, memory, .. } = request;
         let (id, address, bytes) = (reservation.id, reservation.addresses.start, reservation.bytes());
@@ -118,8 +116,22 @@ impl State {
     fn flush_cache(&mut self, device: DeviceId) {
         let ledger = &mut self.devices[device.index()].ledger;
         ledger.pools.flush();
-        for addresses in ledger.allocator.flush() {
-            self.recorder.note(|| Event::Memory(MemoryEvent::SegmentReturned { device, addresses }));
+        ledger.allocator.flush();
+        self.log_segment_changes(device);
+    }
+
+    fn log_segment_changes(&mut self, device: DeviceId) {
+        for change in self.devices[device.index()].ledger.allocator.segment_changes() {
+            self.recorder.note(|| {
+                Event::Memory(match change {
+                    SegmentChange::Taken(Segment { addresses, pool }) => {
+                        MemoryEvent::SegmentTaken { device, addresses, pool }
+                    }
+                    SegmentChange::Returned(Segment { addresses, .. }) => {
+                        MemoryEvent::SegmentReturned { device, addresses }
+                    }
+                })
+            });
         }
     }
 
@@ -182,7 +194,7 @@ impl State {
         freed.iter().for_each(|block| trial.give_back(block.addresses.clone(), block.request.client));
         requests.iter().position(|&BlockRequest { bytes, client, .. }| {
             let is_refused = |trial: &mut Allocator| trial.take(bytes, client).is_none();
-            bytes > 0 && is_refused(&mut trial) && (trial.flush().is_empty() || is_refused(&mut trial))
+            bytes > 0 && is_refused(&mut trial) && (!trial.flush() || is_refused(&mut trial))
         })
     }
 

@@ -1,7 +1,6 @@
 //! Memory of every kind: its handles, its simulated addresses and its real bytes.
 
 mod allocator;
-mod caching;
 mod explicit;
 mod first_fit;
 mod guest;

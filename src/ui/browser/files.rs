@@ -42,7 +42,13 @@ fn candidates(found: Array) -> Vec<Candidate<File>> {
 }
 
 pub async fn read(file: &File) -> Result<Vec<u8>, String> {
-    let read = JsFuture::from(file.array_buffer()).await;
+    read_part(file, 0..file.size() as u64).await
+}
+
+/// The range may reach past the file's end.
+pub async fn read_part(file: &File, bytes: std::ops::Range<u64>) -> Result<Vec<u8>, String> {
+    let part = file.slice_with_f64_and_f64(bytes.start as f64, bytes.end as f64).map_err(describe)?;
+    let read = JsFuture::from(part.array_buffer()).await;
     let buffer = read.map_err(|error| format!("{} cannot be read: {}", file.name(), describe(error)))?;
     Ok(Uint8Array::new(&buffer).to_vec())
 }

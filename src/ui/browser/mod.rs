@@ -6,7 +6,7 @@ mod storage;
 mod worker;
 
 pub use compiler::{CompilerLine, WorkerDriver};
-pub use files::{download, download_png, dropped_files, picked_files, read};
+pub use files::{download, download_png, dropped_files, picked_files, read, read_part};
 pub use storage::{LocalStore, Preference};
 pub use worker::WorkerLine;
 

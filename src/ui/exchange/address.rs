@@ -1,17 +1,23 @@
 //! Decides what the page opens with: a link, a named lesson, a draft, a course or the opening lesson.
 
-use crate::lesson::{COURSE_INDEX, Course, CourseIndex, Lesson, opening_lesson};
+use crate::lesson::{COURSE_INDEX, Course, CourseIndex, Lesson, opening_lesson, snapshot};
 use crate::log::history::Anchor;
 use crate::model::Bytes;
 use crate::share::{Draft, Link, MOST_BYTES};
 use crate::ui::Desk;
 use crate::ui::browser::{self, Preference};
 use crate::ui::recorder::Status;
+use crate::ui::recording::Imports;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 pub fn open_address(desk: Desk) {
     match browser::query("course") {
+        // That lesson is an import, which is shown in front of a program.
+        None if browser::query("lesson").as_deref() == Some(snapshot::NAME) => {
+            open_program(desk);
+            expect_context::<Imports>().open_lesson();
+        }
         None => open_program(desk),
         Some(folder) => {
             desk.recorder.status.set(Status::Recording);
@@ -66,7 +72,7 @@ fn open_link(desk: Desk) -> Option<Result<(), String>> {
 }
 
 fn open_lesson(desk: Desk) -> Option<Result<(), String>> {
-    let name = browser::query("lesson")?;
+    let name = browser::query("lesson").filter(|name| name != snapshot::NAME)?;
     let lesson = untrack(|| desk.answer.lessons().find(|lesson| lesson.name == name));
     Some(lesson.map_or_else(|| Lesson::named(&name), Ok).and_then(|lesson| {
         let version = browser::query("language").map(|name| lesson.version_named(&name)).transpose()?;

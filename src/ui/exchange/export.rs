@@ -64,7 +64,7 @@ impl Exporter {
             drop(self.worker.call::<()>(&Request::TakeLog(chunk.into())));
         }
         let backend = match desk.recorder.backend.get_untracked() {
-            _ if history.is_imported() => IMPORT_BACKEND.into(),
+            _ if !history.source().knows_lines() => IMPORT_BACKEND.into(),
             Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
             Some(BackendStatus::Dry) => BackendKind::Dry.to_string(),
             _ => BackendKind::Cpu.to_string(),

@@ -1,16 +1,15 @@
-//! Opens whatever is picked or dropped: a program in any language, a saved run, or DPC++'s dumps.
+//! Opens whatever is picked or dropped: a program in any language, a saved run, or files to import.
 
 use super::sources;
 use crate::backend::BackendKind;
 use crate::export::SavedRun;
 use crate::import::{self, Candidate};
-use crate::log::History;
-use crate::log::history::{Direction, HISTORY_BUDGET, Stride};
+use crate::log::history::HISTORY_BUDGET;
 use crate::model::Bytes;
 use crate::share::{Draft, MOST_BYTES};
 use crate::ui::Desk;
-use crate::ui::browser::{self, WorkerLine};
-use crate::worker::{Chunk, Request};
+use crate::ui::browser;
+use crate::ui::recording::Imports;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -40,14 +39,12 @@ pub fn pick(picker: Picker) {
 #[derive(Clone, Copy)]
 struct Intake {
     desk: Desk,
-    worker: WorkerLine,
-    /// What is being read, if anything.
-    progress: RwSignal<Option<String>>,
+    imports: Imports,
 }
 
 #[component]
 pub fn FileIntake() -> impl IntoView {
-    let intake = Intake { desk: expect_context(), worker: WorkerLine::default(), progress: RwSignal::new(None) };
+    let intake = Intake { desk: expect_context(), imports: expect_context() };
     let files_of = |event: &DragEvent| event.data_transfer().filter(|held| held.types().includes(&"Files".into(), 0));
     window_event_listener(ev::dragover, move |event| drop(files_of(&event).inspect(|_| event.prevent_default())));
     window_event_listener(ev::drop, move |event| {
@@ -67,39 +64,34 @@ pub fn FileIntake() -> impl IntoView {
     view! {
         <input type="file" id=Picker::Files.id() multiple hidden on:change=picked />
         <input type="file" id=Picker::Folder.id() hidden node_ref=folder on:change=picked />
-        {move || intake.progress.get().map(|words| view! { <aside class="progress" aria-label="Import">{words}</aside> })}
+        {move || intake.imports.progress.get().map(|words| view! { <aside class="progress" aria-label="Import">{words}</aside> })}
     }
 }
 
 impl Intake {
     fn take(self, files: impl Future<Output = Result<Vec<Candidate<File>>, String>> + 'static) {
-        if self.progress.read_untracked().is_some() {
+        if self.imports.progress.read_untracked().is_some() {
             return self.desk.complaint.set(Some("Other files are still being read. Try again when they are.".into()));
         }
         spawn_local(async move {
             let told = async {
                 let files = files.await?;
-                if sources::are_cpp(&files) {
-                    sources::open(self.desk, files).await
-                } else {
-                    self.open(files).await.map(|()| None)
-                }
+                if sources::are_cpp(&files) { sources::open(self.desk, files).await } else { self.open(files).await }
             };
             let told = told.await.unwrap_or_else(Some);
-            self.worker.end();
-            self.progress.set(None);
+            self.imports.progress.set(None);
             self.desk.complaint.set(told);
         });
     }
 
-    async fn open(self, files: Vec<Candidate<File>>) -> Result<(), String> {
+    async fn open(self, files: Vec<Candidate<File>>) -> Result<Option<String>, String> {
         match &files[..] {
-            [file] if !import::is_graph_name(file.name()) => self.open_one(file).await,
+            [file] if !is_recording(file).await? => self.open_one(file).await.map(|()| None),
             [_, _, ..] if files.iter().all(|file| file.name().ends_with(".dag")) => {
                 for file in &files {
                     self.open_one(file).await?;
                 }
-                Ok(())
+                Ok(None)
             }
             _ => self.import(files).await,
         }
@@ -136,30 +128,16 @@ impl Intake {
         Ok(())
     }
 
-    async fn import(self, files: Vec<Candidate<File>>) -> Result<(), String> {
+    async fn import(self, files: Vec<Candidate<File>>) -> Result<Option<String>, String> {
         let files = import::select("These files", files).map_err(|error| error.to_string())?;
-        let crashed = |why| format!("The dumps could not be read: {why}");
-        for (file, number) in files.iter().zip(1..) {
-            self.progress.set(Some(format!("Reading dump {number} of {}", files.len())));
-            let (name, bytes) = (file.name().into(), browser::read(&file.handle).await?);
-            let request = Request::Import { name, bytes, is_first: number == 1 };
-            self.worker.call::<Result<(), String>>(&request).await.map_err(crashed)??;
-        }
-        let mut history = History::default();
-        loop {
-            let Chunk { events, is_last } = self.worker.call(&Request::Advance).await.map_err(crashed)?;
-            history.push_chunk(&events).map_err(|error| crashed(error.to_string()))?;
-            if is_last {
-                break;
-            }
-        }
-        let before_first = history.stop(0, Stride::Statement, Direction::Forward);
-        let after_first = history.stop(before_first, Stride::Statement, Direction::Forward);
         let name = match &files[..] {
             [only] => only.name(),
             _ => files.first().and_then(|file| file.path.rsplit('/').nth(1)).unwrap_or("dumps"),
         };
-        self.desk.show_import(name, history, after_first);
-        Ok(())
+        self.imports.open(name, &files).await
     }
+}
+
+async fn is_recording(file: &Candidate<File>) -> Result<bool, String> {
+    Ok(import::is_graph_name(file.name()) || import::is_recording(&browser::read_part(&file.handle, 0..4096).await?))
 }

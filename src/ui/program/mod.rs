@@ -12,6 +12,7 @@ pub use results::Results;
 
 use super::Desk;
 use super::compiler::{self, Activity};
+use super::recording::RecordingPanel;
 use super::widgets::{Maximise, Tabs};
 use crate::model::{FileName, Severity};
 use editor::ProgramEditor;
@@ -62,7 +63,7 @@ pub fn ProgramPanel() -> impl IntoView {
     let wgsl = move || (tab.get() == Tab::Wgsl).then(|| view! { <WgslView /> });
     view! {
         <section class="panel program" aria-label="Source">
-            <header class="panel-header">
+            <header class="panel-header" hidden=is_imported>
                 <Tabs label="Form of the program" class="tabs file-tabs" options=tabs value=tab count=errors />
                 <Show when=move || desk.language.get().is_some() && !is_imported.get()>
                     <FilesButton added=Callback::new(move |file| tab.set(Tab::File(Some(file)))) />
@@ -84,12 +85,7 @@ pub fn ProgramPanel() -> impl IntoView {
             {editor(None)}
             <For each=move || others.get() key=|&file| file children=move |file| editor(Some(file)) />
             <Show when=move || is_imported.get() fallback=wgsl>
-                <div class="imported">
-                    <h2>"Graph dumps from DPC++"</h2>
-                    <p>"Each step by statement is one file of the series."</p>
-                    <p class="muted">{move || desk.recorder.playback.history.read().source().lacks()}</p>
-                    <button class="button" on:click=move |_| desk.leave_import()>"Return to my program"</button>
-                </div>
+                <RecordingPanel />
             </Show>
             <LibraryView playback=desk.recorder.playback />
         </section>

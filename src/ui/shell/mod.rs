@@ -17,6 +17,7 @@ pub use policies::{PolicyForm, policy_differences};
 
 use super::exchange::{self, FileIntake};
 use super::recorder::Status;
+use super::recording::Imports;
 use super::stepper::Stepper;
 use super::strip::{Strip, Voice};
 use super::teaching::{Comparison, Guide, Tour, Welcome};
@@ -38,6 +39,7 @@ fn App() -> impl IntoView {
     let (stepper, look, tour) = (Stepper::new(desk.recorder), look::Look::new(), Tour::default());
     let help = RwSignal::new(false);
     provide_context(desk);
+    provide_context(Imports::new(desk));
     provide_context(stepper);
     provide_context(exchange::Exporter::default());
     provide_context(tour);

@@ -3,9 +3,11 @@
 use super::look::Look;
 use super::panes::Panes;
 use super::policies::Policies;
+use crate::import::WhatIf;
 use crate::ui::Desk;
 use crate::ui::exchange::ExportList;
 use crate::ui::machine::MachineDialog;
+use crate::ui::recording::Imports;
 use crate::ui::teaching::Comparison;
 use crate::ui::widgets::{Glyph, Icon, Menu};
 use leptos::html;
@@ -24,9 +26,16 @@ pub fn MoreMenu(help: RwSignal<bool>) -> impl IntoView {
     let (comparison, panes) = (expect_context::<Comparison>(), expect_context::<Panes>());
     let (open, page, devices) = (RwSignal::new(false), RwSignal::new(Page::List), RwSignal::new(false));
     Effect::new(move |_| page.maybe_update(|page| !open.get() && std::mem::replace(page, Page::List) != Page::List));
+    let imports = expect_context::<Imports>();
     let compare = move || {
-        comparison.toggle();
-        panes.show_runtime_graph();
+        if imports.is_comparing() {
+            imports.stop_comparing();
+        } else if imports.can_replay() {
+            imports.compare(WhatIf { allocator_conf: Some(WhatIf::USUAL_CURE.into()), capacity: None });
+        } else {
+            comparison.toggle();
+            panes.show_runtime_graph();
+        }
     };
     let closing = move |act: &dyn Fn()| {
         open.set(false);
@@ -34,11 +43,11 @@ pub fn MoreMenu(help: RwSignal<bool>) -> impl IntoView {
     };
     let list = move || {
         let has_program = !desk.has_import();
-        let comparing = if comparison.is_on.get() { "Stop comparing" } else { "Compare" };
+        let comparing = if comparison.is_on.get() || imports.is_comparing() { "Stop comparing" } else { "Compare" };
         let theme = if look.is_dark.get() { "Light theme" } else { "Dark theme" };
         view! {
             <Item name="Policies" hint="Cleanup, allocator and schedule" is_on=has_program on:click=move |_| page.set(Page::Policies) />
-            <Item name=comparing hint="Two runs side by side" is_on=has_program on:click=move |_| closing(&compare) />
+            <Item name=comparing hint="Two runs side by side" is_on=has_program || imports.can_replay() on:click=move |_| closing(&compare) />
             <Item name="Edit devices" hint="Their number, memory and targets" is_on=has_program on:click=move |_| closing(&|| devices.set(true)) />
             <Item name="Export" hint="Pictures, a trace or the whole run" is_on=!desk.is_embedded on:click=move |_| page.set(Page::Export) />
             <Item name=theme on:click=move |_| closing(&|| look.toggle_theme()) />

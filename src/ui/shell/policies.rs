@@ -2,7 +2,7 @@
 
 use crate::analysis::Sentence;
 use crate::lang::apply_override;
-use crate::model::{AllocatorKind, CleanupPolicy, Coherence, Locking, Settings, Tracking};
+use crate::model::{AllocatorKind, CleanupPolicy, Coherence, Locking, MIB, Settings, Tracking};
 use crate::share::Overrides;
 use crate::ui::teaching::{SchedulerSwitch, SeedSearch};
 use crate::ui::widgets::Spoken;
@@ -20,8 +20,10 @@ struct Policy {
 }
 
 macro_rules! policies {
-    ($($name:ident $choices:expr, $hint:literal;)*) => {
-        &[$(Policy { name: stringify!($name), choices: $choices, hint: $hint, read: |now| now.$name.to_string() }),*]
+    (@read $name:ident) => { |now| now.$name.to_string() };
+    (@read $name:ident $read:expr) => { $read };
+    ($($name:ident $choices:expr, $hint:literal $(, $read:expr)?;)*) => {
+        &[$(Policy { name: stringify!($name), choices: $choices, hint: $hint, read: policies!(@read $name $($read)?) }),*]
     };
 }
 
@@ -31,6 +33,9 @@ const POLICIES: &[Policy] = policies! {
     tracking Tracking::VARIANTS, "Whether disjoint slices conflict";
     coherence Coherence::VARIANTS, "How many copies can be current";
     allocator AllocatorKind::VARIANTS, "How addresses are handed out";
+    expandable_segments &["false", "true"], "A cache's pools grow by pages", |now| now.cache.expandable_segments.to_string();
+    max_split_size_mb &[], "Larger cached blocks stay whole; 0 for none", |now| (now.cache.max_split_size.unwrap_or(0) / MIB).to_string();
+    roundup_power2_divisions &[], "Cached sizes in each doubling; 0 for any", |now| now.cache.divisions(0).to_string();
     launch_blocking &["false", "true"], "Each submission waits for its queue";
     locking Locking::VARIANTS, "The order in which a copy takes locks";
     staging_size &[], "Bytes in each staging buffer";

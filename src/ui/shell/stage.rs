@@ -6,8 +6,9 @@ use crate::ui::Desk;
 use crate::ui::graph::GraphPanel;
 use crate::ui::inspector::Inspector;
 use crate::ui::launch::LaunchPanel;
-use crate::ui::memory::{MemoryCards, MemoryPanel};
+use crate::ui::memory::MemoryPanel;
 use crate::ui::program::{ProgramPanel, Results};
+use crate::ui::recording::RecordedMemory;
 use crate::ui::strip::Voice;
 use crate::ui::teaching::{CompareView, Comparison};
 use crate::ui::timeline::TimelinePanel;
@@ -70,9 +71,7 @@ fn PaneView(pane: RwSignal<Pane>, label: &'static str) -> impl IntoView {
         Pane::Timeline => view! { <TimelinePanel playback /> }.into_any(),
         Pane::Launch => view! { <LaunchPanel playback /> }.into_any(),
         Pane::Trace => view! { <TracePanel playback /> }.into_any(),
-        Pane::Memory => {
-            view! { <section class="panel-body" aria-label="Memory"><MemoryCards playback /></section> }.into_any()
-        }
+        Pane::Memory => view! { <RecordedMemory playback /> }.into_any(),
     };
     let is_upper = pane == panes.upper;
     view! {

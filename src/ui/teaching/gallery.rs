@@ -3,10 +3,11 @@
 use super::progress::is_done;
 use super::versions::language_name;
 use crate::cpp::Language;
-use crate::lesson::{Lesson, Track, lessons, new_program};
+use crate::lesson::{Lesson, Track, lessons, new_program, snapshot};
 use crate::share::Draft;
 use crate::ui::Desk;
 use crate::ui::exchange::{Picker, pick};
+use crate::ui::recording::Imports;
 use crate::ui::widgets::{Dialog, Glyph, Icon, IconButton};
 use leptos::prelude::*;
 use strum::IntoEnumIterator;
@@ -14,9 +15,10 @@ use strum::IntoEnumIterator;
 #[component]
 pub fn Gallery() -> impl IntoView {
     let desk = expect_context::<Desk>();
-    let open = RwSignal::new(false);
+    let (open, imports) = (RwSignal::new(false), expect_context::<Imports>());
     let kind = move || match desk.lesson() {
         Some(lesson) => format!("Lesson {}", lesson.number),
+        None if imports.is_lesson() => "Lesson".into(),
         None if desk.has_import() => "Imported".into(),
         None => "Draft".into(),
     };
@@ -36,6 +38,10 @@ pub fn Gallery() -> impl IntoView {
         let label = format!("New program in {name}");
         view! { <button class="button is-primary" aria-label=label on:click=begin>{name}</button> }
     };
+    let open_snapshot = move |_| {
+        open.set(false);
+        imports.open_lesson();
+    };
     view! {
         <div class="picker gallery-picker">
             <button class="button is-quiet" aria-haspopup="dialog" title="Lessons and drafts" on:click=move |_| open.set(true)>
@@ -54,10 +60,19 @@ pub fn Gallery() -> impl IntoView {
                 <button class="button" on:click=closing(|_| pick(Picker::Files))>"Open a file"</button>
                 <button class="button" on:click=closing(|_| pick(Picker::Folder))>"Open a folder"</button>
                 <button class="button" hidden=move || desk.has_import() on:click=closing(Desk::download)>"Save as a file"</button>
-                <span class="hint">"Or drop a program, its folder, a saved run or dumps anywhere on the page."</span>
+                <span class="hint">"Or drop a program, its folder, a saved run, a PyTorch snapshot or trace, or graph dumps anywhere on the page."</span>
             </div>
             <DraftList open />
             <LessonList open />
+            <h3>"From a real GPU"</h3>
+            <ul class="lessons">
+                <li>
+                    <button class="lesson" aria-current=move || imports.is_lesson().to_string() on:click=open_snapshot>
+                        <strong>{snapshot::TITLE}</strong>
+                        <span class="hint">{snapshot::POINT}</span>
+                    </button>
+                </li>
+            </ul>
         </Dialog>
     }
 }

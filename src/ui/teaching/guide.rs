@@ -9,6 +9,7 @@ use crate::log::State;
 use crate::log::history::{Anchor, Direction, Stride};
 use crate::ui::Desk;
 use crate::ui::recorder::Status;
+use crate::ui::recording::Imports;
 use crate::ui::stepper::Stepper;
 use leptos::prelude::*;
 
@@ -40,7 +41,11 @@ impl Guide {
         let is_asking = Memo::new(move |_| {
             recorder.questions.read().iter().any(|question| question.asked == playback.cursor.get())
         });
+        let imports = expect_context::<Imports>();
         let words = Memo::new(move |_| {
+            if let Some(words) = imports.lesson_words() {
+                return Some(words);
+            }
             let (line, is_early) = playback.with_state(|state| (finished_line(state), state.step() == 0));
             let is_introduced = is_at_opening.get() || is_early;
             let is_narrated = !is_asking.get() && stepper.stride.get() != Stride::Event;

@@ -23,7 +23,8 @@ impl Welcome {
         }
         let is_sent_here = browser::query("lesson").is_some() || location_hash().is_some_and(|link| !link.is_empty());
         let is_wanted = RwSignal::new(is_first_visit && !is_sent_here);
-        let is_untouched = move || guide.is_at_opening.get() && *desk.text.read() == opening_lesson().text;
+        let is_untouched =
+            move || guide.is_at_opening.get() && *desk.text.read() == opening_lesson().text && !desk.has_import();
         Welcome { is_due: Memo::new(move |_| is_wanted.get() && is_untouched()), is_wanted }
     }
 }

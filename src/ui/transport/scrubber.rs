@@ -49,7 +49,10 @@ pub fn Scrubber() -> impl IntoView {
     let outline = Memo::new(move |_| extent.get().staircase(&curve.read().points, peak.get()));
     let rival_outline = move || (!rival.read().is_empty()).then(|| extent.get().staircase(&rival.read(), peak.get()));
     let words = Memo::new(move |_| {
-        playback.with_state(|state| format!("step {} · {}", state.step(), count(state.live_count(), "live node")))
+        playback.with_state(|state| match state.history().source().knows_commands() {
+            true => format!("step {} · {}", state.step(), count(state.live_count(), "live node")),
+            false => format!("step {}", state.step()),
+        })
     });
     let syncs = move || {
         let mut marked = -MARK_GAP;

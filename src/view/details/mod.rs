@@ -3,6 +3,7 @@
 mod command;
 mod memory;
 mod place;
+mod recorded;
 
 use super::Selection;
 use crate::analysis::{Sentence, Style, Words, describe, say};
@@ -69,6 +70,9 @@ impl Details {
 
 /// None if the log no longer has what was selected.
 pub fn details(state: State, selection: Selection) -> Option<Details> {
+    if let Some(details) = recorded::of(state, selection) {
+        return Some(details);
+    }
     match selection {
         Selection::Command(command) => command::of_command(state, command),
         Selection::Edge { command, index } => command::of_edge(state, command, index),

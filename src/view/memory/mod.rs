@@ -6,6 +6,7 @@ mod heap;
 mod map;
 mod network;
 mod pinned;
+mod pools;
 mod space;
 mod staging;
 mod workspace;
@@ -40,6 +41,7 @@ pub struct Card {
 pub struct MemoryView {
     charted: Step,
     charts: Vec<Chart>,
+    levels: Vec<pools::Levels>,
 }
 
 impl MemoryView {
@@ -53,17 +55,23 @@ impl MemoryView {
         // While a run is recorded, a chart is sampled anew only once the log has grown by an eighth.
         let slack = if history.summary().is_some() { 0 } else { self.charted / 8 };
         if history.last_step() > self.charted + slack {
-            self.charts = devices.clone().map(|device| Chart::sample(history, device)).collect();
+            if history.recording().is_some() || history.settings().has_expandable_segments() {
+                self.levels = devices.clone().map(|device| pools::Levels::sample(history, device)).collect();
+            } else {
+                self.charts = devices.clone().map(|device| Chart::sample(history, device)).collect();
+            }
             self.charted = history.last_step();
         }
         let others: Vec<_> = [pinned::card, staging::card, workspace::card, network::card]
             .iter()
             .filter_map(|card| card(state, room.x, theme))
             .collect();
-        let share = point(room.x, room.y / (self.charts.len() + others.len()).max(1) as f64);
+        let share = point(room.x, room.y / (devices.len() + others.len()).max(1) as f64);
+        let pooled = devices.clone().zip(&self.levels);
+        let pooled = pooled.map(|(device, levels)| pools::card(state, device, levels, selection, share, theme));
         let cards = devices
             .zip(&self.charts)
             .map(|(device, chart)| device::card(state, device, chart, selection, share, theme));
-        cards.chain(others).collect()
+        cards.chain(pooled).chain(others).collect()
     }
 }

@@ -56,6 +56,8 @@ impl Space {
         blocks.sort_unstable_by_key(|live| live.block.address);
         segments.sort_unstable_by_key(|segment| segment.start);
         let mut taken: Vec<_> = segments.iter().cloned().chain(blocks.iter().map(addresses)).collect();
+        // Expandable segments have addresses of their own, above these.
+        taken.retain(|range| range.start < capacity);
         taken.sort_by_key(|range| range.start);
         let (mut holes, mut reached) = (Vec::new(), 0);
         for range in taken.into_iter().chain(std::iter::once(capacity..capacity)) {
@@ -66,7 +68,12 @@ impl Space {
     }
 
     pub fn largest_hole(&self) -> u64 {
-        self.holes.iter().map(|hole| hole.end - hole.start).max().unwrap_or(0)
+        self.holes
+            .iter()
+            .map(|hole| hole.end - hole.start)
+            .max()
+            .unwrap_or(0)
+            .min(self.capacity.saturating_sub(self.used))
     }
 
     fn sum(&self, bytes: impl Fn(&LiveBlock) -> u64) -> u64 {

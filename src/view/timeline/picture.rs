@@ -116,7 +116,12 @@ impl Timeline {
             .then(|| format!("{} of the host's own work", Nanoseconds(self.host_ns)));
         let path: Vec<_> = path.into_iter().chain(host).collect();
         let path = if path.is_empty() { String::new() } else { format!(" Critical path: {}.", path.join(", ")) };
-        let summary = format!("{} of simulated time. Rows: {}.{path}", Nanoseconds(self.end_ns), names.join(", "));
+        let summary = format!(
+            "{} of {} time. Rows: {}.{path}",
+            Nanoseconds(self.end_ns),
+            history.source().provenance(),
+            names.join(", ")
+        );
         TimelinePicture { axis: axis.into_picture(width, AXIS), rows: svg.into_picture(width, height), summary }
     }
 }
@@ -129,7 +134,11 @@ impl Painter<'_> {
     /// The scale, and the cursor, after which all is pale.
     fn axis(&self, axis: &mut Svg, rows: &mut Svg) {
         let muted = |words: String| Text::new(13.0).plain(words, Paint::Muted);
-        axis.text(point(8.0, AXIS / 2.0), Anchor::Start, &muted("simulated time".into()));
+        axis.text(
+            point(8.0, AXIS / 2.0),
+            Anchor::Start,
+            &muted(format!("{} time", self.state.history().source().provenance())),
+        );
         let least = (110.0 / self.pixels_per_ns).max(1.0);
         let decade = 10_f64.powf(least.log10().floor());
         let pitch = [1.0, 2.0, 5.0]
@@ -246,7 +255,7 @@ impl Painter<'_> {
                 let measured = history.measured_ns(command).map(|time| format!(", {} measured", Nanoseconds(time)));
                 let (name, times) = (
                     history.label_of(&info).to_string(),
-                    format!("{duration} simulated{}", measured.unwrap_or_default()),
+                    format!("{duration} {}{}", history.source().provenance(), measured.unwrap_or_default()),
                 );
                 (selects, title) = (Selection::Command(command), format!("{name}: {times}"));
                 is_selected = self.selection.is_some_and(|selection| selection.covers(self.state, &info));

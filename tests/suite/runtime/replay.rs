@@ -135,7 +135,7 @@ impl Replay {
                 self.blocks.insert(block.id, block.clone());
             }
             MemoryEvent::BlockFreed { block } => assert!(self.blocks.remove(block).is_some()),
-            MemoryEvent::SegmentTaken { device, addresses } => {
+            MemoryEvent::SegmentTaken { device, addresses, .. } => {
                 assert!(
                     !taken(*device, addresses)
                         && self.segments.iter().all(|(owner, it)| *owner != device.index() || !overlap(it, addresses))

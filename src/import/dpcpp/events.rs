@@ -2,17 +2,15 @@
 
 use super::label::{NodeKind, NodeLabel};
 use super::series::{Change, Command, Series};
-use super::{kernel_name, printable};
+use crate::import::{THREAD, kernel_name, printable};
 use crate::log::{
     Access, Cause, CleanupTrigger, CommandInfo, CommandKind, CopyInfo, CopyReason, DeviceSummary, DumpInfo, DumpedKind,
     DumpedMode, Edge, Event, MemoryEvent, MemoryInfo, MemoryKind, Object, Route, RunSummary, Verdict,
 };
-use crate::model::{CommandId, DeviceId, DeviceSpec, ElementType, MemoryId, Mode, Name, Place, Site, ThreadId};
+use crate::model::{CommandId, DeviceId, DeviceSpec, ElementType, MemoryId, Mode, Name, Place, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const THREAD: ThreadId = ThreadId(1);
-
-pub struct Imported {
+pub struct Dumps {
     pub(super) series: Series,
     pub(super) devices: Vec<Name>,
     /// The short name of each kernel's full one.
@@ -29,7 +27,7 @@ impl Command {
     }
 }
 
-impl Imported {
+impl Dumps {
     pub(super) fn new(series: Series, devices: Vec<Name>) -> Self {
         let (mut kernels, mut uses) = (FxHashMap::default(), FxHashMap::<String, u32>::default());
         for command in &series.commands {
@@ -42,7 +40,7 @@ impl Imported {
                 }
             });
         }
-        Imported { series, devices, kernels }
+        Dumps { series, devices, kernels }
     }
 
     /// What the user must be told of edges that could not be drawn.

@@ -1,8 +1,8 @@
 //! One dump as a graph, with every node after those that it waits for.
 
-use super::dot::{self, SyntaxError};
 use super::label::{self, NodeKind, NodeLabel};
-use super::{FileKind, Problem, printable};
+use crate::import::dot::{self, SyntaxError};
+use crate::import::{FileKind, Problem, printable};
 use crate::log::DumpedMode;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
@@ -32,6 +32,9 @@ pub struct DumpEdge<'a> {
 impl<'a> Dump<'a> {
     pub fn parse(text: &'a str, kind: FileKind) -> Result<Self, Problem> {
         let statements = dot::parse(text).map_err(|error| syntax_problem(text, kind, &error))?;
+        if statements.iter().any(|statement| !statement.subgraph.is_empty()) {
+            return Err(syntax_problem(text, kind, &SyntaxError::Nested));
+        }
         let mut dump = Dump { nodes: Vec::new(), dangling_edges: 0 };
         let mut positions = FxHashMap::default();
         for statement in statements.iter().filter(|statement| statement.target.is_none()) {
@@ -87,7 +90,7 @@ impl<'a> Dump<'a> {
 
 fn syntax_problem(text: &str, kind: FileKind, error: &SyntaxError) -> Problem {
     match *error {
-        SyntaxError::NotAGraph => Problem::NotADump(kind),
+        SyntaxError::NotAGraph => Problem::Unknown(kind),
         SyntaxError::Nested => Problem::OtherGraph("with nested subgraphs"),
         SyntaxError::CutOff => Problem::CutOff { line: text.lines().count() },
         SyntaxError::Unexpected { offset } => {
