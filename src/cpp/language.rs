@@ -65,14 +65,12 @@ impl Language {
             named.filter_map(|include| Language::of_header(&include.path)).min_by_key(|&found| found == Language::Cuda)
         };
         let by_keyword = || files.clone().find_map(|file| Language::of_words(&file.text));
-        // The tools that convert CUDA may keep the extension `.cu`.
+        let mentions = |word: &str| files.clone().any(|file| code(&file.text).contains(word));
+        let is_cuda = || mentions("cudaMalloc") || mentions("cuda_runtime");
+        // The tools that convert CUDA may keep the extension `.cu`, and CUDA may be pasted over HIP.
         let is_converted = |language| match language {
-            Language::Cuda => by_header().is_some(),
-            // CUDA may have been pasted over HIP.
-            _ => {
-                !files.clone().any(|file| file.text.contains("hip"))
-                    && files.clone().any(|file| file.text.contains("cudaMalloc"))
-            }
+            Language::Cuda => by_header().is_some() && !is_cuda(),
+            _ => is_cuda() && !mentions("hip"),
         };
         by_extension.filter(|&language| !is_converted(language)).or_else(by_header).or_else(by_keyword)
     }
@@ -128,6 +126,8 @@ mod tests {
         assert_eq!(language("a.hip", "#include <cuda.h>"), Some(Language::Hip));
         assert_eq!(language("a.cu", "#include <hip/hip_runtime.h>"), Some(Language::Hip));
         assert_eq!(language("a.cpp", " # include \"hip/hip_runtime.h\"\n__global__ void k();"), Some(Language::Hip));
+        assert_eq!(language("a.cu", "#include <hip/hip_runtime.h>\n#include <cuda_runtime.h>"), Some(Language::Cuda));
+        assert_eq!(language("a.hip", "int main() { cudaMalloc(0, 0); }"), Some(Language::Cuda));
         assert_eq!(language("a.cc", "#include<CL/sycl.hpp>"), Some(Language::Sycl));
         assert_eq!(language("a.cxx", "__global__ void k();"), Some(Language::Cuda));
         assert_eq!(language("a.cpp", "// __global__\n/*\n#include <sycl/sycl.hpp>\n*/ int main() {}"), None);

@@ -65,8 +65,9 @@ fn remark<'a>(place: &'a str, text: &'a str) -> Remark<'a> {
 /// Whether a name of the program's has met one of the standard library's.
 pub(super) fn is_clash(printed: &str) -> bool {
     parse(printed).iter().any(|message| {
+        let text = message.main.text;
         let is_about_names =
-            ["reference to", "redefinition of"].iter().any(|start| message.main.text.starts_with(start));
+            text.starts_with("redefinition of") || text.starts_with("reference to") && text.ends_with("is ambiguous");
         message.is_error && is_about_names && message.notes.iter().any(|note| note.path.starts_with("/usr/"))
     })
 }

@@ -166,7 +166,7 @@ int main() {
   await app.openFiles({ name: "two.cu", mimeType: "", buffer: Buffer.from(text) });
   await expect(app.tab("two.cu")).toBeVisible();
   await app.settled();
-  await app.stepTo("b>>>");
+  await app.stepTo("cudaDeviceSynchronize");
   const prediction = page.getByRole("group", { name: "Prediction" });
   await prediction.getByRole("button", { name: "Yes" }).click();
   await expect(prediction).toContainText("Right.");
