@@ -102,7 +102,8 @@ private:
   DAGSCOPE_DEVICE dagscope_lanes by_rank(dagscope_lanes chosen) const {
     if (is_unbroken()) return chosen >> __builtin_ctzll(lanes());
     dagscope_lanes packed = 0, bit = 1;
-    for (dagscope_lanes rest = lanes(); rest != 0; rest &= rest - 1, bit <<= 1) packed |= chosen & rest & -rest ? bit : 0;
+    for (dagscope_lanes rest = lanes(); rest != 0; rest &= rest - 1, bit <<= 1)
+      packed |= chosen & rest & -rest ? bit : 0;
     return packed;
   }
 
@@ -128,11 +129,15 @@ public:
   static DAGSCOPE_DEVICE unsigned thread_rank() { return dagscope::lane() % Size; }
 
   template <typename T> DAGSCOPE_DEVICE T shfl(T x, int rank) const { return __shfl_sync(lanes(), x, rank, Size); }
-  template <typename T> DAGSCOPE_DEVICE T shfl_up(T x, unsigned by) const { return __shfl_up_sync(lanes(), x, by, Size); }
+  template <typename T> DAGSCOPE_DEVICE T shfl_up(T x, unsigned by) const {
+    return __shfl_up_sync(lanes(), x, by, Size);
+  }
   template <typename T> DAGSCOPE_DEVICE T shfl_down(T x, unsigned by) const {
     return __shfl_down_sync(lanes(), x, by, Size);
   }
-  template <typename T> DAGSCOPE_DEVICE T shfl_xor(T x, int flip) const { return __shfl_xor_sync(lanes(), x, flip, Size); }
+  template <typename T> DAGSCOPE_DEVICE T shfl_xor(T x, int flip) const {
+    return __shfl_xor_sync(lanes(), x, flip, Size);
+  }
 };
 
 DAGSCOPE_DEVICE grid_group this_grid() { return {}; }
@@ -144,7 +149,8 @@ template <unsigned Size, typename Parent>
 DAGSCOPE_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
   return tiled_partition(parent, Size);
 }
-template <typename Label> DAGSCOPE_DEVICE coalesced_group labeled_partition(const coalesced_group &parent, Label label) {
+template <typename Label>
+DAGSCOPE_DEVICE coalesced_group labeled_partition(const coalesced_group &parent, Label label) {
   return coalesced_group(dagscope_match(parent.lanes(), dagscope::bits_of(label)));
 }
 DAGSCOPE_DEVICE coalesced_group binary_partition(const coalesced_group &parent, bool side) {

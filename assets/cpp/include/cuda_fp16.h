@@ -87,8 +87,8 @@ DAGSCOPE_BOTH half2 __lowhigh2highlow(half2 pair) { return {pair.y, pair.x}; }
     return name(a, b);                                                                                                 \
   }                                                                                                                    \
   DAGSCOPE_BOTH half2 operator op(half2 a, half2 b) { return pair_name(a, b); }                                        \
-  DAGSCOPE_BOTH half &operator assign(half & a, half b) { return a = name(a, b); }                                     \
-  DAGSCOPE_BOTH half2 &operator assign(half2 & a, half2 b) { return a = pair_name(a, b); }
+  DAGSCOPE_BOTH half &operator assign(half &a, half b) { return a = name(a, b); }                                      \
+  DAGSCOPE_BOTH half2 &operator assign(half2 &a, half2 b) { return a = pair_name(a, b); }
 DAGSCOPE_HALF_OPERATOR(__hadd, __hadd2, +, +=)
 DAGSCOPE_HALF_OPERATOR(__hsub, __hsub2, -, -=)
 DAGSCOPE_HALF_OPERATOR(__hmul, __hmul2, *, *=)

@@ -3,6 +3,7 @@
 //! The linker packs variables side by side. Knowing those places lets each be moved: to a device's own memory, or
 //! away from its neighbours, so that an index past its end is noticed.
 
+use super::tables;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use wasmparser::{
@@ -21,8 +22,21 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    /// An `extern __shared__` array has no definition, and in an `extern "C"` kernel no tag either.
     pub fn is_shared(&self) -> bool {
-        self.name.contains(SHARED_TAG)
+        self.name.contains(SHARED_TAG) || (self.linked.is_empty() && self.built_in().is_none())
+    }
+
+    /// Its address, if it is `threadIdx` or one of its kin.
+    pub fn built_in(&self) -> Option<u32> {
+        match &*self.name {
+            "threadIdx" => Some(tables::THREAD_INDEX),
+            "blockIdx" => Some(tables::BLOCK_INDEX),
+            "blockDim" => Some(tables::BLOCK_SIZE),
+            "gridDim" => Some(tables::GRID_SIZE),
+            "warpSize" => Some(tables::WARP_SIZE),
+            _ => None,
+        }
     }
 
     /// Its name in the program, without its scope.

@@ -1,7 +1,7 @@
 //! Gives each variable of device code its address.
 
 use super::symbols::Symbol;
-use super::{Kernels, MOST_SHARED_BYTES, tables};
+use super::{Kernels, MOST_SHARED_BYTES};
 use crate::guest::debug::Debug;
 use crate::guest::rewrite::Outline;
 use crate::log::MemoryKind;
@@ -38,16 +38,14 @@ impl Kernels {
             return Ok(Some(address));
         }
         let bytes = symbol.linked.len() as u32;
-        let address = match &*symbol.name {
-            "threadIdx" => return Ok(Some(tables::THREAD_INDEX)),
-            "blockIdx" => return Ok(Some(tables::BLOCK_INDEX)),
-            "blockDim" => return Ok(Some(tables::BLOCK_SIZE)),
-            "gridDim" => return Ok(Some(tables::GRID_SIZE)),
-            "warpSize" => return Ok(Some(tables::WARP_SIZE)),
-            _ if symbol.is_shared() && bytes == 0 => return self.dynamic_shared().map(Some),
-            _ if symbol.is_shared() => self.reserve(bytes.saturating_add(2 * SHARED_GAP))? + SHARED_GAP,
-            _ if self.symbols.is_device_variable(symbol) => self.reserve(bytes)?,
-            _ => return Ok(None),
+        let address = if symbol.is_shared() && bytes == 0 {
+            return self.dynamic_shared().map(Some);
+        } else if symbol.is_shared() {
+            self.reserve(bytes.saturating_add(2 * SHARED_GAP))? + SHARED_GAP
+        } else if self.symbols.is_device_variable(symbol) {
+            self.reserve(bytes)?
+        } else {
+            return Ok(symbol.built_in());
         };
         self.placed.borrow_mut().insert(key, address);
         if !symbol.is_shared() {

@@ -84,7 +84,7 @@ impl Checker {
                 return;
             }
         }
-        if (address | bytes) % 4 != 0 && page.shift != 0 {
+        if (address | bytes) & 3 != 0 && page.shift != 0 {
             shadow.store.refine(page);
         }
         if page.cells[plane].is_empty() {

@@ -93,7 +93,9 @@ impl Preparation {
         keep_only(&mut module, &functions);
         let support = Support::add_to(&mut module);
         let sites = [Action::Thread, Action::Block].map(|action| Site::new(action, Line::NONE, 0)).into();
-        let mut tracer = Tracer { support, debug: &debug, dynamic_shared, sites, uses_scratch: false };
+        let loops_make_vectors = parameters.is_none();
+        let mut tracer =
+            Tracer { loops_make_vectors, support, debug: &debug, dynamic_shared, sites, uses_scratch: false };
         (0..).zip(&functions).for_each(|(rank, &id)| tracer.trace(&mut module, id, rank));
         let Tracer { sites, uses_scratch, .. } = tracer;
         if sites.len() > MOST_SITES {

@@ -99,6 +99,8 @@ pub struct Site {
     /// Lanes that have parted meet again if the one whose next site comes first in this order goes first.
     pub order: u64,
     pub bytes: u8,
+    /// The parts of one access to a vector share this. It is 0 in an unrolled loop, whose rounds would too.
+    pub column: u32,
     /// What the compiler took the address to be a multiple of.
     pub alignment: u8,
     /// A store of a constant, an atomic on an address that is not worked out anew, or a commit of an integer sum.
@@ -111,6 +113,7 @@ pub struct Site {
 
 impl Site {
     pub fn new(action: Action, line: Line, order: u64) -> Site {
-        Site { action, line, order, bytes: 0, alignment: 1, is_simple: false, work: Vec::new(), callee: String::new() }
+        let (work, callee) = Default::default();
+        Site { action, line, order, bytes: 0, column: 0, alignment: 1, is_simple: false, work, callee }
     }
 }

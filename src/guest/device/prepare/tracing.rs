@@ -23,6 +23,8 @@ pub struct Tracer<'a> {
     pub dynamic_shared: u32,
     pub sites: Vec<Site>,
     pub uses_scratch: bool,
+    /// SYCL's vectors are worked on by loops, so there an unrolled loop may still be one access.
+    pub loops_make_vectors: bool,
 }
 
 /// The rewriting of one function.
@@ -36,6 +38,7 @@ struct Pass<'a, 'b> {
     /// Those of the latest instruction that had any.
     line: Line,
     position: u32,
+    is_unrolled: bool,
 }
 
 impl Tracer<'_> {
@@ -52,7 +55,8 @@ impl Tracer<'_> {
                 other => matches!(other, Instr::CallIndirect(_)),
             });
             let (loops, scratch) = (loops.collect(), FxHashMap::default());
-            let mut pass = Pass { tracer: self, module, scratch, loops, rank, line: Line::NONE, position: 0 };
+            let mut pass =
+                Pass { tracer: self, module, scratch, loops, rank, line: Line::NONE, position: 0, is_unrolled: false };
             for sequence in edit::sequences(function) {
                 let repeats = pass.loops.contains(&sequence) || (calls && sequence == function.entry_block());
                 pass.sequence(function, sequence, repeats);
@@ -80,6 +84,7 @@ impl Pass<'_, '_> {
             let length = old[start..].iter().position(|(instruction, _)| self.ends_stretch(instruction));
             let end = length.map_or(old.len(), |length| start + length + 1);
             self.count_stretch(out, &old[start..end]);
+            self.is_unrolled = !self.tracer.loops_make_vectors && self.repeats_arithmetic(&old[start..end]);
             for position in start..end {
                 self.move_to(old[position].1);
                 self.instruction(out, old[position].clone(), &old[..position]);
@@ -122,6 +127,28 @@ impl Pass<'_, '_> {
             Instr::CallIndirect(_) | Instr::BrIf(_) | Instr::Block(_) | Instr::Loop(_) | Instr::IfElse(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether one operator of the source has several copies here. Indexing alone may repeat an integer one.
+    fn repeats_arithmetic(&self, stretch: &[Placed]) -> bool {
+        use BinaryOp::{F32Add, F32Mul, F64Add, F64Mul, I32Add};
+        let mut copies = FxHashMap::default();
+        stretch.iter().enumerate().any(|(position, (instruction, place))| {
+            let (kind, most) = match instruction {
+                Instr::Binop(binary) if matches!(binary.op, F32Add | F64Add) => (0, 1),
+                Instr::Binop(binary) if matches!(binary.op, F32Mul | F64Mul) => (1, 1),
+                Instr::Binop(binary) if matches!(binary.op, I32Add) && !ends_with_constant(&stretch[..position]) => {
+                    (2, 3)
+                }
+                _ => return false,
+            };
+            let Some(spot) = (!place.is_default()).then(|| self.tracer.debug.spot_at(*place)).flatten() else {
+                return false;
+            };
+            let count = copies.entry((spot, kind)).or_insert(0);
+            *count += 1;
+            *count > most
+        })
     }
 
     fn count_stretch(&mut self, out: &mut InstrSeqBuilder, stretch: &[Placed]) {
@@ -200,6 +227,8 @@ impl Pass<'_, '_> {
     fn note_access(&mut self, out: &mut InstrSeqBuilder, action: Action, bytes: u32, argument: MemArg) {
         let (globals, address) = (self.tracer.support.globals, self.local(0, I32));
         let site = self.site(action);
+        let spot = self.tracer.debug.spot_at(InstrLocId::new(self.position)).filter(|_| !self.is_unrolled);
+        self.newest().column = spot.map_or(0, |spot| spot.column);
         (self.newest().bytes, self.newest().alignment) = (bytes as u8, argument.align.clamp(1, 8) as u8);
         globals.note(out, I32, 0, |out| out.constant(site));
         globals.note(out, I32, 4, |out| out.local_get(address).apply(BinaryOp::I32Add, argument.offset as u32));
@@ -368,7 +397,15 @@ fn ends_with_constant(instructions: &[Placed]) -> bool {
 fn ends_with_indexing(instructions: &[Placed]) -> bool {
     match instructions {
         [rest @ .., (Instr::LocalTee(_), _)] => ends_with_indexing(rest),
-        [rest @ .., (Instr::Binop(_), _), (Instr::Const(_), _), (Instr::Binop(_), _)] => !rest.is_empty(),
+        [rest @ .., (Instr::LocalGet(get), _)] => {
+            let sets = |(instruction, _): &Placed| match instruction {
+                Instr::LocalSet(set) => set.local == get.local,
+                Instr::LocalTee(tee) => tee.local == get.local,
+                _ => false,
+            };
+            rest.iter().rposition(sets).is_some_and(|position| ends_with_indexing(&rest[..position]))
+        }
+        [.., (Instr::Binop(_), _), (Instr::Const(_), _), (Instr::Binop(_), _)] => true,
         [rest @ .., (Instr::Binop(_), _)] => !ends_with_constant(rest),
         _ => false,
     }

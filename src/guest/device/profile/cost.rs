@@ -76,7 +76,8 @@ pub fn figures(
         operations: ((totals.floats + totals.doubles) * scale).round() as u64,
         atomic_turns: atomic_turns.round() as u64,
         // The terms overlap, but not perfectly: the longest sets the time, and one nearly as long adds to it.
-        kernel_ns: terms.each().iter().map(|&(_, time)| time as f64 * time as f64).sum::<f64>().sqrt().round() as u64,
+        kernel_ns: libm::cbrt(terms.each().iter().map(|&(_, time)| time as f64).map(|time| time * time * time).sum())
+            .round() as u64,
         terms,
     }
 }

@@ -198,7 +198,8 @@ impl Profile {
                 self.count_requests(arrays);
             }
             if item.bytes != 0 {
-                self.pending.push(Request { item, line: sites[item.origin as usize].line, lanes: together, addresses });
+                let (line, column) = (sites[item.origin as usize].line, sites[item.site as usize].column);
+                self.pending.push(Request { item, line, column, lanes: together, addresses });
                 continue;
             }
             for &(line, work) in &sites[item.site as usize].work {

@@ -25,6 +25,7 @@ const KEPT_PER_LINE: usize = 4;
 pub struct Request {
     pub item: Item,
     pub line: Line,
+    pub column: u32,
     pub lanes: u64,
     /// Lowest lane first.
     pub addresses: Vec<u32>,
@@ -32,18 +33,19 @@ pub struct Request {
 
 impl Request {
     /// Whether the two are halves of one aligned access. WebAssembly has none as wide as a `float4`.
-    fn is_continued_by(&self, other: &Request) -> bool {
+    fn is_continued_by(&self, other: &Request, array: &Array) -> bool {
         let (bytes, access) = (u32::from(self.item.bytes), self.item.access);
         self.addresses[0] + bytes == other.addresses[0]
             && (self.line, self.lanes, self.item.bytes, access)
                 == (other.line, other.lanes, other.item.bytes, other.item.access)
+            && (array.element_bytes >= 2 * bytes || (self.column != 0 && self.column == other.column))
             && access != LaunchAccess::Atomic
             && self.item.bytes < WIDEST_ACCESS
             && self
                 .addresses
                 .iter()
                 .zip(&other.addresses)
-                .all(|(&low, &high)| low % (2 * bytes) == 0 && low + bytes == high)
+                .all(|(&low, &high)| low.is_multiple_of(2 * bytes) && low + bytes == high)
     }
 }
 
@@ -61,7 +63,9 @@ impl Profile {
     pub(super) fn count_requests(&mut self, arrays: &[Array]) {
         let mut pending = std::mem::take(&mut self.pending);
         let halves = |pending: &[Request]| {
-            let continuation = |low: &Request| pending.iter().position(|high| low.is_continued_by(high));
+            let continuation = |low: &Request| {
+                pending.iter().position(|high| low.is_continued_by(high, &arrays[low.item.array as usize]))
+            };
             pending.iter().enumerate().find_map(|(position, low)| Some((position, continuation(low)?)))
         };
         while let Some((low, high)) = halves(&pending) {

@@ -285,7 +285,7 @@ const MOST_STACK: u32 = 1 << 20;
 fn write_threads(memory: &dyn LinearMemory, shape: Shape, stacks: Range<u32>, can_wait: bool) {
     let owners = if can_wait { shape.threads() } else { 1 };
     // An odd number of cache lines, so that the threads' stacks do not all compete for the same few.
-    let size = (((stacks.end - stacks.start) / owners).min(MOST_STACK) / 64 - 2 | 1) * 64;
+    let size = (((stacks.end - stacks.start) / owners).min(MOST_STACK) / 128 * 2 - 1) * 64;
     let record = |thread: u32| {
         let ([x, y, z], floor) = (shape.thread_at(thread), stacks.start + thread % owners * size);
         let (middle, top) = (floor + size / 4, floor + size);

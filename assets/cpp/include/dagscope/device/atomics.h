@@ -29,15 +29,15 @@ template <typename T> struct same {
 } // namespace dagscope
 
 // They are templates so that a program may still define an overload of its own, as older ones do for `double`.
-#define DAGSCOPE_ATOMIC_NAMED(name, combines, result)                                                                    \
+#define DAGSCOPE_ATOMIC_NAMED(name, combines, result)                                                                  \
   template <typename T> DAGSCOPE_DEVICE T name(T *address, typename dagscope::same<T>::type value) {                   \
     T old = dagscope::begin_atomic(address);                                                                           \
-    dagscope::commit_atomic<T>(address, result, combines);                                                               \
+    dagscope::commit_atomic<T>(address, result, combines);                                                             \
     return old;                                                                                                        \
   }
-#define DAGSCOPE_ATOMIC(name, combines, result)                                                                          \
-  DAGSCOPE_ATOMIC_NAMED(name, combines, result)                                                                          \
-  DAGSCOPE_ATOMIC_NAMED(name##_block, combines, result)                                                                  \
+#define DAGSCOPE_ATOMIC(name, combines, result)                                                                        \
+  DAGSCOPE_ATOMIC_NAMED(name, combines, result)                                                                        \
+  DAGSCOPE_ATOMIC_NAMED(name##_block, combines, result)                                                                \
   DAGSCOPE_ATOMIC_NAMED(name##_system, combines, result)
 
 DAGSCOPE_ATOMIC(atomicAdd, true, old + value)

@@ -65,7 +65,10 @@ DAGSCOPE_FORWARD(exp10, float, double, (float x), (double x), (x))
 #undef DAGSCOPE_WHOLE
 #undef DAGSCOPE_TEST
 
-static DAGSCOPE_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
+                                                                            static DAGSCOPE_DEVICE
+    float nanf(const char *) {
+  return __builtin_nanf("");
+}
 static DAGSCOPE_DEVICE double nan(const char *) { return __builtin_nan(""); }
 static DAGSCOPE_DEVICE int abs(int x) { return x < 0 ? -x : x; }
 static DAGSCOPE_DEVICE long abs(long x) { return x < 0 ? -x : x; }

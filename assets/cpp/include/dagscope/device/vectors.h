@@ -39,7 +39,10 @@ template <typename V> DAGSCOPE_BOTH constexpr V splat(decltype(V::x) value) {
   template <> inline constexpr bool dagscope::is_vector<name##3> = true;                                               \
   template <> inline constexpr bool dagscope::is_vector<name##4> = true;
 
-#define DAGSCOPE_ON_VECTORS template <typename V> requires dagscope::is_vector<V> DAGSCOPE_BOTH constexpr
+#define DAGSCOPE_ON_VECTORS                                                                                            \
+  template <typename V>                                                                                                \
+    requires dagscope::is_vector<V>                                                                                    \
+  DAGSCOPE_BOTH constexpr
 #define DAGSCOPE_OPERATOR(op, assign)                                                                                  \
   DAGSCOPE_ON_VECTORS V &operator assign(V &a, const V &b) {                                                           \
     return dagscope::change_each(a, b, [](auto &x, auto y) { x assign y; });                                           \

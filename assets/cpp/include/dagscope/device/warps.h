@@ -49,7 +49,9 @@ template <typename T> DAGSCOPE_DEVICE T __shfl_xor_sync(dagscope_lanes lanes, T 
 }
 
 DAGSCOPE_DEVICE void __syncwarp(dagscope_lanes lanes = ~0ull) { dagscope_ballot(lanes, 0); }
-DAGSCOPE_DEVICE dagscope_mask __ballot_sync(dagscope_lanes lanes, int vote) { return dagscope_ballot(lanes, vote != 0); }
+DAGSCOPE_DEVICE dagscope_mask __ballot_sync(dagscope_lanes lanes, int vote) {
+  return dagscope_ballot(lanes, vote != 0);
+}
 DAGSCOPE_DEVICE int __any_sync(dagscope_lanes lanes, int vote) { return dagscope_ballot(lanes, vote != 0) != 0; }
 DAGSCOPE_DEVICE int __all_sync(dagscope_lanes lanes, int vote) { return dagscope_ballot(lanes, vote == 0) == 0; }
 DAGSCOPE_DEVICE int __uni_sync(dagscope_lanes lanes, int vote) {
