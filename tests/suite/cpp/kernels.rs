@@ -49,9 +49,6 @@ fn requests_sectors_and_bank_conflicts_equal_nsight_computes() {
     assert_eq!(counted, rows_of("counters.tsv"));
 }
 
-/// These ratios are the ones that `docs/time.md` lists as out of reach.
-const MISSED_PAIRS: [&str; 0] = [];
-
 #[test]
 fn pairs_of_kernels_compare_as_on_a_real_gpu_and_only_the_slower_gets_its_hint() {
     let events = events(&program("pairs.cu", &text_of("pairs.cu")), BackendKind::Dry, &RunOptions::default());
@@ -65,7 +62,7 @@ fn pairs_of_kernels_compare_as_on_a_real_gpu_and_only_the_slower_gets_its_hint()
         let (ours, real): (f64, f64) = (ours.rsplit('\t').next().unwrap().parse().unwrap(), real[3].parse().unwrap());
         ours <= 1.05 || !(real / 2.0..=real * 2.0).contains(&ours)
     });
-    assert_eq!(misses.map(|((name, _), _)| *name).collect::<Vec<_>>(), MISSED_PAIRS, "{printed:#?}");
+    assert_eq!(misses.collect::<Vec<_>>(), []);
 
     let hinted = |code: Code| -> Vec<String> {
         let commands = events.iter().filter_map(|event| match event {
