@@ -11,23 +11,6 @@ static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/cpp");
 /// By their paths within `assets/cpp`.
 static FILES: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
     let (mut files, mut unread) = (BTreeMap::new(), vec![&ASSETS]);
-    #[cfg(not(target_arch = "wasm32"))]
-    if let Ok(folders) = std::env::var("DAGSCOPE_INCLUDE") {
-        for folder in folders.split(':').rev() {
-            let root = std::path::Path::new(folder).parent().unwrap();
-            let mut unread = vec![root.to_path_buf()];
-            while let Some(path) = unread.pop() {
-                match path.read_dir() {
-                    Ok(entries) => unread.extend(entries.map(|entry| entry.unwrap().path())),
-                    Err(_) => {
-                        let text: &str = std::fs::read_to_string(&path).unwrap().leak();
-                        files.insert(path.strip_prefix(root).unwrap().display().to_string(), text);
-                    }
-                }
-            }
-        }
-        return files;
-    }
     while let Some(folder) = unread.pop() {
         for entry in folder.entries() {
             match entry {

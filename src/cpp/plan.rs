@@ -75,7 +75,9 @@ impl<'a> Unit<'a> {
     fn new(files: &[&'a SourceFile], number: usize, language: Language) -> Self {
         let is_in_language = Language::of(files.iter().copied()).is_some();
         // The headers of the C library take no time.
-        let is_heavy = |path: &str| !path.contains('.') && !C_HEADERS.split_whitespace().any(|name| name == path);
+        let is_heavy = |path: &str| {
+            path == "bits/stdc++.h" || !path.contains('.') && !C_HEADERS.split_whitespace().any(|name| name == path)
+        };
         let configures = |file: &&SourceFile| {
             directives(&file.text, "define").into_iter().any(|rest| flags::is_read_by_headers(&file.text[rest]))
         };
