@@ -65,6 +65,8 @@ impl Host {
     /// Logs the graph unless the log has it already, and copies it for launching. None if it has a cycle.
     pub fn instantiate<T: Clone>(&self, template: &mut Template<T>, name: Option<&Name>) -> Option<Executable<T>> {
         let nodes = template.flatten()?;
+        // A child graph can change without its parent's knowing.
+        template.logged.take_if(|_| nodes.iter().any(|flat| flat.index.is_none()));
         let is_new = template.logged.is_none();
         let id = *template.logged.get_or_insert_with(|| {
             let next = &mut self.state().next_graph;

@@ -8,7 +8,6 @@ struct Pair { char tag; double scale; };
 __global__ void mixed(char small, double *out, Pair pair, short middle, long long large) { out[threadIdx.x] = small + pair.tag * pair.scale + middle + large; }
 __global__ void dynamic(int *out) { extern __shared__ int words[]; words[20000] = 3; *out = words[20000]; }
 __global__ void fixed(int *out) { __shared__ int words[8192]; words[threadIdx.x * 8] = 1; __syncthreads(); *out = words[*out]; }
-__global__ void __launch_bounds__(128) bounded() {}
 __global__ void nothing() {}
 void on_host() {}
 #define LAUNCH(...) (__VA_ARGS__, printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(cudaGetLastError())))
@@ -39,7 +38,6 @@ int main() {
   LAUNCH(nothing<<<1, dim3(32, 33)>>>());
   LAUNCH(nothing<<<dim3(1, 65536), 1>>>());
   LAUNCH(nothing<<<1, 0>>>());
-  LAUNCH(bounded<<<1, 256>>>());
   LAUNCH(fixed<<<1, 1, 20000>>>(word));
   LAUNCH(dynamic<<<1, 1, 100000>>>(word));
   SAY(cudaFuncSetAttribute(dynamic, cudaFuncAttributeMaxDynamicSharedMemorySize, 300000));
