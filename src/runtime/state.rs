@@ -45,6 +45,7 @@ pub struct State {
     pub buffers: BTreeMap<MemoryId, Memory>,
     /// Explicit memory that the program has yet to free.
     pub unfreed: BTreeMap<MemoryId, Memory>,
+    pub excuses_leaks: bool,
     /// Empty between submissions, and kept only to spare each an allocation.
     pub leaf_changes: Vec<LeafChange>,
     pub accessor_audit: AccessorAudit,
@@ -85,6 +86,7 @@ impl State {
             probing: None,
             buffers: BTreeMap::new(),
             unfreed: BTreeMap::new(),
+            excuses_leaks: false,
             leaf_changes: Vec::new(),
             accessor_audit: AccessorAudit::default(),
             transfers: Transfers::default(),

@@ -7,7 +7,7 @@ use crate::cpp::Language;
 use crate::guest::device::Fault;
 use crate::guest::{Call, Import};
 use crate::log::{Event, Object, WaitKind};
-use crate::model::{Code, DeviceId, Finding, Name};
+use crate::model::{Code, DeviceId, Finding, Line, Name};
 use crate::runtime::{Host, Result};
 use bytemuck::Pod;
 use std::cell::{RefCell, RefMut};
@@ -69,8 +69,11 @@ impl<'a> Api<'a> {
             outcome = (entry.run)(&self, &arguments).await;
         }
         if let Err(Failure::Faulted(finding)) = &outcome {
-            self.make_fault_stick(finding).await?;
-            outcome = self.check_device_works();
+            let (status, line) = self.make_fault_stick(finding).await?;
+            outcome = status.because(format!(
+                "the kernel launched on line {line} faulted. A launch returns before its kernel runs, so the error \
+                 surfaces at the next wait, and then in every call that needs the device"
+            ));
         }
         let (status, failed) = match outcome {
             Ok(()) => (Status::Success, false),
@@ -93,13 +96,11 @@ impl<'a> Api<'a> {
             return Status::NotPermitted.because(why);
         }
         let Some((status, line)) = self.context().fault else { return Ok(()) };
-        status.because(format!(
-            "the kernel launched on line {line} faulted. A launch returns before its kernel runs, so the error \
-             surfaces at the next wait, and then in every call that needs the device"
-        ))
+        status.because(format!("the device has been unusable since the kernel launched on line {line} faulted"))
     }
 
-    async fn make_fault_stick(&self, finding: &Finding) -> Result<()> {
+    /// Gives the current device's fault.
+    async fn make_fault_stick(&self, finding: &Finding) -> Result<(Status, Line)> {
         let kernels = self.kernels();
         let line = finding.related_lines.first().copied().unwrap_or(finding.line);
         let faults = self.devices().filter_map(|device| Some((device, kernels.last_fault(device)?)));
@@ -119,7 +120,8 @@ impl<'a> Api<'a> {
             // No later wait will work, so the device's other work ends here.
             self.wait_whatever_happens(device).await?;
         }
-        Ok(())
+        self.host.excuse_leaks();
+        Ok(self.context().fault.unwrap_or((Status::LaunchFailure, line)))
     }
 
     pub async fn wait_whatever_happens(&self, device: DeviceId) -> Result<()> {

@@ -41,10 +41,20 @@ impl Api<'_> {
         self.session().allocations.get(&address).cloned()
     }
 
+    /// A pool may give out an address that, for kernels, still belongs to memory whose free has yet to run.
+    fn pooled_around(&self, address: u32) -> Option<(u32, Memory)> {
+        let session = self.session();
+        let (&start, Allocation { memory, origin, .. }) = session.allocations.range(..=address).next_back()?;
+        let holds = matches!(origin, Origin::Pool(_)) && u64::from(address - start) < memory.bytes();
+        holds.then(|| (start, memory.clone()))
+    }
+
     /// The live memory of the runtime's that holds an address, and its start.
     pub fn memory_around(&self, address: u32) -> Option<(u32, Memory)> {
-        let region = self.call.space().region(address).filter(|region| !region.freed)?;
-        Some((region.start, region.memory()?.clone()))
+        self.pooled_around(address).or_else(|| {
+            let region = self.call.space().region(address).filter(|region| !region.freed)?;
+            Some((region.start, region.memory()?.clone()))
+        })
     }
 
     /// What a graph's template calls work on this memory.
@@ -55,6 +65,12 @@ impl Api<'_> {
 
     /// `role` is what these bytes are to the call, such as "the source".
     pub fn slice(&self, address: u32, bytes: u64, role: &str) -> Outcome<Slice> {
+        if let Some((start, memory)) = self.pooled_around(address)
+            && let offset = u64::from(address - start)
+            && let Some(slice) = memory.all().byte_slice(offset..offset.saturating_add(bytes))
+        {
+            return Ok(slice);
+        }
         let Some(region) = self.call.space().region(address) else {
             let what = if address == 0 { "is null" } else { "points to no memory" };
             return Status::InvalidValue.because(format!("{role} {what}. Was it allocated?"));

@@ -76,6 +76,11 @@ impl Host {
         .await
     }
 
+    /// For a program that can no longer free anything.
+    pub fn excuse_leaks(&self) {
+        self.state().excuses_leaks = true;
+    }
+
     /// Frees at once, whatever still uses the memory.
     pub async fn free(&self, slice: &Slice) -> Result<()> {
         self.check_can_free(slice)?;
@@ -177,15 +182,21 @@ impl State {
         self.check_command_limit(site.line)?;
         // Pages take room only once they are on a device.
         let device = kind.home().device().filter(|_| self.page_size(kind).is_none());
+        let mut predecessor = None;
         if let Some(device) = device {
-            queue.inspect(|queue| self.reuse_pending_frees(queue, request));
+            predecessor = queue.and_then(|queue| self.reuse_pending_frees(queue, request));
             if !self.paging.is_empty() && bytes <= self.devices[device.index()].spec.memory {
                 self.evict_for(device, request);
             }
             self.ensure_room(device, &[request], site)?;
         }
-        let plain = Plain::new(Storage::new(&self.store, bytes, 0, site.line)?);
-        let memory = self.add_memory(info, Backing::Plain(plain), purpose != BlockPurpose::Explicit);
+        let storage =
+            if predecessor.is_some() { Storage::Gone } else { Storage::new(&self.store, bytes, 0, site.line)? };
+        let memory = self.add_memory(info, Backing::Plain(Plain::new(storage)), purpose != BlockPurpose::Explicit);
+        if let Some(predecessor) = predecessor {
+            memory.plain().storage = predecessor.plain().storage.clone();
+            predecessor.plain().heir = Some(memory.clone());
+        }
         let mut draft = Draft::new(CommandKind::Alloc { memory: memory.id(), bytes: request.bytes }, kind.home());
         draft.pin = Some(Pin::Allocation);
         if let Some(queue) = queue {
@@ -221,24 +232,32 @@ impl State {
     }
 
     /// An in-order queue runs its pending frees before this allocation, so their addresses can serve it already.
-    fn reuse_pending_frees(&mut self, queue: &Queue, request: BlockRequest) {
+    /// A compiled program gets the very same pointer if the sizes are equal, and then this gives the memory that had it.
+    fn reuse_pending_frees(&mut self, queue: &Queue, request: BlockRequest) -> Option<Memory> {
         let mut pending = std::mem::take(&mut queue.state().pending_frees);
         let is_large_enough =
             |memory: &Memory| memory.plain().block.as_ref().is_some_and(|block| block.bytes() >= request.bytes);
-        let reused = match pending.iter().rev().take(RECENT_FREES).position(is_large_enough) {
+        let has_pointers = self.store.borrow().guest.is_some();
+        let is_twin = |memory: &Memory| has_pointers && memory.bytes() == request.bytes && is_large_enough(memory);
+        let recent = || pending.iter().rev().take(RECENT_FREES);
+        let twin_age = recent().position(is_twin);
+        let reused = match twin_age.or_else(|| recent().position(is_large_enough)) {
             Some(age) => vec![pending.remove(pending.len() - 1 - age)],
             None if self.first_refused(queue.device(), &[request], &[]).is_some() => std::mem::take(&mut pending),
             None => Vec::new(),
         };
         let reused: Vec<Memory> = reused.into_iter().filter(|memory| memory.plain().block.is_some()).collect();
         let blocks: Vec<Reservation> = reused.iter().filter_map(|memory| memory.plain().block.take()).collect();
+        let mut twin = None;
         if self.first_refused(queue.device(), &[request], &blocks.iter().collect::<Vec<_>>()).is_none() {
             blocks.into_iter().for_each(|block| self.free_block(Some(block)));
+            twin = twin_age.and(reused.into_iter().next());
         } else {
             reused.iter().zip(blocks).for_each(|(memory, block)| memory.plain().block = Some(block));
             pending.extend(reused);
         }
         queue.state().pending_frees = pending;
+        twin
     }
 
     fn draft_release(&mut self, memory: &Memory, line: Line) -> Option<Draft> {
@@ -299,6 +318,9 @@ impl State {
     pub(crate) fn end_plain_memory(&mut self, memory: &Memory) {
         self.probe_before_change();
         let mut plain = memory.plain();
+        if let Some(heir) = plain.heir.take() {
+            plain.storage.assign(&heir, heir.kind().home());
+        }
         plain.storage = plain.storage.after_free();
         self.free_block(plain.block.take());
         self.end_paging(memory);
@@ -308,7 +330,7 @@ impl State {
     }
 
     pub(crate) fn report_leaks(&mut self) {
-        for memory in std::mem::take(&mut self.unfreed).into_values() {
+        for memory in std::mem::take(&mut self.unfreed).into_values().filter(|_| !self.excuses_leaks) {
             self.recorder.find(Code::Leak, memory.line(), None, || {
                 let (label, bytes, line) = (memory.label(), Bytes(memory.bytes()), memory.line());
                 let advice = self.dialect.advise(Advice::FreeAfterLastUse);

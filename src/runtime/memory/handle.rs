@@ -40,6 +40,8 @@ pub struct Plain {
     pub residence: (Place, Option<Command>),
     /// An upload that nothing has read yet, and its line.
     pub unread_upload: Option<(Range<u64>, Line)>,
+    /// In a compiled program, the memory that has its address from its free on.
+    pub heir: Option<Memory>,
 }
 
 /// Part of a host array that a buffer has borrowed.
@@ -59,6 +61,7 @@ impl Plain {
             loans: Vec::new(),
             residence: (Place::Host, None),
             unread_upload: None,
+            heir: None,
         }
     }
 }

@@ -1,4 +1,4 @@
-// expect errors: none
+// expect errors: use_after_free
 #include <cstdio>
 #include <initializer_list>
 
@@ -6,7 +6,8 @@
 
 __device__ int counter = 1;
 __global__ void bump() { counter++; }
-__global__ void allocate() { free(malloc(16)); }
+__device__ void *kept;
+__global__ void allocate() { kept = malloc(16); }
 
 int main() {
   int count, value;

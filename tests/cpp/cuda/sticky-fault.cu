@@ -1,4 +1,5 @@
 // expect errors: crash
+// expect no finding: leak
 #include <cstdio>
 
 #define SAY(call) (printf("%s: ", #call), puts(cudaGetErrorName(call)), cudaGetLastError())

@@ -9,7 +9,7 @@ use crate::guest::layout::STATIC_DATA;
 use crate::guest::space::{Owner, Region};
 use crate::log::MemoryKind;
 use crate::log::launch::{LaunchAccess, Mishap, ThreadAccess};
-use crate::model::{Code, Dialect, Finding, Line};
+use crate::model::{Advice, Code, Dialect, Finding, Line};
 
 /// Of each kind, for one launch.
 const MOST_FINDINGS: usize = 3;
@@ -215,10 +215,9 @@ impl Checker {
             }
             Owner::Runtime { memory, .. } if matches!(memory.kind(), MemoryKind::Device(_)) => {
                 let label = memory.label();
-                (
-                    Code::WrongDevice,
-                    format!("{verb} {label}, which is on another device. Enable peer access, or copy it"),
-                )
+                let advice = Advice::EnablePeer { device: "the kernel's own", owner: "that device" };
+                let advice = self.setting.dialect.advise(advice);
+                (Code::WrongDevice, format!("{verb} {label}, which is on another device. {advice}, or copy it"))
             }
             Owner::Runtime { memory, .. } if memory.kind() == MemoryKind::Buffer => {
                 let label = memory.label();
