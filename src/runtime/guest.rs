@@ -13,6 +13,8 @@ use std::rc::Rc;
 pub trait AddressSpace {
     /// The address of this many zeroed bytes, or None if there is no room.
     fn reserve(&self, bytes: u64) -> Option<u64>;
+    /// Reserves again what was released a short while ago, with its old contents. False if that is too late.
+    fn reclaim(&self, address: u64, bytes: u64) -> bool;
     /// Says whose the reserved bytes are. A buffer has a reservation for each place. The runtime's own have no owner.
     fn assign(&self, address: u64, memory: &Memory, place: Place);
     /// Ends a reservation, once its memory is freed and no copy or fill still needs it.

@@ -89,6 +89,14 @@ impl Allocator {
         Some(block)
     }
 
+    /// Takes back a freed block that is still waiting.
+    pub fn reclaim(&mut self, start: u32, bytes: u32) -> bool {
+        let Some(position) = self.quarantine.iter().rposition(|&block| block == (start, bytes)) else { return false };
+        self.quarantine.remove(position);
+        self.quarantined_bytes -= u64::from(bytes + 8 * GRANULE);
+        true
+    }
+
     pub fn release(&mut self, start: u32, bytes: u32, waits: bool) {
         if waits {
             // The extra keeps a great many tiny blocks from waiting.

@@ -273,6 +273,18 @@ impl AddressSpace for Space {
         self.reserve_private(bytes.try_into().ok()?).map(u64::from)
     }
 
+    fn reclaim(&self, address: u64, bytes: u64) -> bool {
+        let (start, bytes) = (address as u32, bytes as u32);
+        let Some(old) = self.allocation(start).filter(|region| region.freed && region.memory().is_some()) else {
+            return false;
+        };
+        let is_reclaimed = self.allocator.borrow_mut().reclaim(start, bytes);
+        if is_reclaimed {
+            self.add(old.start..old.end, Owner::Private);
+        }
+        is_reclaimed
+    }
+
     fn assign(&self, address: u64, memory: &Memory, place: Place) {
         if let Some(Region { start, end, .. }) = self.allocation(address as u32) {
             self.add(start..end, Owner::Runtime { memory: memory.clone(), place });

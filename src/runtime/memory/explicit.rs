@@ -190,8 +190,10 @@ impl State {
             }
             self.ensure_room(device, &[request], site)?;
         }
-        let storage =
-            if predecessor.is_some() { Storage::Gone } else { Storage::new(&self.store, bytes, 0, site.line)? };
+        let storage = match predecessor {
+            Some(_) => Storage::Gone,
+            None => self.storage_for(queue, bytes, site.line)?,
+        };
         let memory = self.add_memory(info, Backing::Plain(Plain::new(storage)), purpose != BlockPurpose::Explicit);
         if let Some(predecessor) = predecessor {
             memory.plain().storage = predecessor.plain().storage.clone();
@@ -211,6 +213,16 @@ impl State {
             self.unfreed.insert(memory.id(), memory.clone());
         }
         Ok(memory)
+    }
+
+    /// A compiled program's queue gets back the pointer of an equal allocation that it has just freed.
+    fn storage_for(&self, queue: Option<&Queue>, bytes: u64, line: Line) -> Result<Storage> {
+        let reclaimed = queue.and_then(|queue| {
+            let own = queue.state();
+            let mut equal = own.freed_addresses.iter().filter(|&&(_, size)| size == bytes);
+            equal.find_map(|&(address, _)| Storage::reclaimed(&self.store.borrow(), address, bytes))
+        });
+        reclaimed.map_or_else(|| Storage::new(&self.store, bytes, 0, line), Ok)
     }
 
     /// Device memory with no address and no node, for a workspace that is only counted.
@@ -297,6 +309,11 @@ impl State {
         };
         draft.touches.push(Touch::new(&memory.all(), TouchKind::Free));
         draft.effect = Effect::Free(memory.clone());
+        if let Some(address) = memory.plain().storage.view(0..0).address() {
+            let freed = &mut queue.state().freed_addresses;
+            freed.truncate(RECENT_FREES);
+            freed.push_front((address, memory.bytes()));
+        }
         self.order_in_queue(queue, options, &mut draft);
         let command = self.submit(thread, draft);
         if let Some(block) = &memory.plain().block {

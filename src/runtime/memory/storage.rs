@@ -114,6 +114,11 @@ impl Storage {
         Ok(storage)
     }
 
+    pub fn reclaimed(store: &Store, address: u64, bytes: u64) -> Option<Storage> {
+        let space = store.guest.clone().filter(|space| space.reclaim(address, bytes))?;
+        Some(Storage::Guest(Rc::new(GuestBlock { space, address, is_reserved: true })))
+    }
+
     pub fn adopted(space: Rc<dyn AddressSpace>, address: u64) -> Storage {
         Storage::Guest(Rc::new(GuestBlock { space, address, is_reserved: false }))
     }

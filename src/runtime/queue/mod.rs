@@ -13,6 +13,7 @@ use crate::log::{Cause, CommandKind, Event, Object};
 use crate::model::{CommandId, DeviceId, Name, QueueId, ThreadId};
 use list::Activity;
 use std::cell::{RefCell, RefMut};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// How a queue orders its commands.
@@ -59,6 +60,8 @@ pub struct QueueState {
     /// The last command of the default stream that this one is ordered after.
     seen_default: Option<CommandId>,
     pub pending_frees: Vec<Memory>,
+    /// The addresses and sizes of its latest frees, in a compiled program.
+    pub freed_addresses: VecDeque<(u64, u64)>,
     priority: i32,
 }
 

@@ -40,6 +40,7 @@ unsigned parameters(const char *call) {
     for (int i = 1; i < 7; i++) words[i] = pick(16) != 0;
     words[0] = (unsigned)kernel, words[8] = (unsigned)arguments;
   } else if (strstr(call, "Host")) words[0] = (unsigned)function;
+  else if (strstr(call, "Alloc")) words[8] %= 2000;
   else if (strstr(call, "Memset")) words[0] = pointer();
   else if (strstr(call, "Memcpy")) words[0] = words[8] = 0, words[4] = pointer(), words[12] = pointer();
   return (unsigned)words;
@@ -63,6 +64,8 @@ fn argument(call: &str, parameter: &str) -> String {
         "symbol" => "(unsigned)variable".into(),
         "function" if call.ends_with("Callback") => "(unsigned)callback".into(),
         "kernel" | "arguments" | "function" => format!("(unsigned){parameter}"),
+        // Asking for more than the 4 GiB of addresses would end the run.
+        _ if call.contains("lloc") => "number() % 2000".into(),
         _ => "number()".into(),
     }
 }
