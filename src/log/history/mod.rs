@@ -8,6 +8,7 @@ mod cleanups;
 mod commands;
 mod curve;
 mod decisions;
+mod graphs;
 mod labels;
 mod ledger;
 mod lifetimes;
@@ -22,6 +23,7 @@ pub use anchor::Anchor;
 pub use cleanups::{Cleanup, CleanupPhase};
 pub use commands::{CommandOutline, CommandSteps};
 pub use curve::{Curve, SyncPoint};
+pub use graphs::LaunchGroup;
 pub use labels::{COLOURS, CommandLabel};
 pub use ledger::{HeapUse, LiveBlock};
 pub use series::Series;
@@ -67,6 +69,7 @@ pub struct History {
     ledger: ledger::Ledger,
     decisions: decisions::Decisions,
     recorded: recorded::Recorded,
+    graphs: graphs::Graphs,
     settings: Settings,
     devices: Vec<DeviceSpec>,
     source: Source,
@@ -103,6 +106,7 @@ impl History {
             ledger: Default::default(),
             decisions: Default::default(),
             recorded: Default::default(),
+            graphs: Default::default(),
             settings: Settings::default(),
             devices: Vec::new(),
             source: Source::Program,
@@ -123,6 +127,7 @@ impl History {
             &mut self.ledger,
             &mut self.decisions,
             &mut self.recorded,
+            &mut self.graphs,
         ]
     }
 

@@ -24,6 +24,10 @@ impl LabelRoom {
         }
     }
 
+    pub fn reserve(&mut self, place: Rect) {
+        self.taken.push(place);
+    }
+
     /// Takes a place beside `route`, or failing that on it, as near to its head as can be.
     pub fn take(&mut self, route: &Route, width: f64) -> Option<Rect> {
         let reach =

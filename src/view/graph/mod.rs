@@ -23,6 +23,7 @@ mod progress;
 mod route;
 mod scene;
 mod shape;
+mod template;
 
 pub use camera::Camera;
 pub use legend::Sign;

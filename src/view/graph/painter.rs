@@ -1,19 +1,20 @@
 //! Turns lanes, nodes and routed edges into the items of a scene.
 
 use super::frame::{NAMES, ROW};
-use super::labels::LabelRoom;
+use super::labels::{LABEL_HEIGHT, LabelRoom};
 use super::layout::{NodeIndex, Placed};
 use super::legend::Sign;
 use super::links::Link;
-use super::node::Look;
+use super::node::{Look, SMALLEST_TEXT};
 use super::pills::{Extras, Tie, TieKind};
 use super::route::Route;
 use super::scene::{Item, Layer, Request, Scene};
 use crate::analysis::{Sentence, why_edge, why_relinked};
-use crate::log::history::{CleanupPhase, History};
-use crate::log::{Cause, Waiter};
+use crate::log::history::{CleanupPhase, History, LaunchGroup};
+use crate::log::{Cause, Step, Waiter};
 use crate::view::Selection;
 use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, Theme, point};
+use std::collections::BTreeMap;
 
 pub struct Painter<'a> {
     pub request: Request<'a>,
@@ -53,6 +54,39 @@ impl<'a> Painter<'a> {
             self.add(Layer::Lanes, format!("lane {} {top}", lane.left), rect, |svg| {
                 svg.rect(rect, 12.0, Pen::fill(Paint::Lane));
                 svg.text(point(rect.left + 14.0, NAMES / 2.0 + 4.0), Anchor::Start, &name);
+            });
+        }
+    }
+
+    /// Draws a frame round the nodes of each launch of a captured graph.
+    pub fn launches(&mut self, visible: &[NodeIndex]) {
+        let (history, placed) = (self.history(), self.placed);
+        let mut groups: BTreeMap<Step, (&LaunchGroup, Rect)> = BTreeMap::new();
+        for node in visible.iter().map(|&index| &placed.nodes[index]) {
+            let Some(launch) = node.members(placed.newest).last().and_then(|&last| history.launch_group(last)) else {
+                continue;
+            };
+            let (_, all) = groups.entry(launch.step).or_insert((launch, node.rect));
+            *all = all.union(node.rect);
+        }
+        for (step, (launch, nodes)) in groups {
+            let (frame, selects) = (nodes.grown(12.0, 8.0), Some(Selection::Event(step)));
+            let title = format!("Launch {} of {}. Click for its template.", launch.number, launch.name);
+            let group = |class: &str| Group { class: class.into(), selects, title: title.clone() };
+            let pen = Pen::fill(Paint::Panel).outlined(Paint::Outline, 1.2).dashed().faded(0.8);
+            self.add(Layer::Frames, format!("launch {step}"), frame, |svg| {
+                svg.group(group("launch"), |svg| svg.rect(frame, 14.0, pen));
+            });
+            // It keeps to the left of the edge that comes in at the first node's middle.
+            let named = |name: &str| Text::new(SMALLEST_TEXT).bold(format!("{name}#{}", launch.number), Paint::Muted);
+            let text = Text::first_to_fit([named(&format!("{} ", launch.name)), named("launch "), named("")], 88.0);
+            let label = Rect::new(frame.left + 4.0, frame.top - 9.0, text.width() + 6.0, LABEL_HEIGHT);
+            self.room.reserve(label);
+            self.add(Layer::Labels, format!("launch name {step}"), label, |svg| {
+                svg.group(group("launch-name"), |svg| {
+                    svg.rect(label, 4.0, Pen::fill(Paint::Lane));
+                    svg.text(label.centre(), Anchor::Middle, &text);
+                });
             });
         }
     }
@@ -145,8 +179,9 @@ impl<'a> Painter<'a> {
                 svg.arrow(&clipped, pen);
             });
         });
-        // In a queue's own lane, its order goes without saying.
-        let is_plain = self.request.options.is_program() && link.chief().edge.cause == Cause::QueueOrder;
+        // In a queue's own lane its order goes without saying, as does a captured graph's inside its frame.
+        let cause = link.chief().edge.cause;
+        let is_plain = cause == Cause::Graph || cause == Cause::QueueOrder && self.request.options.is_program();
         if !is_faint && !is_plain {
             self.label(route, link.labels(history), selects);
         }

@@ -40,7 +40,7 @@ pub fn edges(history: &History, info: &CommandInfo) -> Vec<(CommandId, LiveEdge)
         if does_work(&earlier) {
             found.push((owner, LiveEdge { edge: Edge { on: live.target, ..live.edge }, ..live }));
         } else if passed.len() < MOST_PASSED && passed.insert(earlier.id) {
-            let is_telling = live.edge.cause != Cause::QueueOrder;
+            let is_telling = !matches!(live.edge.cause, Cause::QueueOrder | Cause::Graph);
             let onward = |(next_owner, next): (CommandId, LiveEdge)| {
                 if is_telling { (owner, LiveEdge { target: next.target, ..live }) } else { (next_owner, next) }
             };

@@ -1,7 +1,7 @@
 //! Draws the part of the graph that is in view.
 
 use super::camera::Camera;
-use super::frame::{self, FILE_WIDTH, Frame, NAMES, ROW};
+use super::frame::{self, FILE_WIDTH, Frame, HEADER, NAMES, ROW};
 use super::labels::LabelRoom;
 use super::layout::{Layout, NodeIndex, Placed};
 use super::legend::Signs;
@@ -9,9 +9,9 @@ use super::links::{Link, Linker};
 use super::painter::Painter;
 use super::pills::{Extras, Tie, is_race};
 use super::route::{Route, Wire, route_all};
-use super::{Options, Overview, deadlock};
-use crate::log::Step;
+use super::{Options, Overview, deadlock, template};
 use crate::log::history::{Anchor, Cleanup, History, State};
+use crate::log::{Event, GraphEvent, GraphTemplate, Step};
 use crate::model::CommandId;
 use crate::view::draw::{Paint, Rect, Theme, point};
 use crate::view::{Selection, current_command};
@@ -22,6 +22,7 @@ use std::collections::BTreeSet;
 #[strum(serialize_all = "kebab-case")]
 pub enum Layer {
     Lanes,
+    Frames,
     Trails,
     FaintEdges,
     Edges,
@@ -93,7 +94,7 @@ pub struct GraphView {
     routed: (Vec<Wire>, Vec<Rect>, Vec<Route>),
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
     /// Ghosts are shown for a selected race that cleanup has taken an end of, and for a run that ends with no node.
     fn options(&self) -> Options {
         let (state, history) = (self.state, self.state.history());
@@ -106,6 +107,19 @@ impl Request<'_> {
         let is_over = || history.locate(Anchor::LastStatement).is_some_and(|last| state.step() >= last);
         let needs_ghosts = !self.options.is_program() && (lacks_end || state.live_count() == 0 && is_over());
         Options { ghosts: self.options.ghosts || needs_ghosts, ..self.options }
+    }
+
+    /// The template of the selected launch, or else one that has been made and not launched yet.
+    fn template(&self) -> Option<&'a GraphTemplate> {
+        let history = self.state.history();
+        match self.selection {
+            Some(Selection::Event(step))
+                if let Some(Event::Graph(GraphEvent::Launched(launch))) = history.event(step) =>
+            {
+                history.template(launch.graph)
+            }
+            _ => self.state.unlaunched_template(),
+        }
     }
 
     /// The cleanup that the picture shows.
@@ -167,12 +181,12 @@ impl GraphView {
         let placed = placed(&self.layout, state);
         let extras = Extras::new(request, placed);
         let rect_of = |command| placed.node_of(history, command).map(|index| placed.nodes[index].rect);
-        let ring = deadlock_card(state, placed, &extras);
+        let card = card(request, placed, &extras);
         let missing = extras.ties.iter().find(|tie| tie.is_missing());
         let changed = current_command(state).and_then(rect_of).or(placed.nodes.last().map(|node| node.rect));
         let selected = request.selection.map(|selection| selection.commands(state)).unwrap_or_default();
         let selected = selected.into_iter().filter_map(rect_of).reduce(Rect::union);
-        let is_finding = matches!(request.selection, Some(Selection::Finding(_)));
+        let selects_card = matches!(request.selection, Some(Selection::Finding(_) | Selection::Event(_)));
         let head = |lane: &frame::Lane| LaneHead {
             name: placed.frame().lane_name(history, lane),
             left: lane.left,
@@ -180,13 +194,13 @@ impl GraphView {
             selects: lane.place.device().map(Selection::Device),
         };
         Extent {
-            width: placed.frame().width().max(ring.map_or(0.0, |ring| ring.right)),
-            height: ring.map_or(drawn_height(placed, &extras), |ring| ring.bottom + 14.0),
+            width: placed.frame().width().max(card.map_or(0.0, |card| card.right)),
+            height: card.map_or(drawn_height(placed, &extras), |card| card.bottom + 14.0),
             scale: self.scale,
-            focus: ring
+            focus: card
                 .or(extras.pills.last().map(|pill| pill.rect).filter(|_| request.options.is_program()))
                 .or(changed),
-            selected: ring.or(missing.map(|tie| tie.from.union(tie.to))).filter(|_| is_finding).or(selected),
+            selected: card.or(missing.map(|tie| tie.from.union(tie.to))).filter(|_| selects_card).or(selected),
             lanes: placed.frame().lanes.iter().map(head).collect(),
         }
     }
@@ -238,6 +252,7 @@ impl GraphView {
         let room = LabelRoom::new(room, obstacles, wires, routes);
         let mut painter = Painter { request, placed, theme, window, room, scene: Scene::default() };
         painter.lanes(floor);
+        painter.launches(&visible);
         painter.nodes(&visible, &extras);
         missing.iter().zip(missing_routes).for_each(|(tie, route)| painter.tie(tie, route, true));
         (0..)
@@ -250,8 +265,16 @@ impl GraphView {
         for pill in &extras.pills {
             painter.add(Layer::Nodes, pill.key.clone(), pill.rect, |svg| pill.draw(svg));
         }
-        if let Some((cycle, card)) = state.deadlock().zip(deadlock_card(state, placed, &extras)) {
-            painter.add(Layer::Nodes, "deadlock".into(), card, |svg| deadlock::draw(svg, state.history(), cycle, card));
+        match (card(request, placed, &extras), state.deadlock(), request.template()) {
+            (Some(card), Some(cycle), _) => {
+                painter.add(Layer::Nodes, "deadlock".into(), card, |svg| {
+                    deadlock::draw(svg, state.history(), cycle, card)
+                });
+            }
+            (Some(card), _, Some(shown)) => {
+                painter.add(Layer::Nodes, "template".into(), card, |svg| template::draw(svg, shown, card));
+            }
+            _ => {}
         }
         painter.scene.items.sort_by_key(|item| item.layer);
         painter.scene
@@ -269,6 +292,11 @@ fn drawn_height(placed: Placed, extras: &Extras) -> f64 {
     Frame::height(pill_rows.fold(placed.rows().max(1), u32::max)) + underpass
 }
 
-fn deadlock_card(state: State, placed: Placed, extras: &Extras) -> Option<Rect> {
-    Some(deadlock::card(state.deadlock()?, placed.frame().width(), drawn_height(placed, extras) + 4.0))
+/// The place of the card under the nodes: a deadlock's ring, or else a template.
+fn card(request: Request, placed: Placed, extras: &Extras) -> Option<Rect> {
+    let (width, top) = (placed.frame().width(), drawn_height(placed, extras) + 4.0);
+    match request.state.deadlock() {
+        Some(cycle) => Some(deadlock::card(cycle, width, top)),
+        None => Some(template::card(request.template()?, width, if placed.rows() == 0 { HEADER } else { top })),
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::rows::{Activity, Bar, RowKey, Timeline};
 use crate::analysis::describe;
+use crate::log::Event;
 use crate::log::history::State;
 use crate::model::{CommandId, Nanoseconds};
 use crate::view::Selection;
@@ -241,6 +242,12 @@ impl Painter<'_> {
             }
             Activity::HeldBy(thread) => {
                 ("held", Pen::fill(Paint::Muted), plain(&history.thread_label(thread), Paint::Panel))
+            }
+            Activity::Range(_) => {
+                let Some(Event::RangeBegan { name, .. }) = history.event(step) else { return };
+                let name = Text::new(13.0).bold(name, Paint::Ink);
+                let texts = vec![name.clone().plain(format!(" {duration}"), Paint::Ink), name.cut(rect.width() - 8.0)];
+                ("range", Pen::fill(Paint::Walk), texts)
             }
             Activity::Command(command) => {
                 let Some(info) = history.command(command) else { return };

@@ -16,6 +16,8 @@ pub(super) const OPEN: u64 = u64::MAX;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum RowKey {
     Thread(ThreadId),
+    /// The stretches that a thread names with NVTX or ROCTX.
+    Ranges(ThreadId),
     Queue(QueueId),
     CopyEngine(DeviceId, u32),
     Lock(Lock),
@@ -30,6 +32,7 @@ pub(super) enum Activity {
     /// A thread needs a lock that another holds.
     Blocked,
     HeldBy(ThreadId),
+    Range(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +51,8 @@ pub struct Timeline {
     pub(super) rows: BTreeMap<RowKey, Vec<Vec<Bar>>>,
     /// The queue of each unfinished command that has one, and the engine of each that is copying.
     unfinished: FxHashMap<CommandId, [Option<RowKey>; 2]>,
+    /// The thread of each range that has not ended.
+    open_ranges: FxHashMap<u32, ThreadId>,
     path: CriticalPath,
     pub(super) critical: Vec<CommandId>,
     pub(super) end_ns: u64,
@@ -60,6 +65,7 @@ impl RowKey {
         let device = |device| history.place_label(Place::Device(device));
         match self {
             RowKey::Thread(thread) => history.thread_label(thread),
+            RowKey::Ranges(thread) => format!("{} ranges", history.thread_label(thread)),
             RowKey::Queue(queue) => history.queue_label(queue),
             RowKey::CopyEngine(owner, number) => format!("{} copy engine {number}", device(owner)),
             RowKey::Lock(Lock::Context(owner)) => format!("{} context lock", device(owner)),
@@ -119,6 +125,15 @@ impl Timeline {
                 }
                 self.open(RowKey::Lock(lock), bar(Activity::HeldBy(thread)));
             }
+            Event::RangeBegan { thread, range, .. } => {
+                self.open_ranges.insert(range, thread);
+                self.open(RowKey::Ranges(thread), bar(Activity::Range(range)));
+            }
+            Event::RangeEnded { range, .. } => {
+                if let Some(thread) = self.open_ranges.remove(&range) {
+                    self.close(RowKey::Ranges(thread), Some(Activity::Range(range)), time_ns);
+                }
+            }
             Event::Unlocked { lock, .. } => self.close(RowKey::Lock(lock), None, time_ns),
             _ => {}
         }
@@ -146,7 +161,9 @@ impl Timeline {
                 |bar: &&mut Bar| bar.end_ns == OPEN && activity.is_none_or(|activity| activity == bar.activity);
             if let Some(bar) = track.last_mut().filter(is_meant) {
                 bar.end_ns = time_ns;
-                track.pop_if(|bar| bar.start_ns == time_ns && !matches!(bar.activity, Activity::HeldBy(_)));
+                track.pop_if(|bar| {
+                    bar.start_ns == time_ns && !matches!(bar.activity, Activity::HeldBy(_) | Activity::Range(_))
+                });
             }
         }
         tracks.pop_if(|track| track.is_empty());

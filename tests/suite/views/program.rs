@@ -2,7 +2,9 @@
 
 use super::graph::{drawn, request, whole};
 use super::{after, command, history};
-use dagscope::log::{Event, History, State};
+use dagscope::log::{Event, GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, GraphTemplate, History, State};
+use dagscope::model::{CommandId, QueueId};
+use dagscope::view::Selection;
 use dagscope::view::graph::{GraphKind, GraphView, Options, Request};
 
 const TWO_STREAMS: &str = "device gpu0 { copy_engines: 1 }
@@ -93,4 +95,39 @@ fn streams_and_memory_from_a_loop_are_told_apart() {
     );
     assert_eq!(lanes(&history), ["host", "gpu0 · s #1", "gpu0 · s #2"]);
     assert_eq!(drawn(at_end(&history), "node"), ["fill parts[0] | finished", "fill parts[1] | finished"]);
+}
+
+#[test]
+fn a_captured_graph_is_a_template_until_it_is_launched_and_each_launch_is_a_group() {
+    let node =
+        |label: &str, after| GraphNode { kind: GraphNodeKind::Kernel, label: label.into(), line: 1.into(), after };
+    let (graph, name, nodes) = (GraphId(0), "pair", vec![node("one", vec![]), node("two", vec![0])]);
+    let made = GraphEvent::Made(Box::new(GraphTemplate { id: graph, name: name.into(), line: 1.into(), nodes }));
+    let launched = |number: u32| {
+        let commands = vec![CommandId(2 * number - 2), CommandId(2 * number - 1)];
+        GraphEvent::Launched(Box::new(GraphLaunch {
+            graph,
+            name: name.into(),
+            number,
+            queue: QueueId(0),
+            commands,
+            ties: vec![],
+        }))
+    };
+    // The language has no capture, so a run's four launches stand for those of two replays.
+    let run = history("kernel idle() {}\nlet s = stream(gpu0)\nfor turn in 0..4 { s.launch(idle(), over: 1) }");
+    let with_graph = |(_, event): (_, Event)| {
+        let addition = match &event {
+            Event::Began { .. } => Some(made.clone()),
+            Event::Submitted(info) if info.id.0 % 2 == 1 => Some(launched(info.id.0 / 2 + 1)),
+            _ => None,
+        };
+        [event].into_iter().chain(addition.map(Event::Graph))
+    };
+    let history: History = run.events(0..run.last_step()).flat_map(with_graph).collect();
+    assert_eq!(drawn(program(history.at(2)), "template"), ["pair  a template of 2 nodes | one | two"]);
+    assert_eq!(drawn(at_end(&history), "template").len(), 0);
+    assert_eq!(drawn(at_end(&history), "launch-name"), ["pair #1", "pair #2"]);
+    let selection = Some(Selection::Event(history.launch_group(CommandId(3)).unwrap().step));
+    assert_eq!(drawn(Request { selection, ..at_end(&history) }, "template-node"), ["one", "two"]);
 }

@@ -1,7 +1,8 @@
 //! The timeline and its critical path.
 
 use super::{history, lessons, texts};
-use dagscope::log::History;
+use dagscope::log::{Event, History};
+use dagscope::model::ThreadId;
 use dagscope::view::draw::Theme;
 use dagscope::view::timeline::{Timeline, TimelinePicture, Zoom};
 
@@ -77,4 +78,15 @@ fn the_hosts_own_work_can_set_the_length() {
     let history = history("kernel idle() {}\nstream(gpu0).launch(idle(), over: 1, cost: 1 ms)\nwork_for(5 ms)");
     let summary = picture(&history, u64::MAX).summary;
     assert!(summary.contains("Critical path: 5") && summary.ends_with(" ms of the host's own work."), "{summary}");
+}
+
+#[test]
+fn named_ranges_nest_in_a_row_of_their_own() {
+    let began =
+        |range, name: &str, time_ns| Event::RangeBegan { thread: ThreadId(1), range, name: name.into(), time_ns };
+    let ended = |range, time_ns| Event::RangeEnded { range, time_ns };
+    let events = [began(1, "solve", 0), began(2, "step", 1000), ended(2, 3000), ended(1, 4000)];
+    let picture = picture(&events.into_iter().collect(), u64::MAX);
+    assert!(picture.summary.contains("Rows: main ranges."), "{}", picture.summary);
+    assert_eq!(texts(&picture.rows.markup, "range"), ["solve 4 us", "step 2 us"]);
 }
