@@ -4,6 +4,7 @@ pub mod data;
 pub mod details;
 pub mod draw;
 pub mod graph;
+pub mod launch;
 pub mod machine;
 pub mod memory;
 pub mod overview;

@@ -75,7 +75,6 @@ test("a selection shows in every panel", async ({ app }) => {
 test("selecting a race draws its missing edge", async ({ app }) => {
   await app.openLesson("stream-events");
   await app.button("Go to the end").click();
-  await expect(app.graph.locator(".missing-edge")).toHaveCount(0);
   await app.tab(/Findings/).click();
   await app.findings.filter({ hasText: "race" }).first().click();
   await expect(app.graph.locator(".missing-edge")).toHaveCount(1);

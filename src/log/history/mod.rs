@@ -10,6 +10,7 @@ mod curve;
 mod decisions;
 mod graphs;
 mod labels;
+mod launches;
 mod ledger;
 mod lifetimes;
 mod recorded;
@@ -70,6 +71,7 @@ pub struct History {
     decisions: decisions::Decisions,
     recorded: recorded::Recorded,
     graphs: graphs::Graphs,
+    launches: launches::Launches,
     settings: Settings,
     devices: Vec<DeviceSpec>,
     source: Source,
@@ -107,6 +109,7 @@ impl History {
             decisions: Default::default(),
             recorded: Default::default(),
             graphs: Default::default(),
+            launches: Default::default(),
             settings: Settings::default(),
             devices: Vec::new(),
             source: Source::Program,
@@ -128,6 +131,7 @@ impl History {
             &mut self.decisions,
             &mut self.recorded,
             &mut self.graphs,
+            &mut self.launches,
         ]
     }
 

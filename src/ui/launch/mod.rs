@@ -1,32 +1,97 @@
-//! The panel on a kernel's launch.
+//! The panel on the inside of a kernel's launch.
 
 use super::Playback;
-use super::widgets::Spoken;
-use crate::analysis::{Words, count, say};
-use crate::log::{CommandKind, State};
-use crate::view::draw::grouped;
+use super::widgets::{Drawing, Spoken, depend_on, growth, inner_size};
+use crate::view::Selection;
+use crate::view::launch::{Launch, Section};
+use leptos::html::Div;
 use leptos::prelude::*;
 
-/// How many of the newest commands are searched for a launch.
-const REACH: usize = 1000;
+const WIDEST_CARD: f64 = 300.0;
+
+fn shown_launch(playback: Playback) -> Memo<Option<Launch>> {
+    let growth = growth(playback);
+    let command = Memo::new(move |_| playback.with_state(|state| Launch::shown(state, playback.selection.get())));
+    Memo::new(move |_| {
+        playback.generation.track();
+        depend_on(growth);
+        Launch::of(&playback.history.read_untracked(), command.get()?)
+    })
+}
+
+/// With `has_figures`, it ends with what the right column shows where there is one.
+#[component]
+pub fn LaunchPanel(playback: Playback, has_figures: Signal<bool>) -> impl IntoView {
+    let (launch, element) = (shown_launch(playback), NodeRef::<Div>::new());
+    let (size, warp, turn) = (inner_size(element), RwSignal::new(0), RwSignal::new(0));
+    let warps = Memo::new(move |_| launch.read().as_ref().map(Launch::warp_names).unwrap_or_default());
+    Effect::watch(move || warps.get(), move |_, _, _| (warp.set(0), turn.set(0)), false);
+    let turns = Memo::new(move |_| {
+        let count = launch.read().as_ref().map_or(0, |launch| launch.turns(warp.get()));
+        (1..=count).map(|turn| format!("turn {turn} of a loop")).collect::<Vec<_>>()
+    });
+    let sections = Memo::new(move |_| {
+        let draw =
+            |launch: &Launch| playback.with_state(|state| launch.sections(state, warp.get(), turn.get(), size.get().x));
+        launch.read().as_ref().map(draw).unwrap_or_default()
+    });
+    let section = move |Section { heading, picture, caption, line }| {
+        let label = heading.to_string();
+        let heading = view! { <Spoken sentence=heading /> };
+        let heading = match line {
+            Some(line) => {
+                view! { <button on:click=move |_| playback.select(Selection::Line(line))>{heading}</button> }.into_any()
+            }
+            None => heading.into_any(),
+        };
+        view! {
+            <figure>
+                <div class="launch-heading">{heading}</div>
+                <Drawing picture label />
+                <figcaption><Spoken sentence=caption /></figcaption>
+            </figure>
+        }
+    };
+    let name = move || launch.read().as_ref().map(|launch| launch.name.clone());
+    view! {
+        <section class="panel-body launch" aria-label="Launch" tabindex="0">
+            <div class="launch-tools">
+                <Show when=move || name().is_some() fallback=|| view! { <p class="muted">"No kernel has been launched by this step."</p> }>
+                    <h2>{name}</h2>
+                </Show>
+                <Choice label="Warp" options=warps value=warp />
+                <Choice label="Turn" options=turns value=turn />
+            </div>
+            <div node_ref=element>{move || sections.get().into_iter().map(section).collect_view()}</div>
+            <Show when=move || has_figures.get()>
+                <LaunchFigures playback />
+            </Show>
+        </section>
+    }
+}
 
 #[component]
-pub fn LaunchPanel(playback: Playback) -> impl IntoView {
-    let latest = |state: State| {
-        let history = state.history();
-        let mut commands =
-            state.submitted_commands().rev().take(REACH).filter_map(|outline| history.command(outline.id));
-        let size = |extents: [u32; 3]| extents.into_iter().fold(1_u64, |all, extent| all.saturating_mul(extent.into()));
-        let told = commands.find_map(|info| {
-            let CommandKind::Kernel { over, workgroup } = info.kind else { return None };
-            let (name, threads) = (Words(history).command_of(&info), count(size(over), "thread"));
-            Some(say!("{} is launched over {}, in groups of {}.", name, threads, grouped(size(workgroup))))
-        });
-        told.unwrap_or_else(|| say!("No kernel has been launched by this step."))
-    };
+fn Choice(label: &'static str, options: Memo<Vec<String>>, value: RwSignal<usize>) -> impl IntoView {
+    let option = move |(index, name): (usize, String)| view! { <option value=index prop:selected=move || value.get() == index>{name}</option> };
     view! {
-        <section class="panel-body is-padded" aria-label="Launch">
-            <p>{move || view! { <Spoken sentence=playback.with_state(latest) /> }}</p>
-        </section>
+        <select aria-label=label hidden=move || options.read().len() < 2 on:change=move |event| value.set(event_target_value(&event).parse().unwrap_or(0))>
+            {move || options.get().into_iter().enumerate().map(option).collect_view()}
+        </select>
+    }
+}
+
+#[component]
+pub fn LaunchFigures(playback: Playback) -> impl IntoView {
+    let (launch, element) = (shown_launch(playback), NodeRef::<Div>::new());
+    let size = inner_size(element);
+    let cards = Memo::new(move |_| {
+        let width = size.get().x.min(WIDEST_CARD);
+        launch.read().as_ref().map(|launch| launch.cards(width)).unwrap_or_default()
+    });
+    let card = |(picture, label): (_, String)| view! { <Drawing picture label /> };
+    view! {
+        <div class="launch-figures" class:is-empty=move || cards.read().is_empty() role="group" aria-label="Figures of the launch" tabindex="0">
+            <div node_ref=element>{move || cards.get().into_iter().map(card).collect_view()}</div>
+        </div>
     }
 }

@@ -105,10 +105,14 @@ impl Panes {
         self.wants_two.update(|two| *two = !*two);
     }
 
+    pub fn shows(self, pane: Pane) -> bool {
+        self.upper.get() == pane || self.is_split() && self.lower.get() == pane
+    }
+
     /// Brings a panel into view, if it is one of the tabs.
     pub fn show(self, pane: Pane) {
         untrack(|| {
-            if self.offered.read().contains(&pane) && !(self.is_split() && self.lower.get() == pane) {
+            if self.offered.read().contains(&pane) && !self.shows(pane) {
                 self.upper.set(pane);
             }
         });

@@ -5,7 +5,7 @@ use super::panes::{Pane, Panes};
 use crate::ui::Desk;
 use crate::ui::graph::GraphPanel;
 use crate::ui::inspector::Inspector;
-use crate::ui::launch::LaunchPanel;
+use crate::ui::launch::{LaunchFigures, LaunchPanel};
 use crate::ui::memory::MemoryPanel;
 use crate::ui::program::{ProgramPanel, Results};
 use crate::ui::recording::RecordedMemory;
@@ -43,6 +43,9 @@ pub fn Stage() -> impl IntoView {
             <Show when=move || has_memory.get() || has_inspector.get()>
                 <Splitter label="Width of the right column" side=Side::Right />
                 <div class="column is-detail">
+                    <Show when=move || has_memory.get() && panes.shows(Pane::Launch) && !has_inspector.get()>
+                        <LaunchFigures playback />
+                    </Show>
                     <Show when=move || has_memory.get()>
                         <MemoryPanel playback />
                     </Show>
@@ -63,13 +66,14 @@ fn PaneView(pane: RwSignal<Pane>, label: &'static str) -> impl IntoView {
     let tabs = Signal::derive(move || {
         panes.offered.get().into_iter().map(|pane| (pane, <&str>::from(pane))).collect::<Vec<_>>()
     });
+    let has_figures = Signal::derive(move || panes.offered.read().contains(&Pane::Memory) || is_comparing.get());
     let shown = Memo::new(move |_| pane.get());
     let contents = move || match shown.get() {
         Pane::Code => ().into_any(),
         Pane::Graph if is_comparing.get() => view! { <CompareView /> }.into_any(),
         Pane::Graph => view! { <GraphPanel playback kind=panes.graph named /> }.into_any(),
         Pane::Timeline => view! { <TimelinePanel playback /> }.into_any(),
-        Pane::Launch => view! { <LaunchPanel playback /> }.into_any(),
+        Pane::Launch => view! { <LaunchPanel playback has_figures /> }.into_any(),
         Pane::Trace => view! { <TracePanel playback /> }.into_any(),
         Pane::Memory => view! { <RecordedMemory playback /> }.into_any(),
     };

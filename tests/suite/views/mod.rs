@@ -2,6 +2,7 @@
 
 mod graph;
 mod history;
+mod launch;
 mod memory;
 mod program;
 mod reading;
