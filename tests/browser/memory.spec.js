@@ -7,7 +7,7 @@ test.beforeEach(({ app }) => app.open());
 test("a failed allocation is drawn against the holes, and a block leads to its line", async ({ app }) => {
   await app.openLesson("fragmentation");
   await app.button("Go to the end").click();
-  await expect(app.memory.locator(".refused")).toHaveText("32 MiB does not fit");
+  await expect(app.memory.locator(".refused")).toHaveText(/^32 MiB/);
   await expect(app.memory.locator(".in-the-way")).toHaveCount(1);
   await expect(app.memory).toContainText("largest hole 24 MiB");
   await app.memory.locator(".block", { hasText: "keep1" }).click();

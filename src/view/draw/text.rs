@@ -52,6 +52,12 @@ fn advance(letter: char, face: Face) -> f64 {
     }
 }
 
+/// Each with the space after it. A number stays with its unit.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut previous = ' ';
+    text.split_inclusive(move |letter| !std::mem::replace(&mut previous, letter).is_ascii_digit() && letter == ' ')
+}
+
 /// A number with commas between its thousands.
 pub fn grouped(number: u64) -> String {
     match number {
@@ -127,7 +133,7 @@ impl Text {
     pub fn wrapped(&self, room: f64) -> Vec<Text> {
         let mut lines = vec![Text::new(self.size)];
         let mut may_break = false;
-        for (word, run) in self.runs.iter().flat_map(|run| run.text.split_inclusive(' ').map(move |word| (word, run))) {
+        for (word, run) in self.runs.iter().flat_map(|run| words(&run.text).map(move |word| (word, run))) {
             let line = lines.pop().expect("there is always a line");
             // Punctuation in another colour may follow the word.
             let is_full =
@@ -139,8 +145,7 @@ impl Text {
                 line
             };
             lines.push(line.with(word, run.paint, run.face));
-            // A number stays with its unit.
-            may_break = word.strip_suffix(' ').is_some_and(|word| !word.ends_with(|last: char| last.is_ascii_digit()));
+            may_break = word.ends_with(' ');
         }
         lines.into_iter().map(|line| line.cut(room)).collect()
     }
@@ -173,6 +178,15 @@ impl Text {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn wrapping_loses_no_word() {
+        let sentence = "Apart they would need 100 KiB, so merging saves 32 KiB.";
+        for room in 90..400 {
+            let lines = Text::new(12.5).plain(sentence, Paint::Ink).wrapped(room.into());
+            assert_eq!(lines.iter().flat_map(|line| &line.runs).map(|run| &*run.text).collect::<String>(), sentence);
+        }
+    }
 
     #[test]
     fn cut_text_fits_its_room() {

@@ -148,7 +148,10 @@ impl Frame {
     pub fn lane_name(&self, history: &History, lane: &Lane) -> String {
         let place = history.place_label(lane.place);
         match lane.queue.map(|queue| history.queue_label(queue)) {
-            Some(queue) => format!("{place} · {}", queue.strip_prefix(&format!("{place}.")).unwrap_or(&queue)),
+            Some(queue) => format!(
+                "{place} · {}",
+                queue.strip_prefix(&format!("{place}.")).map_or(queue.clone(), |own| own.replace('_', " "))
+            ),
             None if self.lanes.iter().any(|other| other.place == lane.place && other.queue.is_some()) => {
                 format!("{place} · other work")
             }

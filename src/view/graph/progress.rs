@@ -30,9 +30,11 @@ pub fn status(state: State, info: &CommandInfo, repeats: usize, room: f64) -> (O
         (CommandState::Running, CommandKind::Copy(copy)) => {
             (Some(Icon::Play), Paint::Ink, Some(format!("copying {}", Bytes(copy.bytes))))
         }
-        (CommandState::Running, CommandKind::Kernel { over, .. }) => {
-            let threads = over.iter().fold(1_u64, |all, &extent| all.saturating_mul(extent.into()));
-            (Some(Icon::Play), Paint::Ink, Some(format!("running · {} wide", grouped(threads))))
+        (CommandState::Running, CommandKind::Kernel { .. }) => {
+            let blocks = state.history().launch_record(info.id).map(|record| record.figures.blocks);
+            let detailed =
+                blocks.filter(|&blocks| blocks > 1).map(|blocks| format!("running · {} blocks", grouped(blocks)));
+            (Some(Icon::Play), Paint::Ink, detailed)
         }
         (CommandState::Running, _) => (Some(Icon::Play), Paint::Ink, None),
         (CommandState::Finished, CommandKind::Copy(copy)) => {

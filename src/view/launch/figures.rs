@@ -1,6 +1,6 @@
 //! A launch's figures, and what sets its time.
 
-use super::{TEXT, volume};
+use super::TEXT;
 use crate::log::launch::LaunchRecord;
 use crate::model::{Bytes, Nanoseconds};
 use crate::view::draw::{Paint, Pen, Picture, Rect, Sheet, Text, Theme, grouped};
@@ -11,10 +11,10 @@ pub fn cards(record: &LaunchRecord, width: f64) -> [(Picture, String); 2] {
     [figures(record, width), terms(record, width)]
 }
 
-fn figures(LaunchRecord { figures, block, .. }: &LaunchRecord, width: f64) -> (Picture, String) {
+fn figures(LaunchRecord { figures, .. }: &LaunchRecord, width: f64) -> (Picture, String) {
     let rows = [
         Some(("Threads", grouped(figures.threads))),
-        Some(("Blocks", format!("{} of {}", grouped(figures.blocks), volume(*block)))),
+        Some(("Blocks", grouped(figures.blocks))),
         (figures.shared_bytes > 0).then(|| ("Shared memory", Bytes(figures.shared_bytes.into()).to_string())),
         Some(("Occupancy", format!("{}%", figures.occupancy_percent))),
         (figures.active_lanes_percent < 100).then(|| ("Lanes at work", format!("{}%", figures.active_lanes_percent))),
