@@ -19,7 +19,7 @@ for (const colorScheme of ["light", "dark"]) {
     await expectNoViolations(page);
     await app.button("Why?").click();
     await app.graph.locator(".node.is-selected, .node.kept").last().click();
-    for (const opener of [/^Lesson 1/, "Share", "Policies", "Help"]) {
+    for (const opener of [/^Lesson \d/, "Share", "Policies", "Help"]) {
       await (["Policies", "Help"].includes(opener) ? app.more(opener) : app.button(opener).click());
       await expectNoViolations(page);
       await page.keyboard.press("Escape");

@@ -1,6 +1,7 @@
 // The screen in each of its forms: what can be read, and what can be reached.
 
-import { LESSONS, expect, test } from "./support/app.js";
+import { readdirSync } from "node:fs";
+import { expect, test } from "./support/app.js";
 
 const SCREENS = {
   laptop: { width: 1366, height: 660, query: "", smallest: 13 },
@@ -9,6 +10,8 @@ const SCREENS = {
   "sideways phone": { width: 667, height: 375, query: "", smallest: 13 },
 };
 const PHONES = [SCREENS["upright phone"], SCREENS["sideways phone"]];
+
+const LESSONS = [...new Set(readdirSync("assets/lessons").map((file) => file.replace(/^\w+-\d+-|\.\w+$/g, "")))];
 
 const size = ({ width, height }) => ({ width, height });
 
@@ -23,7 +26,7 @@ async function survey({ smallest, mayScroll }) {
       const pixels = text.getAttribute("font-size") * text.getScreenCTM().a;
       if (pixels < smallest - 0.05) faults.add(`${text.textContent} is ${pixels} px`);
     }
-    for (const control of all(".transport button, .top-tools button, [role=tab]")) {
+    for (const control of all(".transport button, .top-bar button, [role=tab]")) {
       const { left, right, bottom } = control.getBoundingClientRect();
       if (left < 0 || right > innerWidth || bottom > innerHeight) faults.add(`${control.textContent} is off the screen`);
     }
@@ -43,9 +46,10 @@ for (const [name, screen] of Object.entries(SCREENS)) {
     await page.setViewportSize(size(screen));
     await page.emulateMedia({ reducedMotion: "reduce" });
     await app.open(screen.query);
-    for (const [lesson, text] of LESSONS) {
+    for (const [position, lesson] of LESSONS.entries()) {
       await page.getByTitle("Lessons and drafts").click();
-      await page.getByRole("dialog").getByText(text.match(/^\/\/! (.*)/)[1]).first().click();
+      await page.getByRole("dialog").locator("ol .lesson").nth(position).click();
+      await expect(page).toHaveURL(new RegExp(`lesson=${lesson}(&|$)`));
       await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
       expect.soft(await page.evaluate(survey, { ...screen, mayScroll: PHONES.includes(screen) }), lesson).toEqual([]);
     }

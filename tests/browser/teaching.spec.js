@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { App, LESSONS, expect, test } from "./support/app.js";
+import { App, expect, test } from "./support/app.js";
 
 const RACE = `
 //! Exercise
@@ -156,7 +156,7 @@ test("a first visit offers four ways in, once, and words explain themselves", as
   const term = app.guide.locator(".term").first();
   await term.hover();
   expect(await term.evaluate((word) => getComputedStyle(word, "::after").content)).toMatch(/\w{3}/);
-  await app.openLesson([...LESSONS.keys()][0]);
+  await app.openLesson("two-gpus");
   await app.open();
   await expect(app.button("Learn SYCL")).toHaveCount(0);
 });
