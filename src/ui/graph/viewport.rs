@@ -120,7 +120,7 @@ pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandI
                 <svg
                     class="drawing"
                     aria-hidden="true"
-                    preserveAspectRatio="xMinYMin slice"
+                    preserveAspectRatio="xMinYMin meet"
                     viewBox=move || format!("0 0 {} {}", camera.get().size.x.max(1.0), camera.get().size.y.max(1.0))
                 >
                     <g class="graph-world" node_ref=world style=move || transform.read().1.clone() />

@@ -117,7 +117,7 @@ fn an_overrun_names_its_thread_and_its_element() {
 
 #[test]
 fn a_wgsl_launch_has_its_grid_alone() {
-    let history = history("kernel idle() workgroup(64) {}\nstream(gpu0).launch(idle(), over: 1000)");
+    let history = history("kernel idle() workgroup(64) {}\nstream(gpu0).launch(idle(), over: 1024)");
     let headings: Vec<_> = sections(&history, 0).iter().map(|section| section.heading.to_string()).collect();
     assert_eq!(headings, ["16 groups of 64 threads"]);
 }
