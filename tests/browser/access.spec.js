@@ -18,7 +18,7 @@ for (const colorScheme of ["light", "dark"]) {
     await app.stepForward(5);
     await expectNoViolations(page);
     await app.button("Why?").click();
-    await app.graph.locator(".node.is-selected, .node.kept").last().click();
+    await app.graph.getByRole("application").press("ArrowUp");
     for (const opener of [/^Lesson \d/, "Share", "Policies", "Help"]) {
       await (["Policies", "Help"].includes(opener) ? app.more(opener) : app.button(opener).click());
       await expectNoViolations(page);

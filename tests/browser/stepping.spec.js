@@ -42,7 +42,7 @@ test("a typed program runs, and stepping shows its cleanup, memory and output @b
   await expect(app.output).toHaveCount(0);
   const empty = await app.memory.textContent();
   await app.stepForward(3);
-  await expect(app.memory).toContainText("15 MiB free");
+  await expect(app.memory).toContainText("1 MiB of 16 MiB");
   await expect(app.graph).toContainText("first");
   expect(await app.liveNodes()).toBe(4);
 
