@@ -56,6 +56,10 @@ impl Api<'_> {
         if let Some(device) = owner(slice).filter(|_| is_legacy(&queue)) {
             queue = self.host.default_stream(device);
         }
+        if let Some(home) = owner(slice).filter(|&home| home != queue.device()) {
+            let is_reachable = self.context_of(queue.device()).peers.contains(&home);
+            require(is_reachable, "the memory is on another device than the stream, and peer access is not enabled")?;
+        }
         match self.run(&queue, &work, &[]).await? {
             Some(fill) if blocks == Blocking::Yes && owner(slice).is_none() => self.wait_in_call(&fill).await,
             _ => Ok(()),
