@@ -166,9 +166,13 @@ impl<'a> Unit<'a> {
     /// A variable whose address is taken stays in one place, which a single operation gives.
     fn home(&self, entry: &Entry<'a>, scope: Option<&Scope>) -> Option<Home> {
         let mut operations = entry.attr(dw::DW_AT_location)?.exprloc_value()?.operations(self.dwarf.encoding());
-        let home = match operations.next().ok()?? {
-            Operation::Address { address } => Home::Static(address as u32),
-            Operation::FrameOffset { offset } => Home::Frame { offset: offset as u32, scope: scope?.ranges.clone() },
+        let in_frame = |offset| scope.map(|scope| Home::Frame { offset, scope: scope.ranges.clone() });
+        let home = match operations.next().ok()? {
+            Some(Operation::Address { address }) => Home::Static(address as u32),
+            Some(Operation::FrameOffset { offset }) => in_frame(offset as u32)?,
+            // In a frame that needs more than the usual alignment, Clang leaves out the base.
+            Some(Operation::PlusConstant { value }) => in_frame(value as u32)?,
+            None => in_frame(0)?,
             _ => return None,
         };
         operations.next().ok()?.is_none().then_some(home)

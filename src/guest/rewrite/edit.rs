@@ -120,18 +120,33 @@ pub fn map_instructions(
     }
 }
 
-/// The local that holds the address of the function's stack frame, if it has one.
-pub fn frame_base(function: &LocalFunction, stack_pointer: GlobalId) -> Option<LocalId> {
+/// The local that first holds the address of the function's stack frame, and the position at which it is set.
+pub fn frame_base(function: &LocalFunction, stack_pointer: GlobalId) -> Option<(LocalId, usize)> {
     const PROLOGUE: usize = 32;
-    let prologue = function.block(function.entry_block()).instrs.iter().take(PROLOGUE).map(|(first, _)| first);
+    let prologue = function.block(function.entry_block()).instrs.iter().map(|(first, _)| first).zip(0..PROLOGUE);
     prologue
-        .skip_while(|instruction| !matches!(instruction, Instr::GlobalGet(get) if get.global == stack_pointer))
-        .skip_while(|instruction| !matches!(instruction, Instr::Binop(step) if matches!(step.op, BinaryOp::I32Sub)))
-        .find_map(|instruction| match instruction {
-            Instr::LocalSet(set) => Some(set.local),
-            Instr::LocalTee(tee) => Some(tee.local),
+        .skip_while(|(instruction, _)| !matches!(instruction, Instr::GlobalGet(get) if get.global == stack_pointer))
+        .skip_while(|(instruction, _)| !matches!(instruction, Instr::Binop(it) if matches!(it.op, BinaryOp::I32Sub)))
+        .find_map(|(instruction, position)| match instruction {
+            Instr::LocalSet(set) => Some((set.local, position)),
+            Instr::LocalTee(tee) => Some((tee.local, position)),
             _ => None,
         })
+}
+
+/// The same local, unless the function puts something else in it later.
+pub fn constant_frame_base(module: &Module, function: &LocalFunction) -> Option<LocalId> {
+    let ((base, _), mut sets) = (frame_base(function, stack_pointer(module)?)?, 0);
+    for sequence in sequences(function) {
+        for (instruction, _) in &function.block(sequence).instrs {
+            match instruction {
+                Instr::LocalSet(set) if set.local == base => sets += 1,
+                Instr::LocalTee(tee) if tee.local == base => sets += 1,
+                _ => {}
+            }
+        }
+    }
+    (sets == 1).then_some(base)
 }
 
 /// Shorthands for emitting code.

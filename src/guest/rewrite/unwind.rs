@@ -66,6 +66,7 @@ pub fn make_resumable_with_handlers(
                 return Ok(());
             }
             let frame_base = edit::stack_pointer(module).and_then(|global| edit::frame_base(function, global));
+            let frame_base = frame_base.map(|(local, _)| local);
             let mut saved = Vec::from_iter(frame_base);
             let live = live_after(function, |call| stopping.is_called_by(call));
             saved.extend(live.into_iter().filter(|&local| Some(local) != frame_base));

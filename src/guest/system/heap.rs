@@ -3,9 +3,10 @@
 use crate::cpp::Language;
 use crate::guest::layout::PLACE;
 use crate::guest::{Guest, Import, Owner, Region};
-use crate::model::{Bytes, Code, Finding, Line};
-use crate::runtime::Result;
+use crate::model::{Bytes, Code, Finding, Line, MemoryId};
+use crate::runtime::{Memory, Result};
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 /// Each costs Dagscope itself about a hundred bytes.
 const MOST_BLOCKS: usize = 5_000_000;
@@ -13,12 +14,12 @@ const MOST_BLOCKS: usize = 5_000_000;
 #[derive(Default)]
 pub struct Heap {
     /// The runtime's memories in blocks that have been freed, with the line of each free.
-    ended: RefCell<Vec<(Region, Line)>>,
+    ended: RefCell<BTreeMap<MemoryId, (Region, Line)>>,
 }
 
 impl Heap {
     pub fn take_ended(&self) -> Vec<(Region, Line)> {
-        self.ended.take()
+        self.ended.take().into_values().collect()
     }
 }
 
@@ -57,9 +58,8 @@ fn free(guest: &Guest, address: u32) -> Result<()> {
     let adopted = [guest.space.arrays_in(address..block.end), guest.space.registered_in(address..block.end)].concat();
     let mut ended = guest.system.heap.ended.borrow_mut();
     for region in adopted {
-        let is_same = |(other, _): &(Region, Line)| other.memory().zip(region.memory()).is_some_and(|(a, b)| a.is(b));
-        if !ended.iter().any(is_same) {
-            ended.push((region, line));
+        if let Some(id) = region.memory().map(Memory::id) {
+            ended.entry(id).or_insert((region, line));
         }
     }
     guest.space.free_heap(address, line);

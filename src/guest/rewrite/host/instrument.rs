@@ -62,11 +62,14 @@ impl Instrumenter<'_> {
             let users_place = edit::instructions(function)
                 .take_while(|_| !is_library)
                 .find_map(|&(_, place)| self.debug.spot_at(place).map(|_| place));
+            if users_place.is_some() {
+                keep_frame_base(module, function);
+            }
             let mut facts = Facts {
                 is_library,
                 pins_callbacks: is_library && !WITH_FREE_CALLBACKS.iter().any(|word| name.contains(word)),
                 reads_ahead: is_library && READING_AHEAD.iter().any(|start| name.starts_with(start)),
-                own_frame: users_place.is_none().then(|| constant_frame_base(module, function, &sequences)).flatten(),
+                own_frame: users_place.is_none().then(|| edit::constant_frame_base(module, function)).flatten(),
                 address: module.locals.add(ValType::I32),
                 values: FxHashMap::default(),
             };
@@ -256,20 +259,12 @@ impl Instrumenter<'_> {
     }
 }
 
-/// The frame's local, unless the function puts something else in it later.
-fn constant_frame_base(module: &Module, function: &LocalFunction, sequences: &[InstrSeqId]) -> Option<LocalId> {
-    let base = edit::frame_base(function, edit::stack_pointer(module)?)?;
-    let mut sets = 0;
-    for &sequence in sequences {
-        for (instruction, _) in &function.block(sequence).instrs {
-            match instruction {
-                Instr::LocalSet(set) if set.local == base => sets += 1,
-                Instr::LocalTee(tee) if tee.local == base => sets += 1,
-                _ => {}
-            }
-        }
+/// Gives the frame's address a local that nothing else uses, so that variables can be found from any call.
+fn keep_frame_base(module: &mut Module, function: &mut LocalFunction) {
+    let base = edit::stack_pointer(module).and_then(|global| edit::frame_base(function, global));
+    if let Some((_, position)) = base.filter(|_| edit::constant_frame_base(module, function).is_none()) {
+        function.builder_mut().func_body().local_tee_at(position, module.locals.add(ValType::I32));
     }
-    (sets == 1).then_some(base)
 }
 
 /// How many instructions each sequence holds, outside its inner loops.
