@@ -4,7 +4,7 @@ use super::{check_folder, compile, events, program, report_with};
 use dagscope::backend::{AnyBackend, BackendKind};
 use dagscope::host::RunOptions;
 use dagscope::log::{Event, MemoryEvent, Object};
-use dagscope::model::{Code, ElementType, Limits};
+use dagscope::model::{Code, ElementType, Limits, Severity};
 use dagscope::runnable::Runnable;
 
 #[test]
@@ -136,6 +136,6 @@ fn a_dry_run_marks_its_output_and_fails_no_assertion() {
     let report = report_with(&program("main.cu", text), BackendKind::Dry, &RunOptions::default());
     let [before, mark, after] = &report.output[..] else { panic!("{:?}", report.output) };
     assert!(before == "before" && mark.starts_with("(dry run:") && after == "after", "{:?}", report.output);
-    assert!(report.findings.iter().all(|finding| finding.code == Code::Leak), "{:?}", report.findings);
+    assert!(report.findings.iter().all(|finding| finding.severity != Severity::Error), "{:?}", report.findings);
     assert!(report.error_output[0].contains("assert(sum == 5000)"), "{:?}", report.error_output);
 }
