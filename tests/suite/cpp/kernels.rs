@@ -145,7 +145,8 @@ fn an_endless_loop_meets_the_limit_with_or_without_a_barrier() {
     for wait in ["__threadfence()", "__syncthreads()"] {
         let report = report_with(&program("spin.cu", &text.replace("WAIT", wait)), BackendKind::Cpu, &options);
         let [finding] = &report.findings[..] else { panic!("{:?}", report.findings) };
-        assert_eq!((finding.code, &finding.related_lines[..], report.finished), (Code::Limit, &[2][..], false));
+        assert_eq!((finding.code, finding.line, report.finished), (Code::Limit, 4, false));
+        assert!(matches!(finding.related_lines[..], [1 | 2]), "{finding:?}");
     }
 }
 

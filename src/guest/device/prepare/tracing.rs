@@ -69,10 +69,12 @@ impl Pass<'_, '_> {
     fn sequence(&mut self, function: &mut LocalFunction, sequence: InstrSeqId, repeats: bool) {
         let old = std::mem::take(&mut function.block_mut(sequence).instrs);
         let (end, out) = (function.block(sequence).end, &mut function.builder_mut().instr_seq(sequence));
-        self.line = old.iter().find_map(|&(_, place)| self.line_at(place)).unwrap_or_default();
         if repeats {
+            // The jump back has the loop's own line. The first instruction may have that of what came before.
+            self.line = old.iter().rev().find_map(|&(_, place)| self.line_at(place)).unwrap_or_default();
             self.spend_fuel(out);
         }
+        self.line = old.iter().find_map(|&(_, place)| self.line_at(place)).unwrap_or_default();
         if self.loops.contains(&sequence) && !end.is_default() {
             // Its place in the order is the loop's end, so lanes that go round again wait for the rest.
             self.position = end.data();
