@@ -27,9 +27,11 @@ pub fn MemoryPanel(playback: Playback) -> impl IntoView {
 pub fn MemoryCards(playback: Playback) -> impl IntoView {
     let (element, view, growth) = (NodeRef::<Div>::new(), PerRun::<MemoryView>::new(playback), growth(playback));
     let size = inner_size(element);
+    // A snapshot's card has the middle of the screen, and needs all of its width.
+    let is_snapshot = Memo::new(move |_| !playback.history.read().source().knows_commands());
     let room = Memo::new(move |_| {
         let (across, down) = (size.get().x + CARD_GAP, size.get().y);
-        let abreast = (across / (CARD_WIDTH + CARD_GAP)).floor().max(1.0);
+        let abreast = if is_snapshot.get() { 1.0 } else { (across / (CARD_WIDTH + CARD_GAP)).floor().max(1.0) };
         point((across / abreast - CARD_GAP).floor().max(NARROWEST_CARD), down * abreast)
     });
     let cards = Memo::new(move |_| {
