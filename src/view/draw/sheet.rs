@@ -30,13 +30,15 @@ impl Sheet {
         Rect::new(PADDING, self.filled - height, self.width - 2.0 * PADDING, height)
     }
 
-    /// One text at each end of a line. The left gives way. Gives the room between them.
+    /// One text at each end of a line, or on two lines if they would meet. Gives the room between them.
     pub fn line(&mut self, gap: f64, left: Text, right: &Text, selects: Option<Selection>) -> Rect {
         let band = self.band(gap, left.size.max(right.size) + 4.0);
-        let left = left.cut(band.width() - right.width() - 8.0);
+        let is_crowded = !left.is_empty() && !right.is_empty() && left.width() + right.width() + 8.0 > band.width();
+        let lower = if is_crowded { self.band(0.0, right.size + 4.0) } else { band };
+        let left = left.cut(band.width());
         self.svg.group(Group { class: "line".into(), selects, title: String::new() }, |svg| {
             svg.text(point(band.left, band.centre().y), Anchor::Start, &left);
-            svg.text(point(band.right, band.centre().y), Anchor::End, right);
+            svg.text(point(band.right, lower.centre().y), Anchor::End, right);
         });
         Rect { left: band.left + left.width(), right: band.right - right.width(), ..band }
     }
