@@ -40,12 +40,9 @@ fn fuzz(rounds: u64, make: impl Fn(&mut Dice) -> String, mut check: impl FnMut(&
 }
 
 fn check_program(runner: &mut Runner, text: &str) {
-    let program = match lang::compile(text) {
-        Ok(program) => program,
-        Err(faults) => {
-            return faults.iter().for_each(|fault| assert!(text.get(fault.span.clone()).is_some(), "{fault:?}"));
-        }
-    };
+    if let Err(faults) = lang::compile(text) {
+        return faults.iter().for_each(|fault| assert!(text.get(fault.span.clone()).is_some(), "{fault:?}"));
+    }
     let (statements, allocation_bytes, data_bytes, kernel_iterations) = (3000, MIB, 16 * MIB, 1000);
     let limits = Limits { statements, allocation_bytes, data_bytes, kernel_iterations, ..Limits::default() };
     let events = runner.events(text, &RunOptions { limits, ..RunOptions::default() });

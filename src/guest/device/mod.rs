@@ -122,6 +122,9 @@ fn position(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
     [(number % width) as u32, (number / width % height) as u32, (number / width / height) as u32]
 }
 
+/// A kernel and its device. One that uses no device variable serves every device, and has none.
+type LoadedFor = (Entry, Option<DeviceId>);
+
 /// What one run knows of its program's device code.
 pub struct Kernels {
     guest: Weak<Guest>,
@@ -131,8 +134,7 @@ pub struct Kernels {
     dialect: Dialect,
     symbols: Symbols,
     described: RefCell<FxHashMap<String, Rc<KernelInfo>>>,
-    /// One that uses no device variable serves every device.
-    loaded: RefCell<FxHashMap<(Entry, Option<DeviceId>), Rc<Loaded>>>,
+    loaded: RefCell<FxHashMap<LoadedFor, Rc<Loaded>>>,
     /// The address of each device's copy of a variable. Shared memory has no device.
     placed: RefCell<FxHashMap<(u32, Option<DeviceId>), u32>>,
     debug: OnceCell<Option<super::debug::Debug>>,

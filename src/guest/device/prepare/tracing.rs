@@ -381,7 +381,10 @@ impl Pass<'_, '_> {
         let (parameters, results) = edit::signature(self.module, id);
         let arguments = self.pop(out, &parameters);
         for position in 0..3 {
-            _ = if parameters.get(position) == Some(&I32) { out.local_get(arguments[position]) } else { out.zero(I32) };
+            _ = match (parameters.get(position), arguments.get(position)) {
+                (Some(&I32), Some(&argument)) => out.local_get(argument),
+                _ => out.zero(I32),
+            };
         }
         out.constant(self.site(Action::Service(service))).call(self.tracer.support.serve);
         self.newest().callee = callees::name_of(self.module, id).to_owned();
