@@ -27,8 +27,6 @@ pub struct CommandSteps {
     pub enqueued: Option<Step>,
     pub started: Option<Step>,
     pub finished: Option<Step>,
-    /// When its node left the graph.
-    pub removed: Option<Step>,
 }
 
 /// Its life runs from its submission until its node leaves the graph.
@@ -77,7 +75,6 @@ pub(super) fn steps(life: &Life<Record>) -> CommandSteps {
         enqueued: known(life.value.enqueued),
         started: known(life.value.started),
         finished: known(life.value.finished),
-        removed: known(life.ended),
     }
 }
 
