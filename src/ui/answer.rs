@@ -1,4 +1,4 @@
-//! What makes the program on the desk an answer: the exercise that it came from, and the learner's predictions.
+//! What makes the open program an answer: the exercise that it came from, and the learner's predictions.
 
 use crate::lesson::{Course, Lesson, Notes, exercise_of, lessons};
 use crate::share::{Draft, Predictions};

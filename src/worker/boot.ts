@@ -27,5 +27,5 @@ self.onmessage = (boot: MessageEvent<Boot>) => {
   };
 };
 
-// Any text that a worker posts is its last word.
+// Answers are bytes, so the page takes a posted string as the cause of a crash.
 self.addEventListener("unhandledrejection", ({ reason }) => self.postMessage(String(reason)));

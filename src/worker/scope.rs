@@ -18,7 +18,7 @@ pub async fn answer(request: Vec<u8>) -> Vec<u8> {
     answer
 }
 
-/// Any text that a worker posts is its last word.
+/// Answers are bytes, so the page takes a posted string as the cause of a crash.
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
         js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>().post_message(&panic.to_string().into()).ok();

@@ -1,4 +1,4 @@
-//! Ties CodeMirror to one of the desk's files, in both directions.
+//! Ties CodeMirror to one of the open program's files, in both directions.
 
 use super::bindings::{Editor, HelpEntry, Marks, Underline, to_js};
 use super::{marks, results};

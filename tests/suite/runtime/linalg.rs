@@ -13,8 +13,8 @@ const SIZES: [usize; 9] = [0, 1, 2, 31, 32, 33, 63, 64, 65];
 const PRELUDE: &str = "use linalg
 let q = queue(gpu0, in_order: true); let all = []
 fn fresh(T, n) { let p = malloc_device(gpu0, T, n); all.push(p); return p }
-fn send(values) { let p = fresh(f32, len(values)); q.copy(p, array(f32, values)); return p }
-fn show(T, p) { let a = array(T, len(p)); q.copy(a, p); print(a) }
+fn send(values) { let p = fresh(f32, len(values)); q.copy(p, array(f32, values)).wait(); return p }
+fn show(T, p) { let a = array(T, len(p)); q.copy(a, p).wait(); print(a) }
 let info = fresh(i32, 1)
 ";
 
