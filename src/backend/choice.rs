@@ -3,7 +3,7 @@
 use super::cpu::Cpu;
 use super::dry::Dry;
 use super::webgpu::WebGpu;
-use super::{Backend, Outcome, Work};
+use super::{Backend, Work, WorkResults};
 use crate::model::Target;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, VariantNames};
@@ -109,7 +109,7 @@ impl Backend for AnyBackend {
         }
     }
 
-    async fn settle(&mut self) -> Outcome {
+    async fn settle(&mut self) -> WorkResults {
         match self {
             AnyBackend::Cpu(cpu) => cpu.settle().await,
             AnyBackend::WebGpu(webgpu) => webgpu.settle().await,

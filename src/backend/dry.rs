@@ -1,11 +1,11 @@
 //! The back end that moves no data and runs no kernel.
 
-use super::{Backend, Outcome, Work};
+use super::{Backend, Work, WorkResults};
 
 /// Answers each read with zeros. The runtime knows which values are really unknown.
 #[derive(Debug, Default)]
 pub struct Dry {
-    outcome: Outcome,
+    outcome: WorkResults,
 }
 
 impl Backend for Dry {
@@ -15,7 +15,7 @@ impl Backend for Dry {
         }
     }
 
-    async fn settle(&mut self) -> Outcome {
+    async fn settle(&mut self) -> WorkResults {
         std::mem::take(&mut self.outcome)
     }
 }

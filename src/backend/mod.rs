@@ -9,7 +9,7 @@ pub mod webgpu;
 mod work;
 
 pub use choice::{AnyBackend, BackendKind, Unavailable};
-pub use work::{Argument, Fault, Heap, Launch, Outcome, Span, StorageId, Work};
+pub use work::{Argument, Fault, Heap, Launch, Span, StorageId, Work, WorkResults};
 
 /// Does [`Work`] in the order given.
 pub trait Backend {
@@ -17,7 +17,7 @@ pub trait Backend {
     fn submit(&mut self, work: Work);
 
     /// Reports on everything submitted since the last call. With no launch or read among it, this costs nothing.
-    fn settle(&mut self) -> impl Future<Output = Outcome>;
+    fn settle(&mut self) -> impl Future<Output = WorkResults>;
 
     /// Whether so much work is queued that the caller should settle before it submits more.
     fn is_saturated(&self) -> bool {

@@ -49,7 +49,7 @@ pub enum Work {
         from: Span,
     },
     Launch(Launch),
-    /// Adds the span's words, as they are at this point of the work, to [`Outcome::reads`].
+    /// Adds the span's words, as they are at this point of the work, to [`WorkResults::reads`].
     Read(Span),
 }
 
@@ -120,7 +120,7 @@ pub struct Heap {
 }
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct WorkResults {
     /// One for each [`Work::Read`], in order. A fault that ends the run may cut the list short.
     pub reads: Vec<Vec<u32>>,
     /// In the order of the work. Only `kernel_race` lets the run go on, so nothing follows any other.

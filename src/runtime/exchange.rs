@@ -6,7 +6,7 @@
 use super::Host;
 use super::memory::PageFetch;
 use super::state::State;
-use crate::backend::{Fault, Outcome};
+use crate::backend::{Fault, WorkResults};
 use crate::kernel::heap::used_pages;
 use crate::log::{Event, MemoryEvent};
 use crate::model::{Code, CommandId, DeviceId, Finding};
@@ -76,7 +76,7 @@ impl State {
             || self.store.borrow().is_backed_up()
     }
 
-    pub fn handle_outcome(&mut self, Outcome { reads, faults, measured }: Outcome) {
+    pub fn handle_outcome(&mut self, WorkResults { reads, faults, measured }: WorkResults) {
         (self.exchange.launches, self.exchange.requested) = (0, false);
         let room = MOST_MEASUREMENTS - self.exchange.measured.len();
         self.exchange.measured.extend(measured.into_iter().take(room));

@@ -4,7 +4,7 @@ use crate::log::Event;
 use crate::model::{Code, Finding, Line};
 use rustc_hash::FxHashSet;
 
-pub struct Recorder {
+pub struct EventWriter {
     /// If false, only output, findings and the first and last event are kept.
     pub recording: bool,
     /// Events so far, including those already taken.
@@ -26,9 +26,9 @@ fn key(code: Code, line: Line, other: Option<Line>) -> (Code, Line, Option<Line>
     }
 }
 
-impl Recorder {
-    pub fn new(recording: bool, finding_limit: u64) -> Recorder {
-        Recorder {
+impl EventWriter {
+    pub fn new(recording: bool, finding_limit: u64) -> EventWriter {
+        EventWriter {
             recording,
             steps: 0,
             events: Vec::new(),

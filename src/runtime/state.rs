@@ -11,7 +11,7 @@ use super::memory::{Memory, Paging, Store};
 use super::network::Networks;
 use super::probe::Probing;
 use super::race::Chains;
-use super::recorder::Recorder;
+use super::recorder::EventWriter;
 use super::threads::{Locks, Threads};
 use super::transfers::Transfers;
 use super::workspace::Workspaces;
@@ -30,7 +30,7 @@ pub struct State {
     pub dialect: Dialect,
     /// Simulated nanoseconds.
     pub now: u64,
-    pub recorder: Recorder,
+    pub recorder: EventWriter,
     pub threads: Threads,
     pub locks: Locks,
     pub execution: Execution,
@@ -69,7 +69,7 @@ pub struct State {
 impl State {
     pub fn new(config: Config, moves_data: bool) -> State {
         let Config { settings, devices, limits, record, dialect } = config;
-        let mut recorder = Recorder::new(record, limits.findings);
+        let mut recorder = EventWriter::new(record, limits.findings);
         recorder.push(Event::Began { settings: Box::new(settings.clone()), devices: devices.clone() });
         State {
             now: 0,

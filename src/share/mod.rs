@@ -2,12 +2,12 @@
 
 mod draft;
 mod link;
-mod shelf;
+mod saved_drafts;
 mod stamp;
 
 pub use draft::Draft;
 pub use link::{Link, LinkError};
-pub use shelf::{SaveError, Shelf, Store};
+pub use saved_drafts::{SaveError, SavedDrafts, Store};
 
 /// Values for settings by name, which override the program's own `set` lines.
 pub type Overrides = std::collections::BTreeMap<String, String>;

@@ -3,7 +3,7 @@
 use super::browser::{self, LocalStore, Preference};
 use super::compiler::{self, Activity};
 use super::recorder::Status;
-use crate::share::{Draft, SaveError, Shelf};
+use crate::share::{Draft, SaveError, SavedDrafts};
 use leptos::ev;
 use leptos::prelude::*;
 use std::time::Duration;
@@ -17,7 +17,7 @@ const HANG_MS: f64 = 3000.0;
 pub struct Drafts {
     /// Why the latest save failed.
     pub failure: RwSignal<Option<SaveError>>,
-    shelf: StoredValue<Shelf<LocalStore>>,
+    saved_drafts: StoredValue<SavedDrafts<LocalStore>>,
     is_enabled: bool,
     /// False until a draft has been opened, when there is nothing to save.
     has_draft: StoredValue<bool>,
@@ -31,7 +31,7 @@ impl Drafts {
     pub fn new(is_enabled: bool) -> Self {
         Drafts {
             failure: RwSignal::new(None),
-            shelf: StoredValue::new(Shelf::new(LocalStore)),
+            saved_drafts: StoredValue::new(SavedDrafts::new(LocalStore)),
             is_enabled,
             has_draft: StoredValue::new(false),
             is_save_due: StoredValue::new(false),
@@ -59,24 +59,24 @@ impl Drafts {
     }
 
     pub fn list(self) -> Vec<(String, Draft)> {
-        self.shelf.read_value().list()
+        self.saved_drafts.read_value().list()
     }
 
     pub fn open_id(self) -> String {
-        self.shelf.read_value().id().into()
+        self.saved_drafts.read_value().id().into()
     }
 
     pub fn delete(self, id: &str) {
-        self.shelf.read_value().delete(id);
+        self.saved_drafts.read_value().delete(id);
     }
 
     pub fn begin(self, draft: &Draft) {
         self.has_draft.set_value(self.is_enabled);
-        self.shelf.write_value().begin(draft);
+        self.saved_drafts.write_value().begin(draft);
     }
 
     pub fn take(self, id: &str) -> Option<Draft> {
-        let draft = self.shelf.write_value().take(id)?;
+        let draft = self.saved_drafts.write_value().take(id)?;
         self.has_draft.set_value(self.is_enabled);
         Preference::OpenDraft.set(id);
         Some(draft)
@@ -84,7 +84,7 @@ impl Drafts {
 
     pub fn save(self, draft: &Draft) {
         if self.has_draft.get_value() {
-            let saved = self.shelf.write_value().save(draft);
+            let saved = self.saved_drafts.write_value().save(draft);
             self.failure.set(saved.err());
             Preference::OpenDraft.set(&self.open_id());
         }
@@ -109,12 +109,12 @@ impl Drafts {
     }
 
     pub fn is_unfinished(self) -> bool {
-        self.is_enabled && self.shelf.read_value().is_unfinished()
+        self.is_enabled && self.saved_drafts.read_value().is_unfinished()
     }
 
     fn mark_unfinished(self, unfinished: bool) {
         if self.is_enabled {
-            self.shelf.read_value().mark_unfinished(unfinished);
+            self.saved_drafts.read_value().mark_unfinished(unfinished);
         }
     }
 }

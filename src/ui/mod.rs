@@ -1,10 +1,10 @@
 //! The app: Leptos components, a folder for each panel. It knows the log, and nothing of the runtime.
 
 mod answer;
+mod app_state;
 mod browser;
 mod compiler;
 mod data;
-mod desk;
 mod drafts;
 mod exchange;
 mod graph;
@@ -25,7 +25,7 @@ mod trace;
 mod transport;
 pub mod widgets;
 
-pub use desk::Desk;
+pub use app_state::AppState;
 pub use playback::Playback;
 
 use crate::view::Selection;

@@ -10,7 +10,7 @@ mod program;
 mod race;
 mod storage;
 
-use super::{Backend, Fault, Launch, Outcome, Span, Work};
+use super::{Backend, Fault, Launch, Span, Work, WorkResults};
 use launch::Launcher;
 use program::Program;
 use rustc_hash::FxHashMap;
@@ -24,7 +24,7 @@ pub struct Cpu {
     /// By the id of their module.
     programs: FxHashMap<u64, Program>,
     launcher: Launcher,
-    outcome: Outcome,
+    outcome: WorkResults,
     has_failed: bool,
 }
 
@@ -64,7 +64,7 @@ impl Backend for Cpu {
         }
     }
 
-    async fn settle(&mut self) -> Outcome {
+    async fn settle(&mut self) -> WorkResults {
         std::mem::take(&mut self.outcome)
     }
 

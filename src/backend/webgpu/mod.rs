@@ -13,7 +13,7 @@ mod shader;
 mod timing;
 mod transfer;
 
-use super::{Backend, Fault, Launch, Outcome, StorageId, Unavailable, Work};
+use super::{Backend, Fault, Launch, StorageId, Unavailable, Work, WorkResults};
 use crate::kernel::Module;
 use crate::model::{Code, Target, TargetKey};
 use batch::Batch;
@@ -194,7 +194,7 @@ impl WebGpu {
     }
 
     /// Fills in `outcome`, and gives the fault that ends the run with the number of reads that came before it.
-    async fn collect(&mut self, outcome: &mut Outcome) -> Option<(Fault, usize)> {
+    async fn collect(&mut self, outcome: &mut WorkResults) -> Option<(Fault, usize)> {
         let end = self.now();
         if !self.doubts.is_empty() {
             self.batch.submit(&self.gpu);
@@ -232,8 +232,8 @@ impl Backend for WebGpu {
         }
     }
 
-    async fn settle(&mut self) -> Outcome {
-        let mut outcome = Outcome::default();
+    async fn settle(&mut self) -> WorkResults {
+        let mut outcome = WorkResults::default();
         let has_news = !self.launches.is_empty() || self.readback.len() > 0 || !self.doubts.is_empty();
         if self.has_failed || !(has_news || self.is_saturated()) {
             return outcome;

@@ -25,7 +25,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 /// An unfinished command.
-pub struct Job {
+pub struct UnfinishedCommand {
     pub command: Command,
     pub thread: ThreadId,
     pub site: Site,
@@ -46,7 +46,7 @@ pub struct Job {
     failure: Option<Box<Name>>,
 }
 
-impl Job {
+impl UnfinishedCommand {
     fn holds_dependents(&self) -> bool {
         self.holds > 0 || self.is_task
     }
@@ -76,7 +76,7 @@ struct Timer {
 }
 
 pub struct Execution {
-    jobs: Slab<Job>,
+    jobs: Slab<UnfinishedCommand>,
     timers: BinaryHeap<Reverse<Timer>>,
     /// Unfinished host tasks, and commands that are held back.
     waiting_for_host: usize,
@@ -120,19 +120,19 @@ impl Execution {
         self.waiting_for_host > 0
     }
 
-    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+    pub fn jobs(&self) -> impl Iterator<Item = &UnfinishedCommand> {
         self.jobs.iter().map(|(_, job)| job)
     }
 
-    pub fn job(&self, slot: u32) -> &Job {
+    pub fn job(&self, slot: u32) -> &UnfinishedCommand {
         &self.jobs[slot as usize]
     }
 
-    pub fn job_mut(&mut self, slot: u32) -> &mut Job {
+    pub fn job_mut(&mut self, slot: u32) -> &mut UnfinishedCommand {
         &mut self.jobs[slot as usize]
     }
 
-    pub fn take_jobs(&mut self) -> (Slab<Job>, VecDeque<HandedOut>) {
+    pub fn take_jobs(&mut self) -> (Slab<UnfinishedCommand>, VecDeque<HandedOut>) {
         (std::mem::take(&mut self.jobs), std::mem::take(&mut self.handed_out))
     }
 
@@ -143,8 +143,9 @@ impl Execution {
 
     /// Whether a command submitted before `reader` may write these bytes, and has yet to start.
     pub fn may_yet_write(&self, memory: &super::Memory, range: &std::ops::Range<u64>, reader: CommandId) -> bool {
-        let is_unknown = |job: &Job| matches!(job.effect, Effect::Guest(_));
-        let writes = |job: &Job| is_unknown(job) || job.touches.iter().any(|touch| touch.writes_to(memory, range));
+        let is_unknown = |job: &UnfinishedCommand| matches!(job.effect, Effect::Guest(_));
+        let writes =
+            |job: &UnfinishedCommand| is_unknown(job) || job.touches.iter().any(|touch| touch.writes_to(memory, range));
         memory.kind() != crate::log::MemoryKind::Buffer
             && self.jobs().any(|job| job.command.id() < reader && writes(job))
     }
@@ -176,7 +177,7 @@ impl Execution {
         self.waiting_for_host += usize::from(holds > 0) + usize::from(is_task);
         command.set_progress(Progress::Unfinished(slot));
         std::mem::swap(&mut *command.stamp_mut(), &mut draft.inherits);
-        self.jobs.insert(Job {
+        self.jobs.insert(UnfinishedCommand {
             command: command.clone(),
             thread,
             site,

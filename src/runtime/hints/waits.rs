@@ -4,7 +4,7 @@ use crate::log::CommandKind;
 use crate::model::{Advice, Code, CommandId, Dialect, Line, QueueId};
 use crate::runtime::command::Draft;
 use crate::runtime::race::{Stamp, Touch};
-use crate::runtime::recorder::Recorder;
+use crate::runtime::recorder::EventWriter;
 use crate::runtime::{Command, Queue};
 
 /// A wait that held the host up, and whose result the host has not looked at.
@@ -47,7 +47,7 @@ impl WaitHints {
     }
 
     /// A wait was needless if only submissions that are ordered anyway came between it and this one.
-    pub fn note_wait(&mut self, recorder: &mut Recorder, line: Line, queue: Option<&Queue>, awaited: &[Command]) {
+    pub fn note_wait(&mut self, recorder: &mut EventWriter, line: Line, queue: Option<&Queue>, awaited: &[Command]) {
         let queue = queue.filter(|queue| queue.is_in_order() && !queue.is_default_stream()).map(Queue::id);
         if let Some(Suspect::Explicit { line, queue: needed, delayed: Some(next) }) = self.suspect.take()
             && (needed.is_none() || needed == queue)
@@ -91,7 +91,7 @@ impl WaitHints {
     /// What a command touches is known only when it runs, and only then whether it needed the free's wait.
     pub fn note_run(
         &mut self,
-        recorder: &mut Recorder,
+        recorder: &mut EventWriter,
         dialect: Dialect,
         command: CommandId,
         line: Line,

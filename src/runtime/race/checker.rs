@@ -8,7 +8,7 @@ use super::{Touch, TouchKind};
 use crate::log::MemoryKind;
 use crate::model::{Code, Dialect, Line};
 use crate::runtime::Memory;
-use crate::runtime::recorder::Recorder;
+use crate::runtime::recorder::EventWriter;
 use rangemap::RangeSet;
 use std::ops::Range;
 
@@ -85,7 +85,7 @@ impl Touch {
 
 /// An access in the making, and where its findings go.
 pub struct Checker<'a> {
-    pub recorder: &'a mut Recorder,
+    pub recorder: &'a mut EventWriter,
     pub dialect: Dialect,
     pub side: Side,
     pub knowledge: Knowledge<'a>,

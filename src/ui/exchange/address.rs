@@ -4,46 +4,46 @@ use crate::lesson::{COURSE_INDEX, Course, CourseIndex, Lesson, opening_lesson, s
 use crate::log::history::Anchor;
 use crate::model::Bytes;
 use crate::share::{Draft, Link, MOST_BYTES};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::browser::{self, Preference};
 use crate::ui::recorder::Status;
 use crate::ui::recording::Imports;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-pub fn open_address(desk: Desk) {
+pub fn open_address(app: AppState) {
     match browser::query("course") {
         // That lesson is an import, which is shown in front of a program.
         None if browser::query("lesson").as_deref() == Some(snapshot::NAME) => {
-            open_program(desk);
+            open_program(app);
             expect_context::<Imports>().open_lesson();
         }
-        None => open_program(desk),
+        None => open_program(app),
         Some(folder) => {
-            desk.recorder.status.set(Status::Recording);
+            app.recorder.status.set(Status::Recording);
             spawn_local(async move {
                 let course = fetch_course(&folder).await;
-                desk.answer.course.set(course.as_ref().ok().copied());
-                untrack(|| open_program(desk));
+                app.answer.course.set(course.as_ref().ok().copied());
+                untrack(|| open_program(app));
                 if let Err(why) = course {
-                    desk.complaint.set(Some(format!("The course `{folder}` could not be opened: {why}.")));
+                    app.complaint.set(Some(format!("The course `{folder}` could not be opened: {why}.")));
                 }
             });
         }
     }
     // A link pasted over this page's address changes only the fragment, which loads nothing.
-    window_event_listener_untyped("hashchange", move |_| desk.complaint.set(open_link(desk).and_then(Result::err)));
+    window_event_listener_untyped("hashchange", move |_| app.complaint.set(open_link(app).and_then(Result::err)));
 }
 
-fn open_program(desk: Desk) {
-    let (asked, course) = (open_link(desk).or_else(|| open_lesson(desk)), desk.answer.course.get_untracked());
-    if asked != Some(Ok(())) && !reopen_draft(desk, course.is_none()) {
+fn open_program(app: AppState) {
+    let (asked, course) = (open_link(app).or_else(|| open_lesson(app)), app.answer.course.get_untracked());
+    if asked != Some(Ok(())) && !reopen_draft(app, course.is_none()) {
         match course.and_then(|course| course.lessons.first()) {
-            Some(first) => desk.open_lesson_in(first, first.versions[0].language),
-            None => desk.open(Draft::of(opening_lesson().text)),
+            Some(first) => app.open_lesson_in(first, first.versions[0].language),
+            None => app.open(Draft::of(opening_lesson().text)),
         }
     }
-    desk.complaint.set(asked.and_then(Result::err));
+    app.complaint.set(asked.and_then(Result::err));
 }
 
 async fn fetch_course(folder: &str) -> Result<&'static Course, String> {
@@ -59,30 +59,30 @@ async fn fetch_course(folder: &str) -> Result<&'static Course, String> {
     Ok(Course::of(index, texts))
 }
 
-fn open_link(desk: Desk) -> Option<Result<(), String>> {
+fn open_link(app: AppState) -> Option<Result<(), String>> {
     let fragment = location_hash().filter(|fragment| Link::is_meant(fragment))?;
     let opened = Link::decode(&fragment).map(|link| {
-        if desk.take_up(link.draft(), link.targets) {
-            desk.is_dry.set(link.is_dry);
-            desk.set_address(&format!("#{fragment}"));
-            desk.run_if_safe(Anchor::Step(link.step));
+        if app.take_up(link.draft(), link.targets) {
+            app.is_dry.set(link.is_dry);
+            app.set_address(&format!("#{fragment}"));
+            app.run_if_safe(Anchor::Step(link.step));
         }
     });
     Some(opened.map_err(|error| error.to_string()))
 }
 
-fn open_lesson(desk: Desk) -> Option<Result<(), String>> {
+fn open_lesson(app: AppState) -> Option<Result<(), String>> {
     let name = browser::query("lesson").filter(|name| name != snapshot::NAME)?;
-    let lesson = untrack(|| desk.answer.lessons().find(|lesson| lesson.name == name));
+    let lesson = untrack(|| app.answer.lessons().find(|lesson| lesson.name == name));
     Some(lesson.map_or_else(|| Lesson::named(&name), Ok).and_then(|lesson| {
         let version = browser::query("language").map(|name| lesson.version_named(&name)).transpose()?;
-        desk.open_lesson_in(lesson, version.and_then(|version| version.language));
+        app.open_lesson_in(lesson, version.and_then(|version| version.language));
         Ok(())
     }))
 }
 
 /// This tab's own draft, or else, with `or_latest`, that of any tab.
-fn reopen_draft(desk: Desk, or_latest: bool) -> bool {
-    let latest = || or_latest && desk.drafts.list().first().is_some_and(|(id, _)| desk.reopen(id));
-    !desk.is_embedded && (Preference::OpenDraft.get().is_some_and(|id| desk.reopen(&id)) || latest())
+fn reopen_draft(app: AppState, or_latest: bool) -> bool {
+    let latest = || or_latest && app.drafts.list().first().is_some_and(|(id, _)| app.reopen(id));
+    !app.is_embedded && (Preference::OpenDraft.get().is_some_and(|id| app.reopen(&id)) || latest())
 }

@@ -2,7 +2,7 @@
 
 use crate::backend::BackendKind;
 use crate::import::IMPORT_BACKEND;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::browser::{self, WorkerLine};
 use crate::worker::{BackendStatus, Exported, Form, Order, Request};
 use leptos::prelude::*;
@@ -56,14 +56,14 @@ pub struct Exporter {
 
 impl Exporter {
     /// Sends the log as it is now, so that the user can go on at once.
-    fn order(self, desk: Desk, form: Form) -> impl Future<Output = Result<Exported, String>> {
-        let playback = desk.recorder.playback;
+    fn order(self, app: AppState, form: Form) -> impl Future<Output = Result<Exported, String>> {
+        let playback = app.recorder.playback;
         let history = playback.history.read_untracked();
         let run_through = (history.first_step() > 0).then(|| history.last_step());
         for chunk in history.chunks().filter(|_| run_through.is_none()) {
             drop(self.worker.call::<()>(&Request::TakeLog(chunk.into())));
         }
-        let backend = match desk.recorder.backend.get_untracked() {
+        let backend = match app.recorder.backend.get_untracked() {
             _ if !history.source().knows_lines() => IMPORT_BACKEND.into(),
             Some(BackendStatus::WebGpu) => BackendKind::WebGpu.to_string(),
             Some(BackendStatus::Dry) => BackendKind::Dry.to_string(),
@@ -82,8 +82,8 @@ impl Exporter {
         }
     }
 
-    fn save(self, desk: Desk, &Format { ending, form, .. }: &Format) {
-        let (file, exported) = (desk.file_stem() + ending, self.order(desk, form));
+    fn save(self, app: AppState, &Format { ending, form, .. }: &Format) {
+        let (file, exported) = (app.file_stem() + ending, self.order(app, form));
         spawn_local(async move {
             let saved = async {
                 let Exported { bytes, omissions } = exported.await?;
@@ -94,7 +94,7 @@ impl Exporter {
                 }
                 Ok::<_, String>(omissions)
             };
-            desk.complaint.set(match saved.await {
+            app.complaint.set(match saved.await {
                 Ok(omissions) if omissions.is_empty() => None,
                 Ok(omissions) => Some(format!("{file} is saved, but {}.", omissions.join(", and "))),
                 Err(why) => Some(format!("Nothing was exported: {why}.")),
@@ -105,11 +105,11 @@ impl Exporter {
 
 #[component]
 pub fn ExportList(open: RwSignal<bool>) -> impl IntoView {
-    let (desk, exporter) = (expect_context::<Desk>(), expect_context::<Exporter>());
+    let (app, exporter) = (expect_context::<AppState>(), expect_context::<Exporter>());
     let item = move |format: &'static Format| {
         let save = move |_| {
             open.set(false);
-            exporter.save(desk, format);
+            exporter.save(app, format);
         };
         view! {
             <button class="menu-item" on:click=save>
@@ -120,11 +120,11 @@ pub fn ExportList(open: RwSignal<bool>) -> impl IntoView {
     };
     let save_program = move |_| {
         open.set(false);
-        desk.download();
+        app.download();
     };
     view! {
         {FORMATS.iter().map(item).collect_view()}
-        <button class="menu-item" hidden=move || desk.has_import() on:click=save_program>
+        <button class="menu-item" hidden=move || app.has_import() on:click=save_program>
             <strong>"Program"</strong>
             <span class="hint">"The text in the editor"</span>
         </button>

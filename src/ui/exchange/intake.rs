@@ -7,7 +7,7 @@ use crate::import::{self, Candidate};
 use crate::log::history::HISTORY_BUDGET;
 use crate::model::Bytes;
 use crate::share::{Draft, MOST_BYTES};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::browser;
 use crate::ui::recording::Imports;
 use leptos::ev;
@@ -38,13 +38,13 @@ pub fn pick(picker: Picker) {
 
 #[derive(Clone, Copy)]
 struct Intake {
-    desk: Desk,
+    app: AppState,
     imports: Imports,
 }
 
 #[component]
 pub fn FileIntake() -> impl IntoView {
-    let intake = Intake { desk: expect_context(), imports: expect_context() };
+    let intake = Intake { app: expect_context(), imports: expect_context() };
     let files_of = |event: &DragEvent| event.data_transfer().filter(|held| held.types().includes(&"Files".into(), 0));
     window_event_listener(ev::dragover, move |event| drop(files_of(&event).inspect(|_| event.prevent_default())));
     window_event_listener(ev::drop, move |event| {
@@ -71,16 +71,16 @@ pub fn FileIntake() -> impl IntoView {
 impl Intake {
     fn take(self, files: impl Future<Output = Result<Vec<Candidate<File>>, String>> + 'static) {
         if self.imports.progress.read_untracked().is_some() {
-            return self.desk.complaint.set(Some("Other files are still being read. Try again when they are.".into()));
+            return self.app.complaint.set(Some("Other files are still being read. Try again when they are.".into()));
         }
         spawn_local(async move {
             let told = async {
                 let files = files.await?;
-                if sources::are_cpp(&files) { sources::open(self.desk, files).await } else { self.open(files).await }
+                if sources::are_cpp(&files) { sources::open(self.app, files).await } else { self.open(files).await }
             };
             let told = told.await.unwrap_or_else(Some);
             self.imports.progress.set(None);
-            self.desk.complaint.set(told);
+            self.app.complaint.set(told);
         });
     }
 
@@ -98,7 +98,7 @@ impl Intake {
     }
 
     async fn open_one(self, file: &Candidate<File>) -> Result<(), String> {
-        let (desk, name) = (self.desk, file.name());
+        let (app, name) = (self.app, file.name());
         let too_large = |limit| format!("{name} has {}, and the limit is {}.", Bytes(file.bytes), Bytes(limit));
         if file.bytes > HISTORY_BUDGET {
             return Err(too_large(HISTORY_BUDGET));
@@ -107,15 +107,15 @@ impl Intake {
         if SavedRun::has_signature(&bytes) {
             let (saved, history) = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}."))?;
             if !history.source().knows_lines() {
-                desk.show_import(name, history, saved.step);
+                app.show_import(name, history, saved.step);
                 return Ok(());
             }
             let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
             let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
             let targets = history.devices().iter().map(|device| device.target.clone()).collect();
             let draft = saved.cpp.as_ref().map_or_else(|| Draft::of(&saved.source), Draft::of_cpp);
-            if desk.take_up(Draft { settings, ..draft }, targets) {
-                desk.show_saved(history, saved.backend == BackendKind::Dry.to_string(), saved.step);
+            if app.take_up(Draft { settings, ..draft }, targets) {
+                app.show_saved(history, saved.backend == BackendKind::Dry.to_string(), saved.step);
             }
             return Ok(());
         }
@@ -124,7 +124,7 @@ impl Intake {
         }
         let text = import::source_text(name, &bytes).map_err(|why| format!("{name}: {why}."))?;
         let draft = Draft::of_file(&text).map_err(|why| format!("The last line of {name} is at fault. {why}"))?;
-        desk.open(Draft { file_name: Some(name.into()), ..draft });
+        app.open(Draft { file_name: Some(name.into()), ..draft });
         Ok(())
     }
 

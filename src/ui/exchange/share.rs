@@ -2,7 +2,7 @@
 
 use crate::share::{Link, LinkError};
 use crate::ui::widgets::Menu;
-use crate::ui::{Desk, browser};
+use crate::ui::{AppState, browser};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
@@ -10,39 +10,39 @@ use wasm_bindgen_futures::JsFuture;
 /// Mail and chat programs often cut links that are longer.
 const SAFE_LENGTH: usize = 8000;
 
-fn link(desk: Desk) -> Link {
-    let playback = desk.recorder.playback;
+fn link(app: AppState) -> Link {
+    let playback = app.recorder.playback;
     let targets = playback.history.read().devices().iter().map(|device| device.target.clone()).collect();
-    let (step, is_dry) = (playback.cursor.get(), desk.is_dry.get());
+    let (step, is_dry) = (playback.cursor.get(), app.is_dry.get());
     // The draft is read untracked, so the link follows its parts here.
-    desk.text.track();
-    desk.others.track();
-    desk.overrides.track();
-    desk.answer.predictions.track();
-    let link = Link::of(desk.draft());
+    app.text.track();
+    app.others.track();
+    app.overrides.track();
+    app.answer.predictions.track();
+    let link = Link::of(app.draft());
     let original = link.original.filter(|original| *original != link.text);
     Link { targets, step, is_dry, original, ..link }
 }
 
 /// Of this step. The reader makes predictions of their own.
-fn fragment(desk: Desk) -> Result<String, LinkError> {
-    Link { predictions: Default::default(), ..link(desk) }.encode()
+fn fragment(app: AppState) -> Result<String, LinkError> {
+    Link { predictions: Default::default(), ..link(app) }.encode()
 }
 
 /// What a lesson has beside the link to this step: a link to its start, and a way to hand an answer in.
-fn for_a_class(desk: Desk) -> Option<impl IntoView> {
-    let (home, link) = (browser::home(), link(desk));
+fn for_a_class(app: AppState) -> Option<impl IntoView> {
+    let (home, link) = (browser::home(), link(app));
     let is_answer = link.original.is_some() || !link.predictions.is_empty() || !link.settings.is_empty();
-    let is_answer = is_answer && desk.answer.original.read().is_some();
-    let step = desk.recorder.playback.history.read().locate(desk.notes.read().opening()).unwrap_or(0);
+    let is_answer = is_answer && app.answer.original.read().is_some();
+    let step = app.recorder.playback.history.read().locate(app.notes.read().opening()).unwrap_or(0);
     let start = Link { step, predictions: Default::default(), ..link.clone() }.encode().ok()?;
     let answer = link.encode().ok().filter(|_| is_answer).map(|answer| {
         view! {
             <Copyable label="Hand in: your program and predictions" text=format!("{home}#{answer}") />
-            <button class="button" on:click=move |_| desk.download()>"Hand in as a file"</button>
+            <button class="button" on:click=move |_| app.download()>"Hand in as a file"</button>
         }
     });
-    let start = desk
+    let start = app
         .notes
         .read()
         .is_lesson()
@@ -52,9 +52,9 @@ fn for_a_class(desk: Desk) -> Option<impl IntoView> {
 
 #[component]
 pub fn ShareMenu() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let contents = move || match fragment(desk) {
-        _ if desk.has_import() => {
+    let app = expect_context::<AppState>();
+    let contents = move || match fragment(app) {
+        _ if app.has_import() => {
             view! { <p>"A link holds a program, not imported files. To pass these on, export them as a saved run."</p> }
                 .into_any()
         }
@@ -67,7 +67,7 @@ pub fn ShareMenu() -> impl IntoView {
             );
             view! {
                 <Copyable label="Link to this step" text=format!("{home}#{fragment}") />
-                {for_a_class(desk)}
+                {for_a_class(app)}
                 <Copyable label="Embed in a slide or page" text=frame />
                 <p class="hint">
                     "The program, its policies and the step are inside the link, and are sent to no server."
@@ -107,10 +107,10 @@ fn Copyable(label: &'static str, text: String) -> impl IntoView {
 /// Takes an embedded page's program and step to a tab of their own.
 #[component]
 pub fn OpenInFull() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let open = move |_| match fragment(desk) {
+    let app = expect_context::<AppState>();
+    let open = move |_| match fragment(app) {
         Ok(fragment) => drop(window().open_with_url(&format!("{}#{fragment}", browser::home()))),
-        Err(error) => desk.complaint.set(Some(error.to_string())),
+        Err(error) => app.complaint.set(Some(error.to_string())),
     };
     view! { <button class="button is-quiet" on:click=open>"Open in a tab"</button> }
 }

@@ -4,7 +4,7 @@ use crate::cpp::{self, Choice, FILE_LIMIT, FileRole, SourceFile};
 use crate::import::{Candidate, is_graph_name, source_text};
 use crate::model::Bytes;
 use crate::share::{Draft, MOST_BYTES};
-use crate::ui::{Desk, browser};
+use crate::ui::{AppState, browser};
 use leptos::prelude::*;
 use web_sys::File;
 
@@ -21,7 +21,7 @@ pub fn are_cpp(files: &[Candidate<File>]) -> bool {
 }
 
 /// Gives what the user should be told, if anything.
-pub async fn open(desk: Desk, mut files: Vec<Candidate<File>>) -> Result<Option<String>, String> {
+pub async fn open(app: AppState, mut files: Vec<Candidate<File>>) -> Result<Option<String>, String> {
     files.retain(|file| !file.path.split('/').any(|part| part.starts_with('.') || part == "CMakeFiles"));
     let (count, bytes) =
         files.iter().filter(|file| is_code(file)).fold((0, 0), |(n, sum), file| (n + 1, sum + file.bytes));
@@ -40,12 +40,12 @@ pub async fn open(desk: Desk, mut files: Vec<Candidate<File>>) -> Result<Option<
     }
     let Choice { program, left_out } = cpp::choose(texts).ok_or("These files hold no C++ that is not hidden.")?;
     let is_header = |file: &SourceFile| FileRole::of(&file.name) != FileRole::Source;
-    if let Some(open) = desk.draft().cpp().filter(|_| !program.main().has_main() && !untrack(|| desk.has_import())) {
+    if let Some(open) = app.draft().cpp().filter(|_| !program.main().has_main() && !untrack(|| app.has_import())) {
         let names: Vec<_> = program.files.iter().map(|file| open.name_for_added(&file.name)).collect();
         // What would replace a file of the user's opens on its own instead, so that nothing is lost.
         if open.files.iter().all(|file| !names.contains(&file.name)) {
             let added = names.iter().zip(program.files).map(|(name, file)| SourceFile { name: name.clone(), ..file });
-            desk.others.write().extend(added);
+            app.others.write().extend(added);
             return Ok(Some(format!("Added to the program: {}.", names.join(", "))));
         }
     }
@@ -53,7 +53,7 @@ pub async fn open(desk: Desk, mut files: Vec<Candidate<File>>) -> Result<Option<
     let answer = Draft::of_file(&draft.text)
         .map_err(|why| format!("The last line of {} is at fault. {why}", program.main().name))?;
     let others = if draft.others.is_empty() { answer.others } else { draft.others };
-    desk.open(Draft { file_name: draft.file_name, others, ..answer });
+    app.open(Draft { file_name: draft.file_name, others, ..answer });
     Ok(match &left_out[..] {
         [] if program.files.iter().all(is_header) => Some("These are only headers, so there is nothing to run.".into()),
         [] => None,

@@ -9,6 +9,9 @@ use crate::view::graph::{Camera, Extent, GraphView, Options, Request};
 use leptos::html;
 use leptos::prelude::*;
 
+/// While this stays the same, the lanes keep the size that they were planned for.
+type Occasion = (u32, (u64, bool));
+
 /// The graph, as the panel is asked to show it.
 #[derive(Clone, Copy)]
 pub struct Subject {
@@ -16,7 +19,7 @@ pub struct Subject {
     pub choices: Choices,
     size: Signal<Point>,
     /// The size that the lanes are planned for.
-    fitted: Memo<((u32, (u64, bool)), Point)>,
+    fitted: Memo<(Occasion, Point)>,
     view: PerRun<GraphView>,
 }
 

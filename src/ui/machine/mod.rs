@@ -1,6 +1,6 @@
 //! Edits the program's `device` lines from a form.
 
-use super::Desk;
+use super::AppState;
 use super::widgets::{Dialog, Glyph, IconButton, Spoken};
 use crate::analysis::Sentence;
 use crate::model::{Bytes, DeviceSpec, TargetKey};
@@ -35,17 +35,17 @@ impl Editing {
 
 #[component]
 pub fn MachineDialog(open: RwSignal<bool>) -> impl IntoView {
-    let (desk, refusal) = (expect_context::<Desk>(), RwSignal::new(None));
+    let (app, refusal) = (expect_context::<AppState>(), RwSignal::new(None));
     // An edit that closing the dialog brought in may be refused too, and the dialog can no longer say so.
     let pass_on = move |why: &Option<String>, _: Option<&_>, _| {
         if let Some(why) = why.as_ref().filter(|_| !open.get_untracked()) {
-            desk.complaint.set(Some(format!("The device was not changed: {why}.")));
+            app.complaint.set(Some(format!("The device was not changed: {why}.")));
         }
     };
     Effect::watch(move || refusal.get(), pass_on, false);
     view! {
         <Dialog title="Devices" class="machine-dialog" open>
-            <MachineEditor text=desk.text refusal />
+            <MachineEditor text=app.text refusal />
         </Dialog>
     }
 }

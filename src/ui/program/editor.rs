@@ -7,7 +7,7 @@ use crate::lang::{Entry, Lines};
 use crate::model::{FileName, Line, Severity};
 use crate::ui::recorder::Status;
 use crate::ui::stepper::Stepper;
-use crate::ui::{Desk, Selection};
+use crate::ui::{AppState, Selection};
 use crate::worker::Problem;
 use leptos::html;
 use leptos::prelude::*;
@@ -16,20 +16,20 @@ use wasm_bindgen::prelude::*;
 /// `file` is None for the main one.
 #[component]
 pub fn ProgramEditor(file: Option<FileName>, hides_notes: RwSignal<bool>) -> impl IntoView {
-    let (desk, stepper) = (expect_context::<Desk>(), expect_context::<Stepper>());
-    let playback = desk.recorder.playback;
-    let text = Memo::new(move |_| desk.text_of(file));
+    let (app, stepper) = (expect_context::<AppState>(), expect_context::<Stepper>());
+    let playback = app.recorder.playback;
+    let text = Memo::new(move |_| app.text_of(file));
     // Lines mean nothing once the text has moved on from the run.
     let is_fresh = Memo::new(move |_| playback.ran(file, &text.read()));
     let marks = Memo::new(move |_| if is_fresh.get() { marks::at_cursor(playback, file) } else { Marks::default() });
-    let underlines = Memo::new(move |_| underlines(desk, file, is_fresh.get()));
-    let is_cpp = Memo::new(move |_| desk.language.get().is_some());
+    let underlines = Memo::new(move |_| underlines(app, file, is_fresh.get()));
+    let is_cpp = Memo::new(move |_| app.language.get().is_some());
     let parent = NodeRef::<html::Div>::new();
     Effect::new(move |_| {
         let Some(parent) = parent.get() else { return };
-        let editor = StoredValue::new_local(create(&parent, file, desk, stepper));
+        let editor = StoredValue::new_local(create(&parent, file, app, stepper));
         Effect::new(move |_| {
-            desk.opened.track();
+            app.opened.track();
             let editor = editor.read_value();
             editor.load(&text.read_untracked());
             editor.fold_kernels();
@@ -40,10 +40,10 @@ pub fn ProgramEditor(file: Option<FileName>, hides_notes: RwSignal<bool>) -> imp
         Effect::new(move |_| editor.read_value().change(&text.get()));
         Effect::new(move |_| editor.read_value().hide_notes(file.is_none() && hides_notes.get()));
         Effect::new(move |_| {
-            editor.read_value().set_stops(if is_fresh.get() { stops(desk, file, is_cpp.get()) } else { Vec::new() });
+            editor.read_value().set_stops(if is_fresh.get() { stops(app, file, is_cpp.get()) } else { Vec::new() });
         });
         Effect::new(move |_| {
-            desk.recorder.problems.track();
+            app.recorder.problems.track();
             editor.read_value().show_problems(to_js(&*underlines.read()));
         });
         marks::follow(editor.get_value().into(), marks, playback);
@@ -56,26 +56,25 @@ pub fn ProgramEditor(file: Option<FileName>, hides_notes: RwSignal<bool>) -> imp
 }
 
 /// The lines on which a breakpoint can stop. In C++ only a whole run tells which those are.
-fn stops(desk: Desk, file: Option<FileName>, is_cpp: bool) -> Vec<u32> {
+fn stops(app: AppState, file: Option<FileName>, is_cpp: bool) -> Vec<u32> {
     if !is_cpp {
-        return desk.recorder.listings.read().stops.clone();
+        return app.recorder.listings.read().stops.clone();
     }
-    let is_whole = *desk.recorder.status.read() == Status::Done;
-    let lines = is_whole.then(|| desk.recorder.playback.history.read().statement_lines()).unwrap_or_default();
+    let is_whole = *app.recorder.status.read() == Status::Done;
+    let lines = if is_whole { app.recorder.playback.history.read().statement_lines() } else { Default::default() };
     lines.into_iter().filter(|line| line.file == file).map(|line| line.number).collect()
 }
 
-fn create(parent: &web_sys::HtmlElement, file: Option<FileName>, desk: Desk, stepper: Stepper) -> Editor {
+fn create(parent: &web_sys::HtmlElement, file: Option<FileName>, app: AppState, stepper: Stepper) -> Editor {
     let help = Entry::all().map(|entry| HelpEntry {
         name: entry.name(),
         signature: entry.builtin.usage(),
         help: entry.builtin.help(),
         member: entry.receiver.is_some(),
     });
-    let edited = Closure::<dyn Fn(String, u32)>::new(move |text, line| desk.edit(file, text, line));
-    let selected = Closure::<dyn Fn(u32)>::new(move |number| {
-        desk.recorder.playback.select(Selection::Line(Line { file, number }))
-    });
+    let edited = Closure::<dyn Fn(String, u32)>::new(move |text, line| app.edit(file, text, line));
+    let selected =
+        Closure::<dyn Fn(u32)>::new(move |number| app.recorder.playback.select(Selection::Line(Line { file, number })));
     let breakpoints = Closure::<dyn Fn(Vec<u32>)>::new(move |numbers: Vec<u32>| {
         let mut lines = stepper.breakpoints.write();
         lines.retain(|line| line.file != file);
@@ -85,7 +84,7 @@ fn create(parent: &web_sys::HtmlElement, file: Option<FileName>, desk: Desk, ste
     Editor::new(parent, &label, help, edited.into_js_value(), selected.into_js_value(), breakpoints.into_js_value())
 }
 
-fn underlines(desk: Desk, file: Option<FileName>, is_fresh: bool) -> Vec<Underline> {
+fn underlines(app: AppState, file: Option<FileName>, is_fresh: bool) -> Vec<Underline> {
     let exact = |Problem { finding, end_column }: &Problem, severity: Option<Severity>| {
         (finding.line.file == file).then(|| Underline {
             line: finding.line.number,
@@ -94,17 +93,17 @@ fn underlines(desk: Desk, file: Option<FileName>, is_fresh: bool) -> Vec<Underli
             message: Sentence::quoting(&finding.message).to_string(),
         })
     };
-    let mut all: Vec<_> = desk.recorder.problems.read().iter().filter_map(|problem| exact(problem, None)).collect();
+    let mut all: Vec<_> = app.recorder.problems.read().iter().filter_map(|problem| exact(problem, None)).collect();
     // The findings of an earlier run are not about a program that no longer compiles.
-    if is_fresh && desk.recorder.problems.read().is_empty() {
-        let (text, notes) = (desk.text.read_untracked(), desk.notes.read_untracked());
+    if is_fresh && app.recorder.problems.read().is_empty() {
+        let (text, notes) = (app.text.read_untracked(), app.notes.read_untracked());
         if !notes.errors.is_empty() {
             let lines = Lines::new(&text);
             all.extend(
                 notes.errors.iter().filter_map(|fault| exact(&Problem::of(fault, &lines), Some(Severity::Warning))),
             );
         }
-        let (shown, history) = (results::findings_to_show(desk.recorder), desk.recorder.playback.history.read());
+        let (shown, history) = (results::findings_to_show(app.recorder), app.recorder.playback.history.read());
         let found = history.findings()[..shown].iter().map(|(_, finding)| Problem::from(finding.clone()));
         all.extend(found.filter_map(|problem| exact(&problem, None)));
     }

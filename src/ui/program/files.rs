@@ -2,7 +2,7 @@
 
 use crate::cpp::{FILE_LIMIT, FileRole, SourceFile};
 use crate::model::FileName;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::widgets::{Dialog, Glyph, IconButton};
 use leptos::html;
 use leptos::prelude::*;
@@ -21,8 +21,8 @@ pub fn FilesButton(added: Callback<FileName>) -> impl IntoView {
 }
 
 /// The name without spaces around it, if a file may have it.
-fn checked(desk: Desk, name: &str) -> Result<String, String> {
-    let (name, program) = (name.trim(), desk.draft().cpp());
+fn checked(app: AppState, name: &str) -> Result<String, String> {
+    let (name, program) = (name.trim(), app.draft().cpp());
     let files = program.map(|program| program.files).unwrap_or_default();
     match name {
         _ if !SourceFile::is_name(name) => Err("Write a name such as util.h or lib/kernels.cu.".into()),
@@ -34,25 +34,25 @@ fn checked(desk: Desk, name: &str) -> Result<String, String> {
 
 #[component]
 fn FileList(open: RwSignal<bool>, added: Callback<FileName>) -> impl IntoView {
-    let desk = expect_context::<Desk>();
+    let app = expect_context::<AppState>();
     let (refusal, doomed) = (RwSignal::new(None::<String>), RwSignal::new(None::<String>));
     let rename_main = move |event| {
         let is_source = |name: &String| FileRole::of(name) == FileRole::Source;
-        let name = checked(desk, &event_target_value(&event)).and_then(|name| {
+        let name = checked(app, &event_target_value(&event)).and_then(|name| {
             Some(name).filter(is_source).ok_or("The main file's name ends in .cu, .hip or .cpp.".into())
         });
-        refusal.set(name.map(|name| desk.file_name.set(Some(name))).err());
+        refusal.set(name.map(|name| app.file_name.set(Some(name))).err());
     };
     let row = move |name: String| {
         let name = StoredValue::new(name);
         let rename = move |event| {
-            let (old, new) = (name.get_value(), checked(desk, &event_target_value(&event)));
-            let apply = |new| desk.others.write().iter_mut().find(|file| file.name == old).map(|file| file.name = new);
+            let (old, new) = (name.get_value(), checked(app, &event_target_value(&event)));
+            let apply = |new| app.others.write().iter_mut().find(|file| file.name == old).map(|file| file.name = new);
             refusal.set(new.map(apply).err());
         };
         let remove = move |_| {
             let name = name.get_value();
-            desk.others.write().retain(|file| file.name != name);
+            app.others.write().retain(|file| file.name != name);
         };
         let ask = move || view! { <IconButton glyph=Glyph::Trash label="Remove this file" on:click=move |_| doomed.set(Some(name.get_value())) /> };
         view! {
@@ -67,20 +67,20 @@ fn FileList(open: RwSignal<bool>, added: Callback<FileName>) -> impl IntoView {
     let field = NodeRef::<html::Input>::new();
     let add = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        match checked(desk, &field.get().map(|field| field.value()).unwrap_or_default()) {
+        match checked(app, &field.get().map(|field| field.value()).unwrap_or_default()) {
             Err(why) => refusal.set(Some(why)),
             Ok(name) => {
-                desk.others.write().push(SourceFile::new(&name, ""));
+                app.others.write().push(SourceFile::new(&name, ""));
                 added.run(FileName::new(&name));
                 open.set(false);
             }
         }
     };
-    let names = move || Vec::from_iter(desk.others.read().iter().map(|file| file.name.clone()));
+    let names = move || Vec::from_iter(app.others.read().iter().map(|file| file.name.clone()));
     view! {
         <ul class="files">
             <li>
-                <input aria-label="Name of the main file" spellcheck="false" value=untrack(|| desk.main_name()) on:change=rename_main />
+                <input aria-label="Name of the main file" spellcheck="false" value=untrack(|| app.main_name()) on:change=rename_main />
                 <span class="muted">"main"</span>
             </li>
             <For each=names key=String::clone children=row />

@@ -2,13 +2,13 @@
 
 use super::bindings::{self, CurrentLine, Marks};
 use super::marks;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use leptos::html;
 use leptos::prelude::*;
 
 #[component]
 pub fn WgslView() -> impl IntoView {
-    let recorder = expect_context::<Desk>().recorder;
+    let recorder = expect_context::<AppState>().recorder;
     let listing = Memo::new(move |_| recorder.listings.read().wgsl.clone());
     let marks = Memo::new(move |_| {
         let (Marks { current, selected }, listing) = (marks::at_cursor(recorder.playback, None), listing.read());

@@ -10,7 +10,7 @@ mod results;
 
 pub use results::Results;
 
-use super::Desk;
+use super::AppState;
 use super::compiler::{self, Activity};
 use super::recording::RecordingPanel;
 use super::widgets::{Maximise, Tabs};
@@ -32,27 +32,27 @@ const MAIN: Tab = Tab::File(None);
 
 #[component]
 pub fn ProgramPanel() -> impl IntoView {
-    let desk = expect_context::<Desk>();
+    let app = expect_context::<AppState>();
     let tab = RwSignal::new(MAIN);
-    let others = Memo::new(move |_| Vec::from_iter(desk.others.read().iter().map(|file| FileName::new(&file.name))));
-    let tabs = Memo::new(move |_| match desk.main_name() {
+    let others = Memo::new(move |_| Vec::from_iter(app.others.read().iter().map(|file| FileName::new(&file.name))));
+    let tabs = Memo::new(move |_| match app.main_name() {
         None => vec![(MAIN, "Program".into()), (Tab::Wgsl, "WGSL".into())],
         Some(main) => {
             let others = others.get().into_iter().map(|file| (Tab::File(Some(file)), file.text().to_string()));
             [(MAIN, main)].into_iter().chain(others).collect()
         }
     });
-    follow_the_run(desk, tab, tabs);
+    follow_the_run(app, tab, tabs);
     let errors = Callback::new(move |tab| {
-        let problems = desk.recorder.problems.read();
+        let problems = app.recorder.problems.read();
         let is_its = |problem: &&crate::worker::Problem| {
             Tab::File(problem.finding.line.file) == tab && problem.finding.code.severity() == Severity::Error
         };
         if others.read().is_empty() { 0 } else { problems.iter().filter(is_its).count() }
     });
-    let is_imported = Memo::new(move |_| desk.has_import());
+    let is_imported = Memo::new(move |_| app.has_import());
     let hides_notes = RwSignal::new(true);
-    let has_notes = move || desk.notes.with(|notes| !notes.narration.is_empty() || !notes.introduction.is_empty());
+    let has_notes = move || app.notes.with(|notes| !notes.narration.is_empty() || !notes.introduction.is_empty());
     let editor = move |file: Option<FileName>| {
         view! {
             <div class="code" hidden=move || tab.get() != Tab::File(file) || is_imported.get()>
@@ -65,7 +65,7 @@ pub fn ProgramPanel() -> impl IntoView {
         <section class="panel program" aria-label="Source">
             <header class="panel-header" hidden=is_imported>
                 <Tabs label="Form of the program" class="tabs file-tabs" options=tabs value=tab count=errors />
-                <Show when=move || desk.language.get().is_some() && !is_imported.get()>
+                <Show when=move || app.language.get().is_some() && !is_imported.get()>
                     <FilesButton added=Callback::new(move |file| tab.set(Tab::File(Some(file)))) />
                 </Show>
                 <span class="compiling">{move || (compiler::activity() == Activity::Compiling).then_some("Compiling…")}</span>
@@ -87,14 +87,14 @@ pub fn ProgramPanel() -> impl IntoView {
             <Show when=move || is_imported.get() fallback=wgsl>
                 <RecordingPanel />
             </Show>
-            <LibraryView playback=desk.recorder.playback />
+            <LibraryView playback=app.recorder.playback />
         </section>
     }
 }
 
 /// Shows the file that a step or a selection leads to. A new run never takes the user from the file being edited.
-fn follow_the_run(desk: Desk, tab: RwSignal<Tab>, tabs: Memo<Vec<(Tab, String)>>) {
-    let playback = desk.recorder.playback;
+fn follow_the_run(app: AppState, tab: RwSignal<Tab>, tabs: Memo<Vec<(Tab, String)>>) {
+    let playback = app.recorder.playback;
     let show = move |file: Option<Option<FileName>>| {
         if let Some(file) = file.filter(|_| tab.get_untracked() != Tab::Wgsl) {
             tab.set(Tab::File(file));
@@ -108,7 +108,7 @@ fn follow_the_run(desk: Desk, tab: RwSignal<Tab>, tabs: Memo<Vec<(Tab, String)>>
     let selected = Memo::new(move |_| playback.selected_lines.read().first().copied());
     Effect::new(move |_| show(selected.get().map(|line| line.file)));
     Effect::new(move |_| {
-        desk.opened.track();
+        app.opened.track();
         show(Some(None));
     });
     Effect::new(move |_| {

@@ -7,7 +7,7 @@ use crate::model::{Finding, Severity};
 use crate::ui::recorder::{Recorder, Status};
 use crate::ui::stepper::Stepper;
 use crate::ui::widgets::{Maximise, Spoken, Tabs, depend_on};
-use crate::ui::{Desk, Playback, Selection};
+use crate::ui::{AppState, Playback, Selection};
 use leptos::html;
 use leptos::prelude::*;
 
@@ -34,7 +34,7 @@ pub fn findings_to_show(recorder: Recorder) -> usize {
 
 #[component]
 pub fn Results() -> impl IntoView {
-    let recorder = expect_context::<Desk>().recorder;
+    let recorder = expect_context::<AppState>().recorder;
     let tab = RwSignal::new(Tab::Output);
     // Each with its position among the run's findings, or None for a fault in the text.
     let findings = Memo::new(move |_| -> Vec<(Option<usize>, Finding)> {
@@ -146,7 +146,7 @@ fn Output(playback: Playback) -> impl IntoView {
 
 #[component]
 fn FindingRow(index: Option<usize>, finding: Finding) -> impl IntoView {
-    let (playback, stepper) = (expect_context::<Desk>().recorder.playback, expect_context::<Stepper>());
+    let (playback, stepper) = (expect_context::<AppState>().recorder.playback, expect_context::<Stepper>());
     let selection = index.map_or(Selection::Line(finding.line), Selection::Finding);
     let show = move |_| {
         let step = index.and_then(|index| Some(playback.history.read().findings().get(index)?.0));

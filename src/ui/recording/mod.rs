@@ -7,7 +7,7 @@ pub use panel::RecordingPanel;
 pub use what_if::RecordedMemory;
 
 use super::browser::{self, WorkerLine};
-use super::{Desk, Playback, Selection};
+use super::{AppState, Playback, Selection};
 use crate::import::{Candidate, WhatIf};
 use crate::lesson::snapshot as lesson;
 use crate::log::history::{Anchor, Direction, Stride};
@@ -31,13 +31,13 @@ pub struct Imports {
     /// The run whose snapshot the worker holds, by its generation, and whether that is the lesson's.
     held: RwSignal<Option<(u32, bool)>>,
     worker: WorkerLine,
-    desk: Desk,
+    app: AppState,
 }
 
 impl Imports {
-    pub fn new(desk: Desk) -> Imports {
+    pub fn new(app: AppState) -> Imports {
         let (progress, replay, held, worker) = Default::default();
-        let (imports, own) = (Imports { progress, replay, held, worker, desk }, desk.recorder.playback);
+        let (imports, own) = (Imports { progress, replay, held, worker, app }, app.recorder.playback);
         Effect::new(move |_| {
             if !imports.can_replay() && imports.progress.read().is_none() {
                 worker.end();
@@ -66,7 +66,7 @@ impl Imports {
     }
 
     pub fn can_replay(self) -> bool {
-        self.held.get().is_some_and(|(generation, _)| generation == self.desk.recorder.playback.generation.get())
+        self.held.get().is_some_and(|(generation, _)| generation == self.app.recorder.playback.generation.get())
     }
 
     pub fn is_lesson(self) -> bool {
@@ -84,7 +84,7 @@ impl Imports {
     /// What the lesson says at this step, if it is open.
     pub fn lesson_words(self) -> Option<String> {
         let replay = self.is_lesson().then(|| self.replay.history.read())?;
-        Some(self.desk.recorder.playback.with_state(|state| lesson::words(state, &replay)).into())
+        Some(self.app.recorder.playback.with_state(|state| lesson::words(state, &replay)).into())
     }
 
     /// One file of any format, or a series of DPC++'s dumps.
@@ -118,7 +118,7 @@ impl Imports {
             let history = self.history().await?;
             let step = before_first(&history);
             self.show(lesson::TITLE, history, step, true);
-            self.desk.set_address(&format!("?lesson={}", lesson::NAME));
+            self.app.set_address(&format!("?lesson={}", lesson::NAME));
             Ok(())
         });
     }
@@ -140,7 +140,7 @@ impl Imports {
         if self.progress.read_untracked().is_none() {
             self.progress.set(Some(words.into()));
             spawn_local(async move {
-                self.desk.complaint.set(task.await.err());
+                self.app.complaint.set(task.await.err());
                 self.progress.set(None);
             });
         }
@@ -167,8 +167,8 @@ impl Imports {
 
     fn show(self, name: &str, history: History, step: Step, is_lesson: bool) {
         let is_snapshot = history.source() == Source::MemorySnapshot;
-        self.desk.show_import(name, history, step);
-        let generation = self.desk.recorder.playback.generation.get_untracked();
+        self.app.show_import(name, history, step);
+        let generation = self.app.recorder.playback.generation.get_untracked();
         self.held.set(is_snapshot.then_some((generation, is_lesson)));
     }
 }

@@ -4,7 +4,7 @@ use super::Imports;
 use super::what_if::WhatIfForm;
 use crate::lesson::snapshot as lesson;
 use crate::log::Source;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::stepper::Stepper;
 use crate::ui::widgets::Spoken;
 use crate::view::overview::{Section, Share, overview};
@@ -12,8 +12,8 @@ use leptos::prelude::*;
 
 #[component]
 pub fn RecordingPanel() -> impl IntoView {
-    let (desk, imports) = (expect_context::<Desk>(), expect_context::<Imports>());
-    let playback = desk.recorder.playback;
+    let (app, imports) = (expect_context::<AppState>(), expect_context::<Imports>());
+    let playback = app.recorder.playback;
     let contents = move || {
         playback.generation.track();
         let history = playback.history.read_untracked();
@@ -36,9 +36,9 @@ pub fn RecordingPanel() -> impl IntoView {
     };
     let leave = move |_| {
         if imports.is_lesson() {
-            desk.set_address("");
+            app.set_address("");
         }
-        desk.leave_import();
+        app.leave_import();
     };
     view! {
         <div class="imported" role="group" aria-label="Imported file" tabindex="0">
@@ -51,7 +51,7 @@ pub fn RecordingPanel() -> impl IntoView {
 
 #[component]
 fn SectionView(section: Section) -> impl IntoView {
-    let (playback, stepper) = (expect_context::<Desk>().recorder.playback, expect_context::<Stepper>());
+    let (playback, stepper) = (expect_context::<AppState>().recorder.playback, expect_context::<Stepper>());
     let Section { heading, text, shares, step } = section;
     let row = move |Share { label, figure, fraction, leads_to }| {
         let (share, label) = (format!("--share: {fraction:.4}"), label.without_terms());
@@ -83,7 +83,7 @@ fn SectionView(section: Section) -> impl IntoView {
 /// The lesson's Python, with the line that made the latest request marked.
 #[component]
 fn Script() -> impl IntoView {
-    let playback = expect_context::<Desk>().recorder.playback;
+    let playback = expect_context::<AppState>().recorder.playback;
     let current = Memo::new(move |_| playback.with_state(lesson::current_line));
     let line = move |(index, text): (usize, &'static str)| {
         view! { <code class:is-current=move || current.get() == Some(index)>{text}</code> }

@@ -9,7 +9,7 @@ use crate::model::Bytes;
 use crate::ui::memory::MemoryCards;
 use crate::ui::shell::{Pane, Panes};
 use crate::ui::stepper::Stepper;
-use crate::ui::{Desk, Playback};
+use crate::ui::{AppState, Playback};
 use leptos::prelude::*;
 
 /// One of each kind, to try with a click and then to edit.
@@ -17,7 +17,7 @@ const SUGGESTIONS: [&str; 3] = [WhatIf::USUAL_CURE, "max_split_size_mb:128", "ro
 
 #[component]
 pub fn WhatIfForm() -> impl IntoView {
-    let (desk, imports) = (expect_context::<Desk>(), expect_context::<Imports>());
+    let (app, imports) = (expect_context::<AppState>(), expect_context::<Imports>());
     let (conf, panes) = (RwSignal::new(WhatIf::USUAL_CURE.to_owned()), expect_context::<Panes>());
     let capacity = RwSignal::new(if untrack(|| imports.is_lesson()) {
         Bytes(lesson::CAPACITY).to_string()
@@ -31,7 +31,7 @@ pub fn WhatIfForm() -> impl IntoView {
                 imports.compare(WhatIf { allocator_conf: Some(conf.get_untracked()), capacity });
                 panes.show(Pane::Memory);
             }
-            Err(_) => desk.complaint.set(Some(format!("The capacity cannot be “{size}”. Give a size such as 24 GiB."))),
+            Err(_) => app.complaint.set(Some(format!("The capacity cannot be “{size}”. Give a size such as 24 GiB."))),
         }
     };
     let submit = move |event: leptos::ev::SubmitEvent| {

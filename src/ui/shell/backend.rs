@@ -1,7 +1,7 @@
 //! Says where kernels really run, and lets the user choose.
 
 use crate::backend::BackendKind;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::browser::{self, Preference};
 use crate::ui::widgets::Menu;
 use crate::worker::BackendStatus;
@@ -9,12 +9,12 @@ use leptos::prelude::*;
 
 #[component]
 pub fn BackendBadge() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let status = desk.recorder.backend;
+    let app = expect_context::<AppState>();
+    let status = app.recorder.backend;
     let open = RwSignal::new(false);
     let is_webgpu = Memo::new(move |_| status.get() == Some(BackendStatus::WebGpu));
     let is_dry = Memo::new(move |_| status.get() == Some(BackendStatus::Dry));
-    let is_cpp = Memo::new(move |_| desk.language.get().is_some());
+    let is_cpp = Memo::new(move |_| app.language.get().is_some());
     let adapter = LocalResource::new(move || {
         let is_wanted = is_webgpu.get();
         async move { if is_wanted { browser::adapter_name().await.as_string() } else { None } }
@@ -31,10 +31,10 @@ pub fn BackendBadge() -> impl IntoView {
     let choice = move |kind: BackendKind, name: &'static str, hint: &'static str| {
         let choose = move |_| {
             if is_cpp.get() {
-                desk.is_dry.set(kind == BackendKind::Dry);
+                app.is_dry.set(kind == BackendKind::Dry);
             } else {
                 Preference::Backend.set(&kind.to_string());
-                desk.backend.set(kind);
+                app.backend.set(kind);
             }
             open.set(false);
         };

@@ -3,7 +3,7 @@
 use super::look::{Form, Look};
 use crate::log::Step;
 use crate::log::history::{Direction, Stride};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::stepper::{SPEEDS, Stepper};
 use leptos::ev;
 use leptos::prelude::*;
@@ -38,7 +38,7 @@ pub const KEYS: [(&[&str], &str); 19] = [
 
 const TYPING: &str = "input:not([type=range], [type=checkbox], [type=radio]), textarea, select, [contenteditable=true]";
 
-pub fn listen(desk: Desk, stepper: Stepper, look: Look, help: RwSignal<bool>) {
+pub fn listen(app: AppState, stepper: Stepper, look: Look, help: RwSignal<bool>) {
     window_event_listener(ev::keydown, move |event: KeyboardEvent| {
         use Direction::{Back, Forward};
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
@@ -47,11 +47,11 @@ pub fn listen(desk: Desk, stepper: Stepper, look: Look, help: RwSignal<bool>) {
         let shifted = if event.shift_key() { Back } else { Forward };
         match key.as_str() {
             _ if event.default_prevented() || event.alt_key() || is_in("dialog") => return,
-            "s" if with_control && !desk.has_import() => desk.download(),
-            "enter" if with_control => desk.run_again(),
+            "s" if with_control && !app.has_import() => app.download(),
+            "enter" if with_control => app.run_again(),
             _ if with_control => return,
             "pagedown" if look.form.get_untracked() == Form::Presenting && stepper.is_at_end() => {
-                untrack(|| desk.next_lesson()).inspect(|next| desk.open_lesson(next));
+                untrack(|| app.next_lesson()).inspect(|next| app.open_lesson(next));
             }
             "pagedown" => stepper.step(Forward),
             "pageup" => stepper.step(Back),
@@ -75,7 +75,7 @@ pub fn listen(desk: Desk, stepper: Stepper, look: Look, help: RwSignal<bool>) {
             "p" => look.toggle_presenting(),
             "t" => look.toggle_theme(),
             "?" => help.set(true),
-            "escape" => return desk.recorder.playback.selection.set(None),
+            "escape" => return app.recorder.playback.selection.set(None),
             _ => return,
         }
         event.prevent_default();

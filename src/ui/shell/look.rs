@@ -10,7 +10,7 @@ const PHONE: &str = "(width < 820px), (height < 480px)";
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Form {
-    Desk,
+    AppState,
     /// Large type, with the code beside one panel.
     Presenting,
     /// One panel at a time.
@@ -38,7 +38,7 @@ impl Look {
         let form = Memo::new(move |_| match (is_phone.get(), is_presenting.get()) {
             (true, _) => Form::Phone,
             (_, true) => Form::Presenting,
-            _ => Form::Desk,
+            _ => Form::AppState,
         });
         let look = Look { is_dark, form, is_presenting };
         Effect::new(move |_| {

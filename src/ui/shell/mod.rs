@@ -4,12 +4,12 @@ mod backend;
 mod help;
 mod keys;
 mod look;
+mod main_panels;
 mod more;
 mod notices;
 mod panes;
 mod policies;
 mod shortcuts;
-mod stage;
 mod top_bar;
 
 pub use panes::{Pane, Panes};
@@ -21,7 +21,7 @@ use super::recording::Imports;
 use super::stepper::Stepper;
 use super::strip::{Strip, Voice};
 use super::teaching::{Comparison, Guide, Tour, Welcome};
-use super::{Desk, browser};
+use super::{AppState, browser};
 use leptos::prelude::*;
 
 pub fn mount() {
@@ -35,40 +35,40 @@ pub fn mount() {
 
 #[component]
 fn App() -> impl IntoView {
-    let desk = Desk::new(browser::query("embed").is_some());
-    let (stepper, look, tour) = (Stepper::new(desk.recorder), look::Look::new(), Tour::default());
+    let app = AppState::new(browser::query("embed").is_some());
+    let (stepper, look, tour) = (Stepper::new(app.recorder), look::Look::new(), Tour::default());
     let help = RwSignal::new(false);
-    provide_context(desk);
-    provide_context(Imports::new(desk));
+    provide_context(app);
+    provide_context(Imports::new(app));
     provide_context(stepper);
     provide_context(exchange::Exporter::default());
     provide_context(tour);
     provide_context(look);
-    provide_context(Panes::new(desk, look));
-    let guide = Guide::new(desk, stepper);
+    provide_context(Panes::new(app, look));
+    let guide = Guide::new(app, stepper);
     provide_context(guide);
-    provide_context(Welcome::new(desk, guide));
-    provide_context(Voice::new(desk, stepper, guide));
-    provide_context(Comparison::new(desk));
-    keys::listen(desk, stepper, look, help);
-    exchange::open_address(desk);
-    if !desk.is_embedded {
+    provide_context(Welcome::new(app, guide));
+    provide_context(Voice::new(app, stepper, guide));
+    provide_context(Comparison::new(app));
+    keys::listen(app, stepper, look, help);
+    exchange::open_address(app);
+    if !app.is_embedded {
         // Keeping the files can wait until the first run is on screen.
         Effect::new(move |kept: Option<Option<()>>| {
             kept.flatten()
-                .or_else(|| (*desk.recorder.status.read() != Status::Recording).then(browser::keep_for_offline))
+                .or_else(|| (*app.recorder.status.read() != Status::Recording).then(browser::keep_for_offline))
         });
     }
     Effect::new(move |_| {
-        let title = desk.title().map(|title| format!("{title} · Dagscope"));
+        let title = app.title().map(|title| format!("{title} · Dagscope"));
         document().set_title(title.as_deref().unwrap_or("Dagscope"));
     });
     view! {
         <div
             class="app"
-            class:is-embedded=desk.is_embedded
-            data-status=move || desk.recorder.status.read().to_string()
-            aria-busy=move || desk.has_changed().to_string()
+            class:is-embedded=app.is_embedded
+            data-status=move || app.recorder.status.read().to_string()
+            aria-busy=move || app.has_changed().to_string()
             data-tour=move || tour.subject()
         >
             <top_bar::TopBar help />
@@ -76,7 +76,7 @@ fn App() -> impl IntoView {
                 <notices::Notices />
                 <shortcuts::Shortcuts />
                 <div class="workspace">
-                    <stage::Stage />
+                    <main_panels::MainPanels />
                     <Strip />
                 </div>
             </main>

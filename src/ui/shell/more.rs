@@ -4,7 +4,7 @@ use super::look::Look;
 use super::panes::Panes;
 use super::policies::Policies;
 use crate::import::WhatIf;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::exchange::ExportList;
 use crate::ui::machine::MachineDialog;
 use crate::ui::recording::Imports;
@@ -22,7 +22,7 @@ enum Page {
 
 #[component]
 pub fn MoreMenu(help: RwSignal<bool>) -> impl IntoView {
-    let (desk, look) = (expect_context::<Desk>(), expect_context::<Look>());
+    let (app, look) = (expect_context::<AppState>(), expect_context::<Look>());
     let (comparison, panes) = (expect_context::<Comparison>(), expect_context::<Panes>());
     let (open, page, devices) = (RwSignal::new(false), RwSignal::new(Page::List), RwSignal::new(false));
     Effect::new(move |_| page.maybe_update(|page| !open.get() && std::mem::replace(page, Page::List) != Page::List));
@@ -42,14 +42,14 @@ pub fn MoreMenu(help: RwSignal<bool>) -> impl IntoView {
         act();
     };
     let list = move || {
-        let has_program = !desk.has_import();
+        let has_program = !app.has_import();
         let comparing = if comparison.is_on.get() || imports.is_comparing() { "Stop comparing" } else { "Compare" };
         let theme = if look.is_dark.get() { "Light theme" } else { "Dark theme" };
         view! {
             <Item name="Policies" hint="Cleanup, allocator and schedule" is_on=has_program on:click=move |_| page.set(Page::Policies) />
             <Item name=comparing hint="Two runs side by side" is_on=has_program || imports.can_replay() on:click=move |_| closing(&compare) />
             <Item name="Edit devices" hint="Their number, memory and targets" is_on=has_program on:click=move |_| closing(&|| devices.set(true)) />
-            <Item name="Export" hint="Pictures, a trace or the whole run" is_on=!desk.is_embedded on:click=move |_| page.set(Page::Export) />
+            <Item name="Export" hint="Pictures, a trace or the whole run" is_on=!app.is_embedded on:click=move |_| page.set(Page::Export) />
             <Item name=theme on:click=move |_| closing(&|| look.toggle_theme()) />
             <Item name="Help" hint="The manual, the keys and the glossary" on:click=move |_| closing(&|| help.set(true)) />
         }
@@ -61,7 +61,7 @@ pub fn MoreMenu(help: RwSignal<bool>) -> impl IntoView {
     };
     // A policy that is set here beats the program's own, which must not go unseen.
     let overridden = move || {
-        let overrides = Some(desk.overrides.get()).filter(|_| !desk.has_import())?;
+        let overrides = Some(app.overrides.get()).filter(|_| !app.has_import())?;
         let (name, value) = overrides.iter().next()?;
         let others = if overrides.len() > 1 { format!(" +{}", overrides.len() - 1) } else { String::new() };
         let show = move |_| {

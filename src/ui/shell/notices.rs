@@ -4,16 +4,16 @@ use crate::analysis::Sentence;
 use crate::backend::BackendKind;
 use crate::model::Code;
 use crate::share::Overrides;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::recorder::{PAUSE_AFTER, Status};
 use crate::ui::widgets::{Glyph, IconButton, Spoken};
 use leptos::prelude::*;
 
 #[component]
 pub fn Notices() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let recorder = desk.recorder;
-    let run = move |label: &str| action(label, move || desk.run_again());
+    let app = expect_context::<AppState>();
+    let recorder = app.recorder;
+    let run = move |label: &str| action(label, move || app.run_again());
     let about_run = move || match recorder.status.get() {
         Status::Held => {
             Some(notice("This draft's last run crashed or never ended, so it has not been run.", run("Run it")))
@@ -40,23 +40,23 @@ pub fn Notices() -> impl IntoView {
         recorder.playback.history.read().findings().iter().any(|(_, found)| found.code == Code::DeviceLost)
     });
     let about_device = move || {
-        let use_cpu = action("Run on the CPU", move || desk.backend.set(BackendKind::Cpu));
+        let use_cpu = action("Run on the CPU", move || app.backend.set(BackendKind::Cpu));
         let words = "WebGPU lost its device, so the run ended early.";
         is_device_lost.get().then(|| notice(words, (use_cpu, run("Try WebGPU again"))))
     };
-    let failure = Memo::new(move |_| desk.drafts.failure.get());
+    let failure = Memo::new(move |_| app.drafts.failure.get());
     let about_saving = move || {
-        failure.get().map(|why| notice(why.to_string(), action("Download the program", move || desk.download())))
+        failure.get().map(|why| notice(why.to_string(), action("Download the program", move || app.download())))
     };
     let complaint = move || {
         let dismiss =
-            view! { <IconButton glyph=Glyph::Close label="Dismiss" on:click=move |_| desk.complaint.set(None) /> };
-        desk.complaint.get().map(|complaint| notice(complaint, dismiss))
+            view! { <IconButton glyph=Glyph::Close label="Dismiss" on:click=move |_| app.complaint.set(None) /> };
+        app.complaint.get().map(|complaint| notice(complaint, dismiss))
     };
     let about_policy = move || {
-        let (number, name, value) = overruled_line(&desk.text.read(), &desk.overrides.read())?;
+        let (number, name, value) = overruled_line(&app.text.read(), &app.overrides.read())?;
         let words = format!("`{name}` is `{value}`, as chosen under Policies. That wins over line {number}.");
-        Some(notice(words, action(format!("Use line {number}"), move || drop(desk.overrides.write().remove(&name)))))
+        Some(notice(words, action(format!("Use line {number}"), move || drop(app.overrides.write().remove(&name)))))
     };
     (complaint, about_saving, about_run, about_device, about_policy)
 }

@@ -2,7 +2,7 @@
 
 use super::look::{Form, Look};
 use crate::lesson::Sight;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::view::graph::GraphKind;
 use leptos::prelude::*;
 
@@ -29,27 +29,27 @@ pub struct Panes {
 }
 
 impl Panes {
-    pub fn new(desk: Desk, look: Look) -> Panes {
-        let source = Memo::new(move |_| desk.recorder.playback.history.read().source());
+    pub fn new(app: AppState, look: Look) -> Panes {
+        let source = Memo::new(move |_| app.recorder.playback.history.read().source());
         let offered = Memo::new(move |_| {
             let code = (look.form.get() == Form::Phone).then_some(Pane::Code);
             let has_commands = source.get().knows_commands();
             let views = [Pane::Graph, Pane::Timeline, Pane::Launch, Pane::Trace].into_iter().filter(|_| has_commands);
-            let memory = (look.form.get() != Form::Desk || !has_commands).then_some(Pane::Memory);
+            let memory = (look.form.get() != Form::AppState || !has_commands).then_some(Pane::Memory);
             code.into_iter().chain(views).chain(memory).collect::<Vec<_>>()
         });
         let (upper, lower) = (RwSignal::new(Pane::Graph), RwSignal::new(Pane::Timeline));
         let panes = Panes { upper, lower, graph: RwSignal::default(), offered, wants_two: RwSignal::new(false), look };
 
         let sights = Memo::new(move |_| match source.get() {
-            source if source.knows_lines() => desk.notes.read().shows.clone(),
+            source if source.knows_lines() => app.notes.read().shows.clone(),
             source if source.knows_times() => vec![Sight::Timeline, Sight::Program],
             _ => vec![Sight::Runtime],
         });
-        let is_cpp = Memo::new(move |_| crate::cpp::is_cpp(&desk.text.read()));
+        let is_cpp = Memo::new(move |_| crate::cpp::is_cpp(&app.text.read()));
         Effect::new(move |_| {
             // A `.dag` program is there to show the runtime at work.
-            desk.opened.track();
+            app.opened.track();
             panes.graph.set(if is_cpp.get() { GraphKind::Program } else { GraphKind::Runtime });
             panes.open_with(&sights.get());
         });

@@ -6,7 +6,7 @@ use crate::model::{AllocatorKind, CleanupPolicy, Coherence, Locking, MIB, Settin
 use crate::share::Overrides;
 use crate::ui::teaching::{SchedulerSwitch, SeedSearch};
 use crate::ui::widgets::Spoken;
-use crate::ui::{Desk, Playback};
+use crate::ui::{AppState, Playback};
 use leptos::prelude::*;
 use strum::VariantNames;
 
@@ -50,9 +50,9 @@ pub fn policy_differences(settings: &Settings, other: &Settings) -> Vec<String> 
 
 #[component]
 pub fn Policies() -> impl IntoView {
-    let desk = expect_context::<Desk>();
+    let app = expect_context::<AppState>();
     view! {
-        <PolicyForm overrides=desk.overrides playback=desk.recorder.playback />
+        <PolicyForm overrides=app.overrides playback=app.recorder.playback />
         <SeedSearch />
         <SchedulerSwitch />
     }

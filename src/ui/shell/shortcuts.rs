@@ -3,7 +3,7 @@
 use super::notices::{action, notice};
 use crate::cpp::{self, Size};
 use crate::model::{Code, FileName};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::compiler::{self, Activity};
 use crate::ui::recorder::Status;
 use leptos::prelude::*;
@@ -14,8 +14,8 @@ const SIZES_OFFERED: usize = 2;
 
 #[component]
 pub fn Shortcuts() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let recorder = desk.recorder;
+    let app = expect_context::<AppState>();
+    let recorder = app.recorder;
     let is_slow = RwSignal::new(false);
     Effect::new(move |waiting: Option<Option<TimeoutHandle>>| {
         waiting.flatten().inspect(|waiting| waiting.clear());
@@ -31,7 +31,7 @@ pub fn Shortcuts() -> impl IntoView {
             || recorder.playback.history.read().findings().iter().any(|(_, found)| found.code == Code::Limit);
         *recorder.status.read() == Status::Done && has_limit()
     });
-    let is_cpp = Memo::new(move |_| desk.language.get().is_some());
+    let is_cpp = Memo::new(move |_| app.language.get().is_some());
     move || {
         let words = match () {
             () if !is_cpp.get() => return None,
@@ -41,30 +41,29 @@ pub fn Shortcuts() -> impl IntoView {
             () if is_over_limit.get() => "This program met one of Dagscope's limits.",
             () => return None,
         };
-        let smaller: Vec<_> =
-            untrack(|| sizes(desk)).into_iter().map(|(file, size)| shrink(desk, file, size)).collect();
-        let dry = (is_slow.get() && !desk.is_dry.get()).then(|| action("Run it dry", move || desk.is_dry.set(true)));
+        let smaller: Vec<_> = untrack(|| sizes(app)).into_iter().map(|(file, size)| shrink(app, file, size)).collect();
+        let dry = (is_slow.get() && !app.is_dry.get()).then(|| action("Run it dry", move || app.is_dry.set(true)));
         let about_dry = if dry.is_some() { " A dry run keeps its graph and times, but not its values." } else { "" };
         (dry.is_some() || !smaller.is_empty()).then(|| notice(format!("{words}{about_dry}"), (smaller, dry)))
     }
 }
 
 /// The largest constants of all the files.
-fn sizes(desk: Desk) -> Vec<(Option<FileName>, Size)> {
-    let others: Vec<_> = desk.others.read().iter().map(|file| Some(FileName::new(&file.name))).collect();
-    let of_file = |file| cpp::sizes(&desk.text_of(file)).into_iter().map(move |size| (file, size));
+fn sizes(app: AppState) -> Vec<(Option<FileName>, Size)> {
+    let others: Vec<_> = app.others.read().iter().map(|file| Some(FileName::new(&file.name))).collect();
+    let of_file = |file| cpp::sizes(&app.text_of(file)).into_iter().map(move |size| (file, size));
     let mut sizes: Vec<_> = [None].into_iter().chain(others).flat_map(of_file).collect();
     sizes.sort_by_key(|(_, size)| std::cmp::Reverse(size.value));
     sizes.truncate(SIZES_OFFERED);
     sizes
 }
 
-fn shrink(desk: Desk, file: Option<FileName>, size: Size) -> AnyView {
+fn shrink(app: AppState, file: Option<FileName>, size: Size) -> AnyView {
     action(format!("Set {} to {}", size.name, size.smaller()), move || {
         // The text may have been edited since the offer was made.
-        let text = desk.text_of(file);
+        let text = app.text_of(file);
         if let Some(size) = cpp::sizes(&text).into_iter().find(|found| found.name == size.name) {
-            desk.edit(file, size.shrink(&text), 0);
+            app.edit(file, size.shrink(&text), 0);
         }
     })
 }

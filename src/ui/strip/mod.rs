@@ -5,7 +5,7 @@ mod why;
 
 pub use voice::Voice;
 
-use super::Desk;
+use super::AppState;
 use super::shell::Panes;
 use super::stepper::Stepper;
 use super::teaching::{Exercise, Guide, NextLesson, Tour, TourCard, Welcome, WelcomeCard};
@@ -46,7 +46,7 @@ pub fn Strip() -> impl IntoView {
 #[component]
 fn Explanation() -> impl IntoView {
     let (guide, voice, stepper) = (expect_context::<Guide>(), expect_context::<Voice>(), expect_context::<Stepper>());
-    let playback = expect_context::<Desk>().recorder.playback;
+    let playback = expect_context::<AppState>().recorder.playback;
     let asks_why = RwSignal::new(false);
     let words = move || {
         playback.generation.track();
@@ -80,7 +80,7 @@ fn Explanation() -> impl IntoView {
 #[component]
 fn Replay() -> impl IntoView {
     let (voice, stepper, panes) = (expect_context::<Voice>(), expect_context::<Stepper>(), expect_context::<Panes>());
-    let playback = expect_context::<Desk>().recorder.playback;
+    let playback = expect_context::<AppState>().recorder.playback;
     let skipped_walk = Memo::new(move |_| {
         let cleanup =
             playback.with_state(|state| state.latest_cleanup()).filter(|_| panes.graph.get() == GraphKind::Runtime)?;

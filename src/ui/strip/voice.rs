@@ -5,7 +5,7 @@ use crate::lesson::quoted_names;
 use crate::log::Step;
 use crate::log::history::Direction;
 use crate::model::CommandId;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::recorder::Status;
 use crate::ui::stepper::Stepper;
 use crate::ui::teaching::Guide;
@@ -23,8 +23,8 @@ pub struct Voice {
 }
 
 impl Voice {
-    pub fn new(desk: Desk, stepper: Stepper, guide: Guide) -> Voice {
-        let (recorder, playback) = (desk.recorder, desk.recorder.playback);
+    pub fn new(app: AppState, stepper: Stepper, guide: Guide) -> Voice {
+        let (recorder, playback) = (app.recorder, app.recorder.playback);
         let since = Memo::new(move |_| {
             playback
                 .with_state(|state| state.history().stop(state.step(), stepper.latest_stride.get(), Direction::Back))

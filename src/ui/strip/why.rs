@@ -2,7 +2,7 @@
 
 use super::Voice;
 use crate::analysis::account;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::teaching::Guide;
 use crate::ui::widgets::{Prose, Spoken};
 use leptos::prelude::*;
@@ -10,7 +10,7 @@ use leptos::prelude::*;
 #[component]
 pub fn Reasons() -> impl IntoView {
     let (guide, voice) = (expect_context::<Guide>(), expect_context::<Voice>());
-    let playback = expect_context::<Desk>().recorder.playback;
+    let playback = expect_context::<AppState>().recorder.playback;
     let reasons = move || {
         let sentence = voice.sentence.get();
         let mut reasons = playback.with_state(|state| account(state, voice.since.get()));

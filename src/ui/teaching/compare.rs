@@ -10,7 +10,7 @@ use crate::ui::graph::GraphPanel;
 use crate::ui::recorder::{Recorder, Status};
 use crate::ui::shell::{Panes, PolicyForm, policy_differences};
 use crate::ui::widgets::{Glyph, Icon, Menu, Twin};
-use crate::ui::{Desk, Playback};
+use crate::ui::{AppState, Playback};
 use leptos::context::Provider;
 use leptos::prelude::*;
 
@@ -44,7 +44,7 @@ fn peak_bytes(history: &History) -> Option<u64> {
 
 #[component]
 pub fn CompareView() -> impl IntoView {
-    let (own, comparison) = (expect_context::<Desk>().recorder, expect_context::<Comparison>());
+    let (own, comparison) = (expect_context::<AppState>().recorder, expect_context::<Comparison>());
     let rival = comparison.rival;
     let figure = move |&Figure { name, read, show }: &Figure| {
         let (a, b) = (Memo::new(move |_| read(own.playback)), Memo::new(move |_| read(rival.playback)));
@@ -128,19 +128,19 @@ fn Side(name: &'static str, recorder: Recorder, other: Playback, children: Child
 
 #[component]
 fn RivalSource() -> impl IntoView {
-    let (desk, comparison) = (expect_context::<Desk>(), expect_context::<Comparison>());
+    let (app, comparison) = (expect_context::<AppState>(), expect_context::<Comparison>());
     let mut sources = vec![
         ("The same as A, following its edits".to_owned(), None),
-        ("A as it is now, kept while you edit".to_owned(), Some(desk.draft())),
+        ("A as it is now, kept while you edit".to_owned(), Some(app.draft())),
     ];
     sources.extend(
-        untrack(|| desk.lesson()).map(|lesson| {
-            ("The unedited lesson".into(), Some(Draft::of(lesson.text_in(desk.language.get_untracked()))))
+        untrack(|| app.lesson()).map(|lesson| {
+            ("The unedited lesson".into(), Some(Draft::of(lesson.text_in(app.language.get_untracked()))))
         }),
     );
-    sources.extend(own_drafts(desk).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft))));
-    let language = desk.language.get_untracked();
-    sources.extend(untrack(|| desk.answer.lessons()).map(|lesson| {
+    sources.extend(own_drafts(app).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft))));
+    let language = app.language.get_untracked();
+    sources.extend(untrack(|| app.answer.lessons()).map(|lesson| {
         (
             format!("Lesson {}: {}", lesson.number, lesson.summary_in(language).0),
             Some(Draft::of(lesson.text_in(language))),

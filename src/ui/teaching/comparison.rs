@@ -3,7 +3,7 @@
 use crate::log::{History, Step};
 use crate::model::CleanupPolicy;
 use crate::share::{Draft, Overrides};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::recorder::{Recorder, Status};
 use crate::worker::Job;
 use leptos::prelude::*;
@@ -15,19 +15,19 @@ pub struct Comparison {
     pub overrides: RwSignal<Overrides>,
     /// The rival's program, unless it is whatever the user's is.
     pub program: RwSignal<Option<Draft>>,
-    desk: Desk,
+    app: AppState,
 }
 
 impl Comparison {
-    pub fn new(desk: Desk) -> Self {
+    pub fn new(app: AppState) -> Self {
         let comparison = Comparison {
             is_on: RwSignal::new(false),
             rival: Recorder::default(),
             overrides: RwSignal::default(),
             program: RwSignal::new(None),
-            desk,
+            app,
         };
-        let (own, rival) = (desk.recorder.playback, comparison.rival);
+        let (own, rival) = (app.recorder.playback, comparison.rival);
         let job = Memo::new(move |_| {
             own.generation.track();
             let job = own.job().filter(|_| comparison.is_on.get())?;
@@ -47,11 +47,11 @@ impl Comparison {
             }
         });
         Effect::new(move |_| {
-            desk.opened.track();
+            app.opened.track();
             comparison.program.set(None);
         });
         Effect::new(move |_| {
-            if desk.has_import() {
+            if app.has_import() {
                 comparison.is_on.set(false);
             }
         });
@@ -60,11 +60,11 @@ impl Comparison {
 
     /// It opens on the show piece: the same program with and without cleanup.
     pub fn toggle(self) {
-        let cleanup = match self.desk.recorder.playback.history.read_untracked().settings().cleanup {
+        let cleanup = match self.app.recorder.playback.history.read_untracked().settings().cleanup {
             CleanupPolicy::None => CleanupPolicy::Wait,
             _ => CleanupPolicy::None,
         };
-        let mut overrides = self.desk.overrides.get_untracked();
+        let mut overrides = self.app.overrides.get_untracked();
         overrides.insert("cleanup".into(), cleanup.to_string());
         self.overrides.set(overrides);
         self.is_on.update(|on| *on = !*on);
@@ -75,7 +75,7 @@ impl Comparison {
         if !self.is_on.get() {
             return Vec::new();
         }
-        let (own, rival) = (self.desk.recorder.playback.history.read(), self.rival.playback.history.read());
+        let (own, rival) = (self.app.recorder.playback.history.read(), self.rival.playback.history.read());
         let points = rival.live_curve(columns).points.into_iter();
         points.filter_map(|(step, count)| Some((own.locate(rival.anchor(step))?, count))).collect()
     }

@@ -5,7 +5,7 @@ use super::versions::language_name;
 use crate::cpp::Language;
 use crate::lesson::{Lesson, Track, lessons, new_program, snapshot};
 use crate::share::Draft;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::exchange::{Picker, pick};
 use crate::ui::recording::Imports;
 use crate::ui::widgets::{Dialog, Glyph, Icon, IconButton};
@@ -14,25 +14,25 @@ use strum::IntoEnumIterator;
 
 #[component]
 pub fn Gallery() -> impl IntoView {
-    let desk = expect_context::<Desk>();
+    let app = expect_context::<AppState>();
     let (open, imports) = (RwSignal::new(false), expect_context::<Imports>());
-    let kind = move || match desk.lesson() {
+    let kind = move || match app.lesson() {
         Some(lesson) => format!("Lesson {}", lesson.number),
         None if imports.is_lesson() => "Lesson".into(),
-        None if desk.has_import() => "Imported".into(),
+        None if app.has_import() => "Imported".into(),
         None => "Draft".into(),
     };
-    let title = move || desk.title().unwrap_or("Untitled".into());
-    let closing = move |act: fn(Desk)| {
+    let title = move || app.title().unwrap_or("Untitled".into());
+    let closing = move |act: fn(AppState)| {
         move |_| {
             open.set(false);
-            act(desk);
+            act(app);
         }
     };
     let start = move |language| {
         let begin = move |_| {
             open.set(false);
-            desk.open(Draft::of(&new_program(language)));
+            app.open(Draft::of(&new_program(language)));
         };
         let name = language_name(language);
         let label = format!("New program in {name}");
@@ -59,7 +59,7 @@ pub fn Gallery() -> impl IntoView {
             <div class="row">
                 <button class="button" on:click=closing(|_| pick(Picker::Files))>"Open a file"</button>
                 <button class="button" on:click=closing(|_| pick(Picker::Folder))>"Open a folder"</button>
-                <button class="button" hidden=move || desk.has_import() on:click=closing(Desk::download)>"Save as a file"</button>
+                <button class="button" hidden=move || app.has_import() on:click=closing(AppState::download)>"Save as a file"</button>
                 <span class="hint">"Or drop a program, its folder, a saved run, a PyTorch snapshot or trace, or graph dumps anywhere on the page."</span>
             </div>
             <DraftList open />
@@ -79,10 +79,10 @@ pub fn Gallery() -> impl IntoView {
 
 #[component]
 fn LessonList(open: RwSignal<bool>) -> impl IntoView {
-    let (desk, search) = (expect_context::<Desk>(), RwSignal::new(String::new()));
+    let (app, search) = (expect_context::<AppState>(), RwSignal::new(String::new()));
     // The course is in C++, so it opens in the reader's API, or else in the first that a topic has.
     let language_of = move |lesson: &Lesson| {
-        let wanted = desk.language.get_untracked();
+        let wanted = app.language.get_untracked();
         let has_it = wanted.is_some() && lesson.versions.iter().any(|version| version.language == wanted);
         if has_it { wanted } else { lesson.versions[0].language }
     };
@@ -90,9 +90,9 @@ fn LessonList(open: RwSignal<bool>) -> impl IntoView {
         let language = language_of(lesson);
         let choose = move |_| {
             open.set(false);
-            desk.open_lesson_in(lesson, language);
+            app.open_lesson_in(lesson, language);
         };
-        let is_open = desk.lesson().is_some_and(|open| std::ptr::eq(open, lesson));
+        let is_open = app.lesson().is_some_and(|open| std::ptr::eq(open, lesson));
         let (title, point, is_exercise) = lesson.summary_in(language);
         let languages: Vec<String> = lesson.versions.iter().map(|version| language_name(version.language)).collect();
         view! {
@@ -118,7 +118,7 @@ fn LessonList(open: RwSignal<bool>) -> impl IntoView {
             wanted.split_whitespace().all(has)
         };
         let own =
-            desk.answer.course.get().map(|course| (&*course.title, course.lessons.iter().filter(is_found).collect()));
+            app.answer.course.get().map(|course| (&*course.title, course.lessons.iter().filter(is_found).collect()));
         let bundled = Track::iter()
             .map(|track| (track.title(), lessons().iter().filter(|it| it.track == track).filter(is_found).collect()));
         let sections: Vec<(&str, Vec<&Lesson>)> =
@@ -137,27 +137,27 @@ fn LessonList(open: RwSignal<bool>) -> impl IntoView {
 }
 
 /// The drafts that hold something of the user's own, the latest first.
-pub fn own_drafts(desk: Desk) -> Vec<(String, Draft)> {
-    let mut drafts = desk.drafts.list();
+pub fn own_drafts(app: AppState) -> Vec<(String, Draft)> {
+    let mut drafts = app.drafts.list();
     drafts.retain(|(_, draft)| !Lesson::is_bundled(&draft.text));
     drafts
 }
 
 #[component]
 fn DraftList(open: RwSignal<bool>) -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let drafts = RwSignal::new(own_drafts(desk));
+    let app = expect_context::<AppState>();
+    let drafts = RwSignal::new(own_drafts(app));
     let doomed = RwSignal::new(None::<String>);
     let entry = move |(id, draft): (String, Draft)| {
-        let is_open = id == desk.drafts.open_id();
+        let is_open = id == app.drafts.open_id();
         let id = StoredValue::new(id);
         let reopen = move |_| {
             open.set(false);
-            desk.reopen(&id.get_value());
+            app.reopen(&id.get_value());
         };
         let delete = move |_| {
-            desk.drafts.delete(&id.get_value());
-            drafts.set(own_drafts(desk));
+            app.drafts.delete(&id.get_value());
+            drafts.set(own_drafts(app));
         };
         let ask = move || view! { <IconButton glyph=Glyph::Trash label="Delete draft" on:click=move |_| doomed.set(Some(id.get_value())) /> };
         let saved =

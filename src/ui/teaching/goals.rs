@@ -4,35 +4,35 @@ use super::progress::mark_open_lesson_done;
 use crate::lesson::{Goal, Grade, Outcome, Question};
 use crate::ui::browser::WorkerLine;
 use crate::ui::widgets::{Glyph, Icon, Prose};
-use crate::ui::{Desk, compiler};
+use crate::ui::{AppState, compiler};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 #[component]
 pub fn Goals() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let original = original_outcome(desk);
+    let app = expect_context::<AppState>();
+    let original = original_outcome(app);
     let grades = Memo::new(move |_| -> Vec<(String, Option<Grade>)> {
-        let (outcome, original) = (desk.recorder.outcome.read(), original.read());
+        let (outcome, original) = (app.recorder.outcome.read(), original.read());
         let grade = |goal: &Goal| match (outcome.as_ref()?, original.as_ref()) {
             (_, None) if goal.needs_original() => None,
             (outcome, original) => Some(goal.grade(outcome, original.and_then(Option::as_ref))),
         };
-        desk.answer.notes.read().goals.iter().map(|goal| (goal.to_string().replace('`', ""), grade(goal))).collect()
+        app.answer.notes.read().goals.iter().map(|goal| (goal.to_string().replace('`', ""), grade(goal))).collect()
     });
     let is_solved = move || grades.read().iter().all(|(_, grade)| grade.as_ref().is_some_and(|grade| grade.met));
     // A goal such as "No race" would answer the lesson's questions, so they come first.
     let is_due = Memo::new(move |_| {
-        let is_ahead = |question: &Question| question.settled > desk.recorder.playback.cursor.get();
-        let is_untouched = *desk.text.read() == *desk.answer.exercise.read() && desk.overrides.read().is_empty();
-        let is_asking = desk.recorder.questions.read().iter().any(is_ahead) || desk.recorder.outcome.read().is_none();
-        let has_questions = !desk.answer.notes.read().predictions.is_empty();
-        !(grades.read().is_empty() || desk.has_import() || is_untouched && has_questions && is_asking)
+        let is_ahead = |question: &Question| question.settled > app.recorder.playback.cursor.get();
+        let is_untouched = *app.text.read() == *app.answer.exercise.read() && app.overrides.read().is_empty();
+        let is_asking = app.recorder.questions.read().iter().any(is_ahead) || app.recorder.outcome.read().is_none();
+        let has_questions = !app.answer.notes.read().predictions.is_empty();
+        !(grades.read().is_empty() || app.has_import() || is_untouched && has_questions && is_asking)
     });
     Effect::new(move |_| {
         if is_due.get() && is_solved() {
-            mark_open_lesson_done(desk);
+            mark_open_lesson_done(app);
         }
     });
     let goal = |(words, grade): (String, Option<Grade>)| {
@@ -67,12 +67,12 @@ pub fn Goals() -> impl IntoView {
 
 #[component]
 fn Hints() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let (hints, shown) = (Memo::new(move |_| desk.answer.notes.read().hints.clone()), RwSignal::new(0));
+    let app = expect_context::<AppState>();
+    let (hints, shown) = (Memo::new(move |_| app.answer.notes.read().hints.clone()), RwSignal::new(0));
     Effect::watch(move || hints.track(), move |(), _, _| shown.set(0), false);
     let words = move || {
         let text = hints.read()[..shown.get().min(hints.read().len())].join(" ");
-        view! { <Prose text playback=desk.recorder.playback /> }
+        view! { <Prose text playback=app.recorder.playback /> }
     };
     view! {
         <p class="explanation hints" hidden=move || hints.read().is_empty()>
@@ -87,16 +87,16 @@ fn Hints() -> impl IntoView {
 /// Tells an author why a change to the goals has no effect.
 #[component]
 fn EditedGoals() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let is_edited = move || desk.notes.read().goals != desk.answer.notes.read().goals;
+    let app = expect_context::<AppState>();
+    let is_edited = move || app.notes.read().goals != app.answer.notes.read().goals;
     let adopt = move |_| {
-        desk.answer.original.set(None);
-        desk.run_again();
+        app.answer.original.set(None);
+        app.run_again();
     };
     view! {
         <p class="explanation hints" hidden=move || !is_edited()>
             "The goals come from the exercise, not from your text. "
-            <Show when=move || desk.lesson().is_none() fallback=|| "To write an exercise of your own, change its title.">
+            <Show when=move || app.lesson().is_none() fallback=|| "To write an exercise of your own, change its title.">
                 <button class="link-button" on:click=adopt>"I am its author: use my text’s goals"</button>
             </Show>
         </p>
@@ -104,16 +104,16 @@ fn EditedGoals() -> impl IntoView {
 }
 
 /// The run of the exercise as it was set: None while that is under way, and then None inside if there is none.
-fn original_outcome(desk: Desk) -> RwSignal<Option<Option<Outcome>>> {
+fn original_outcome(app: AppState) -> RwSignal<Option<Option<Outcome>>> {
     let outcome = RwSignal::new(None);
     let worker = WorkerLine::default();
     on_cleanup(move || worker.end());
     let job = Memo::new(move |_| {
-        desk.answer.notes.read().goals.iter().any(Goal::needs_original).then(|| Job {
-            text: desk.answer.exercise.get(),
-            file_name: desk.file_name.get(),
-            others: desk.opened.read().others.clone(),
-            backend: desk.backend.get(),
+        app.answer.notes.read().goals.iter().any(Goal::needs_original).then(|| Job {
+            text: app.answer.exercise.get(),
+            file_name: app.file_name.get(),
+            others: app.opened.read().others.clone(),
+            backend: app.backend.get(),
             ..Job::default()
         })
     });

@@ -7,7 +7,7 @@ use super::scheduler::Scheduler;
 use crate::lesson::Notes;
 use crate::log::State;
 use crate::log::history::{Anchor, Direction, Stride};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::recorder::Status;
 use crate::ui::recording::Imports;
 use crate::ui::stepper::Stepper;
@@ -32,8 +32,8 @@ fn finished_line(state: State) -> Option<u32> {
 }
 
 impl Guide {
-    pub fn new(desk: Desk, stepper: Stepper) -> Guide {
-        let (recorder, playback) = (desk.recorder, desk.recorder.playback);
+    pub fn new(app: AppState, stepper: Stepper) -> Guide {
+        let (recorder, playback) = (app.recorder, app.recorder.playback);
         let notes = Memo::new(move |_| Notes::parse(&playback.source.read()));
         let is_lesson = Memo::new(move |_| notes.read().is_lesson());
         let opening = Memo::new(move |_| playback.history.read().locate(notes.read().opening()));
@@ -65,7 +65,7 @@ impl Guide {
 /// The questions that are open at this step, and the goals.
 #[component]
 pub fn Exercise() -> impl IntoView {
-    let recorder = expect_context::<Desk>().recorder;
+    let recorder = expect_context::<AppState>().recorder;
     let questions = move || {
         let (cursor, generation) = (recorder.playback.cursor.get(), recorder.playback.generation.get());
         let open =
@@ -83,19 +83,19 @@ pub fn Exercise() -> impl IntoView {
 
 #[component]
 pub fn NextLesson() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let playback = desk.recorder.playback;
+    let app = expect_context::<AppState>();
+    let playback = app.recorder.playback;
     let last_statement = Memo::new(move |_| playback.history.read().locate(Anchor::LastStatement));
     let is_over = Memo::new(move |_| last_statement.get().is_some_and(|last| playback.cursor.get() >= last));
     Effect::new(move |_| {
-        if is_over.get() && desk.answer.notes.read_untracked().goals.is_empty() {
-            mark_open_lesson_done(desk);
+        if is_over.get() && app.answer.notes.read_untracked().goals.is_empty() {
+            mark_open_lesson_done(app);
         }
     });
     move || {
-        let next = desk.next_lesson().filter(|_| is_over.get())?;
+        let next = app.next_lesson().filter(|_| is_over.get())?;
         Some(
-            view! { <button class="pill-button is-inviting" title=next.title() on:click=move |_| desk.open_lesson(next)>"Next lesson"</button> },
+            view! { <button class="pill-button is-inviting" title=next.title() on:click=move |_| app.open_lesson(next)>"Next lesson"</button> },
         )
     }
 }

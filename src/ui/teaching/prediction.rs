@@ -1,14 +1,14 @@
 //! A question about the next statement. The run itself gives the answer.
 
 use crate::lesson::{Answer, Choice, Question};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::widgets::{Glyph, Icon, Prose};
 use leptos::prelude::*;
 
 #[component]
 pub fn Prediction(question: Question) -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let playback = desk.recorder.playback;
+    let app = expect_context::<AppState>();
+    let playback = app.recorder.playback;
     let Question { line, asked, settled, prompt, answer, explanation } = question;
     let (picked, typed) = (RwSignal::new(Vec::<usize>::new()), RwSignal::new(String::new()));
     let has_guessed = RwSignal::new(false);
@@ -18,10 +18,10 @@ pub fn Prediction(question: Question) -> impl IntoView {
     let check = move || {
         has_guessed.set(true);
         // Lines shift in an edited text, and a second guess follows the answer.
-        if desk.text.read_untracked() == desk.answer.exercise.get_untracked() {
+        if app.text.read_untracked() == app.answer.exercise.get_untracked() {
             let guess = judge.read_value().spell(&picked.read_untracked(), &typed.read_untracked());
-            desk.answer.predictions.write().entry(line).or_insert(guess);
-            desk.drafts.save_soon(move || desk.draft());
+            app.answer.predictions.write().entry(line).or_insert(guess);
+            app.drafts.save_soon(move || app.draft());
         }
         playback.seek(settled);
     };

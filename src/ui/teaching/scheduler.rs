@@ -3,32 +3,32 @@
 use crate::analysis::{Words, say};
 use crate::log::history::Anchor;
 use crate::log::{Contender, Event};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::widgets::Spoken;
 use leptos::prelude::*;
 
 const SETTING: &str = "choices";
 
 /// Keeps the picks before this one, and runs on to the next.
-fn pick(desk: Desk, number: u32, position: usize) {
-    let mut picks: Vec<u32> = desk.recorder.playback.history.with_untracked(|history| {
+fn pick(app: AppState, number: u32, position: usize) {
+    let mut picks: Vec<u32> = app.recorder.playback.history.with_untracked(|history| {
         let earlier = history.choices().take(number as usize).filter_map(|step| history.event(step));
         earlier.filter_map(|event| if let Event::Chose { chosen, .. } = event { Some(chosen) } else { None }).collect()
     });
     picks.push(position as u32);
-    desk.overrides.write().insert(SETTING.into(), format!("{picks:?}"));
-    desk.run_to(Anchor::Choice(picks.len()));
+    app.overrides.write().insert(SETTING.into(), format!("{picks:?}"));
+    app.run_to(Anchor::Choice(picks.len()));
 }
 
-fn start_over(desk: Desk) {
-    desk.overrides.write().insert(SETTING.into(), "[]".into());
-    desk.run_to(Anchor::Choice(0));
+fn start_over(app: AppState) {
+    app.overrides.write().insert(SETTING.into(), "[]".into());
+    app.run_to(Anchor::Choice(0));
 }
 
 #[component]
 pub fn Scheduler() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let playback = desk.recorder.playback;
+    let app = expect_context::<AppState>();
+    let playback = app.recorder.playback;
     let next = Memo::new(move |_| match playback.with_state(|state| state.history().event(state.step() + 1))? {
         Event::Chose { number, offered, .. } => Some((number, offered)),
         _ => None,
@@ -48,9 +48,9 @@ pub fn Scheduler() -> impl IntoView {
                 }
             }
         });
-        view! { <button class="choice" on:click=move |_| pick(desk, number, position)><span><Spoken sentence /></span></button> }
+        view! { <button class="choice" on:click=move |_| pick(app, number, position)><span><Spoken sentence /></span></button> }
     };
-    let has_picked = move || desk.overrides.read().get(SETTING).is_some_and(|picks| picks.contains(char::is_numeric));
+    let has_picked = move || app.overrides.read().get(SETTING).is_some_and(|picks| picks.contains(char::is_numeric));
     view! {
         <Show when=move || next.read().is_some() || has_picked()>
             <div class="prediction" role="group" aria-label="Scheduler">
@@ -58,7 +58,7 @@ pub fn Scheduler() -> impl IntoView {
                     <strong>"What goes next?"</strong>
                     {offered.into_iter().enumerate().map(|(position, it)| offer(number, position, it)).collect_view()}
                 })}
-                <button class="button" hidden=move || !has_picked() on:click=move |_| start_over(desk)>"Choose again from the start"</button>
+                <button class="button" hidden=move || !has_picked() on:click=move |_| start_over(app)>"Choose again from the start"</button>
             </div>
         </Show>
     }
@@ -67,13 +67,13 @@ pub fn Scheduler() -> impl IntoView {
 /// Hands the order of any program to the user, or back to the cost model.
 #[component]
 pub fn SchedulerSwitch() -> impl IntoView {
-    let desk = expect_context::<Desk>();
-    let is_on = move || desk.recorder.playback.history.read().settings().choices.is_some();
+    let app = expect_context::<AppState>();
+    let is_on = move || app.recorder.playback.history.read().settings().choices.is_some();
     let toggle = move |_| {
         if is_on() {
-            desk.overrides.write().insert(SETTING.into(), "none".into());
+            app.overrides.write().insert(SETTING.into(), "none".into());
         } else {
-            start_over(desk);
+            start_over(app);
         }
     };
     view! {

@@ -2,7 +2,7 @@
 
 use crate::lesson::Outcome;
 use crate::ui::browser::WorkerLine;
-use crate::ui::{Desk, compiler};
+use crate::ui::{AppState, compiler};
 use crate::worker::{Job, Request};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -19,15 +19,15 @@ enum Search {
 
 #[component]
 pub fn SeedSearch() -> impl IntoView {
-    let desk = expect_context::<Desk>();
+    let app = expect_context::<AppState>();
     let (search, next_seed) = (RwSignal::new(Search::Idle), StoredValue::new(1));
     let worker = WorkerLine::default();
     on_cleanup(move || worker.end());
     // A verdict holds for one program under one set of policies.
     let searched = Memo::new(move |_| {
-        let mut policies = desk.overrides.get();
+        let mut policies = app.overrides.get();
         policies.remove("schedule");
-        (desk.text.get(), desk.others.get(), policies)
+        (app.text.get(), app.others.get(), policies)
     });
     let forget = move |(): &(), _: Option<&()>, _| {
         worker.end();
@@ -40,7 +40,7 @@ pub fn SeedSearch() -> impl IntoView {
         if is_searching() {
             return worker.end();
         }
-        let (job, began_with) = (desk.job(), searched.get_untracked());
+        let (job, began_with) = (app.job(), searched.get_untracked());
         spawn_local(async move {
             let ending = try_seeds(job, worker, search, next_seed).await;
             if searched.try_get_untracked() == Some(began_with) {
@@ -56,7 +56,7 @@ pub fn SeedSearch() -> impl IntoView {
     };
     let adopt = move || {
         let Search::Found { seed, .. } = search.get() else { return None };
-        let adopt = move |_| drop(desk.overrides.write().insert("schedule".into(), seed.to_string()));
+        let adopt = move |_| drop(app.overrides.write().insert("schedule".into(), seed.to_string()));
         Some(view! { <button class="button is-primary" on:click=adopt>{format!("Use seed {seed}")}</button> })
     };
     view! {

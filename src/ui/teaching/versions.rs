@@ -1,7 +1,7 @@
 //! Switches a lesson between the languages that it is written in.
 
 use crate::lesson::Version;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use leptos::prelude::*;
 
 pub fn language_name(language: Option<crate::cpp::Language>) -> String {
@@ -10,14 +10,14 @@ pub fn language_name(language: Option<crate::cpp::Language>) -> String {
 
 #[component]
 pub fn LanguageSwitch() -> impl IntoView {
-    let desk = expect_context::<Desk>();
+    let app = expect_context::<AppState>();
     move || {
-        let lesson = desk.lesson().filter(|lesson| lesson.versions.len() > 1)?;
+        let lesson = app.lesson().filter(|lesson| lesson.versions.len() > 1)?;
         let button = move |&Version { language, .. }: &Version| {
-            let is_open = move || desk.language.get() == language;
+            let is_open = move || app.language.get() == language;
             let choose = move |_| {
                 if !is_open() {
-                    desk.open_lesson_in(lesson, language);
+                    app.open_lesson_in(lesson, language);
                 }
             };
             view! { <button aria-pressed=move || is_open().to_string() on:click=choose>{language_name(language)}</button> }

@@ -3,7 +3,7 @@
 use super::Guide;
 use crate::cpp::Language;
 use crate::lesson::{Lesson, opening_lesson};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::browser::{self, Preference};
 use crate::ui::exchange::{Picker, pick};
 use leptos::prelude::*;
@@ -16,26 +16,26 @@ pub struct Welcome {
 }
 
 impl Welcome {
-    pub fn new(desk: Desk, guide: Guide) -> Welcome {
-        let is_first_visit = !desk.is_embedded && Preference::TourSeen.get().is_none();
+    pub fn new(app: AppState, guide: Guide) -> Welcome {
+        let is_first_visit = !app.is_embedded && Preference::TourSeen.get().is_none();
         if is_first_visit {
             Preference::TourSeen.set("true");
         }
         let is_sent_here = browser::query("lesson").is_some() || location_hash().is_some_and(|link| !link.is_empty());
         let is_wanted = RwSignal::new(is_first_visit && !is_sent_here);
         let is_untouched =
-            move || guide.is_at_opening.get() && *desk.text.read() == opening_lesson().text && !desk.has_import();
+            move || guide.is_at_opening.get() && *app.text.read() == opening_lesson().text && !app.has_import();
         Welcome { is_due: Memo::new(move |_| is_wanted.get() && is_untouched()), is_wanted }
     }
 }
 
 #[component]
 pub fn WelcomeCard() -> impl IntoView {
-    let (desk, welcome) = (expect_context::<Desk>(), expect_context::<Welcome>());
+    let (app, welcome) = (expect_context::<AppState>(), expect_context::<Welcome>());
     let way = move |words: &'static str, name: &'static str, language: Option<Language>| {
         let enter = move |_| {
             welcome.is_wanted.set(false);
-            Lesson::named(name).inspect(|lesson| desk.open_lesson_in(lesson, language)).ok();
+            Lesson::named(name).inspect(|lesson| app.open_lesson_in(lesson, language)).ok();
         };
         view! { <button class="pill-button is-inviting" on:click=enter>{words}</button> }
     };

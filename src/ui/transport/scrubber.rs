@@ -2,7 +2,7 @@
 
 use crate::analysis::count;
 use crate::log::Step;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::recorder::Status;
 use crate::ui::stepper::Stepper;
 use crate::ui::teaching::Comparison;
@@ -38,7 +38,7 @@ impl Extent {
 
 #[component]
 pub fn Scrubber() -> impl IntoView {
-    let (recorder, stepper) = (expect_context::<Desk>().recorder, expect_context::<Stepper>());
+    let (recorder, stepper) = (expect_context::<AppState>().recorder, expect_context::<Stepper>());
     let (playback, comparison) = (recorder.playback, expect_context::<Comparison>());
     let extent =
         Memo::new(move |_| playback.history.with(|log| Extent { first: log.first_step(), last: log.last_step() }));

@@ -2,7 +2,7 @@
 
 use crate::log::history::Direction::{self, Back, Forward};
 use crate::log::history::Stride;
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::stepper::{SPEEDS, Stepper};
 use crate::ui::widgets::{Glyph, Icon, IconButton, Menu, Segmented};
 use leptos::prelude::*;
@@ -12,7 +12,7 @@ const STRIDES: [(Stride, &str); 3] =
 
 #[component]
 pub fn Strides() -> impl IntoView {
-    let (playback, stepper) = (expect_context::<Desk>().recorder.playback, expect_context::<Stepper>());
+    let (playback, stepper) = (expect_context::<AppState>().recorder.playback, expect_context::<Stepper>());
     let stride =
         move || STRIDES.iter().find(|(stride, _)| *stride == stepper.stride.get()).map(|(_, name)| name.to_lowercase());
     let speed = move || format!("{}×", SPEEDS[stepper.speed.get()]);

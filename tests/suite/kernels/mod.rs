@@ -9,7 +9,7 @@ mod storage;
 mod translation;
 
 use dagscope::backend::{
-    AnyBackend, Argument, Backend, BackendKind, Fault, Heap, Launch, Outcome, Span, StorageId, Work,
+    AnyBackend, Argument, Backend, BackendKind, Fault, Heap, Launch, Span, StorageId, Work, WorkResults,
 };
 use dagscope::kernel::Module;
 use dagscope::model::{CommandId, Diagnostic, Target};
@@ -35,7 +35,7 @@ fn both() -> [AnyBackend; 2] {
     [BackendKind::Cpu, BackendKind::WebGpu].map(open)
 }
 
-fn perform(backend: &mut AnyBackend, work: impl IntoIterator<Item = Work>) -> Outcome {
+fn perform(backend: &mut AnyBackend, work: impl IntoIterator<Item = Work>) -> WorkResults {
     work.into_iter().for_each(|work| backend.submit(work));
     pollster::block_on(backend.settle())
 }
@@ -101,7 +101,7 @@ impl Trial {
     }
 
     /// Reads every storage after the launch.
-    fn run(&self, backend: &mut AnyBackend) -> Outcome {
+    fn run(&self, backend: &mut AnyBackend) -> WorkResults {
         backend.reset();
         let spans = (0..).zip(&self.storages).map(|(storage, words)| span(storage, 0, words.len() as u32));
         let set_up = spans.clone().zip(&self.storages).flat_map(|(Span { storage, len, .. }, words)| {

@@ -2,7 +2,7 @@
 
 use super::look::{Form, Look};
 use super::panes::{Pane, Panes};
-use crate::ui::Desk;
+use crate::ui::AppState;
 use crate::ui::graph::GraphPanel;
 use crate::ui::inspector::Inspector;
 use crate::ui::launch::{LaunchFigures, LaunchPanel};
@@ -17,8 +17,8 @@ use crate::ui::widgets::{Glyph, IconButton, Maximise, Side, Splitter, Tabs};
 use leptos::prelude::*;
 
 #[component]
-pub fn Stage() -> impl IntoView {
-    let playback = expect_context::<Desk>().recorder.playback;
+pub fn MainPanels() -> impl IntoView {
+    let playback = expect_context::<AppState>().recorder.playback;
     let (panes, look, is_comparing) =
         (expect_context::<Panes>(), expect_context::<Look>(), expect_context::<Comparison>().is_on);
     let has_memory = Memo::new(move |_| !panes.offered.read().contains(&Pane::Memory) && !is_comparing.get());
@@ -60,7 +60,7 @@ pub fn Stage() -> impl IntoView {
 
 #[component]
 fn PaneView(pane: RwSignal<Pane>, label: &'static str) -> impl IntoView {
-    let playback = expect_context::<Desk>().recorder.playback;
+    let playback = expect_context::<AppState>().recorder.playback;
     let (panes, is_comparing) = (expect_context::<Panes>(), expect_context::<Comparison>().is_on);
     let named = expect_context::<Voice>().named;
     let tabs = Signal::derive(move || {

@@ -20,7 +20,7 @@ use std::time::Duration;
 const TYPING_REST: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
-pub struct Desk {
+pub struct AppState {
     /// The editor follows this, undoably.
     pub text: RwSignal<String>,
     /// The file that the text came from, and is saved as.
@@ -51,14 +51,14 @@ pub struct Desk {
     settled: RwSignal<Job>,
 }
 
-impl Desk {
+impl AppState {
     pub fn new(is_embedded: bool) -> Self {
         let text = RwSignal::new(String::new());
         let (file_name, others) = (RwSignal::new(None::<String>), RwSignal::new(Vec::new()));
         let program = move || Program::in_editor(file_name.read().as_deref(), &text.read(), &others.read());
         let remembered = Preference::Backend.get().and_then(|name| name.parse().ok());
         let notes = Memo::new(move |_| Notes::parse(&text.read()));
-        let desk = Desk {
+        let app = AppState {
             text,
             file_name,
             others,
@@ -77,14 +77,14 @@ impl Desk {
             edited_line: StoredValue::new(0),
             settled: RwSignal::default(),
         };
-        desk.follow_changes();
-        desk.drafts.watch(move || desk.draft(), desk.recorder.status);
+        app.follow_changes();
+        app.drafts.watch(move || app.draft(), app.recorder.status);
         window_event_listener(ev::beforeunload, move |event| {
-            if desk.unsaved_edit().is_some() {
+            if app.unsaved_edit().is_some() {
                 event.prevent_default();
             }
         });
-        desk
+        app
     }
 
     /// Saves the draft, and says why if an edit could not be saved.
@@ -108,7 +108,7 @@ impl Desk {
         self.import.read().is_some()
     }
 
-    /// Shows imported files. The program stays as it is, and nothing acts on it until [`Desk::leave_import`].
+    /// Shows imported files. The program stays as it is, and nothing acts on it until [`AppState::leave_import`].
     pub fn show_import(self, name: &str, history: History, step: Step) {
         self.import.set(Some(name.into()));
         self.recorder.show(history, None, step, Status::Done);

@@ -28,16 +28,16 @@ pub enum SaveError {
 }
 
 #[derive(Debug)]
-pub struct Shelf<S> {
+pub struct SavedDrafts<S> {
     store: S,
     id: String,
     /// What this tab last read or wrote under `id`.
     seen: Option<String>,
 }
 
-impl<S: Store> Shelf<S> {
+impl<S: Store> SavedDrafts<S> {
     pub fn new(store: S) -> Self {
-        Shelf { id: store.fresh_id(), store, seen: None }
+        SavedDrafts { id: store.fresh_id(), store, seen: None }
     }
 
     /// The id of this tab's draft. A save may change it.
@@ -147,15 +147,15 @@ mod tests {
         }
     }
 
-    fn tab_with<'a>(browser: &'a Browser, text: &str) -> Shelf<&'a Browser> {
-        let mut tab = Shelf::new(browser);
+    fn tab_with<'a>(browser: &'a Browser, text: &str) -> SavedDrafts<&'a Browser> {
+        let mut tab = SavedDrafts::new(browser);
         tab.begin(&Draft::of(text));
         tab.save(&Draft::of(text)).unwrap();
         tab
     }
 
-    fn texts(shelf: &Shelf<&Browser>) -> Vec<String> {
-        shelf.list().into_iter().map(|(_, draft)| draft.text).collect()
+    fn texts(saved_drafts: &SavedDrafts<&Browser>) -> Vec<String> {
+        saved_drafts.list().into_iter().map(|(_, draft)| draft.text).collect()
     }
 
     #[test]
