@@ -65,10 +65,22 @@ impl Thread {
         let mut ways = self.steps.ways.borrow_mut();
         if *self.steps.statement.borrow() != lines || ways.contains(&way) {
             ways.clear();
+            self.enter_calls(&lines);
             self.host.statement(self.host.site(), lines.len() as u32 - 1);
             self.steps.statement.replace(lines);
         }
         ways.insert(way);
+    }
+
+    /// Gives a step to each call that leads to this statement and did not lead to the last, outermost first.
+    fn enter_calls(&self, lines: &[Line]) {
+        let (site, before) = (self.host.site(), self.steps.statement.borrow());
+        let shared = lines.iter().rev().zip(before.iter().rev()).take_while(|(now, then)| now == then).count();
+        for (depth, position) in (1..lines.len()).rev().enumerate().skip(shared) {
+            let call = Site { line: lines[position], library_line: None, caller: lines.get(position + 1).copied() };
+            self.host.statement(call, depth as u32);
+        }
+        self.host.set_site(site);
     }
 
     /// Settling makes a computation touch its memory anew, so a thread that only computes does so ever more rarely.

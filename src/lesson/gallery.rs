@@ -29,7 +29,7 @@ impl Track {
 pub struct Lesson {
     pub name: &'static str,
     pub track: Track,
-    /// Counts from 1 through both tracks.
+    /// Counts from 1 in each track.
     pub number: usize,
     /// Of the version that opens unless another is asked for: `.dag` if there is one.
     pub text: &'static str,
@@ -74,8 +74,8 @@ pub fn lessons() -> &'static [Lesson] {
     static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
         let mut files: Vec<_> = FILES.files().collect();
         files.sort_by_key(|file| file.path());
-        let read = |(files, number)| read(files, number).expect("a lesson is UTF-8 and named TRACK-NN-NAME.EXTENSION");
-        files.chunk_by(|one, next| one.path().file_stem() == next.path().file_stem()).zip(1..).map(read).collect()
+        let read = |files| read(files).expect("a lesson is UTF-8 and named TRACK-NN-NAME.EXTENSION");
+        files.chunk_by(|one, next| one.path().file_stem() == next.path().file_stem()).map(read).collect()
     });
     &LESSONS
 }
@@ -85,11 +85,11 @@ pub fn opening_lesson() -> &'static Lesson {
     Lesson::named("two-gpus").expect("it is bundled")
 }
 
-fn read(files: &[&'static include_dir::File], number: usize) -> Option<Lesson> {
+fn read(files: &[&'static include_dir::File]) -> Option<Lesson> {
     let (track, rest) = files[0].path().file_stem()?.to_str()?.split_once('-')?;
-    let (_, name) = rest.split_once('-')?;
+    let (number, name) = rest.split_once('-')?;
     let version = |file: &&'static include_dir::File| Some((file.path().extension()?.to_str()?, file.contents_utf8()?));
-    Lesson::of(name, track.parse().ok()?, number, &files.iter().map(version).collect::<Option<Vec<_>>>()?)
+    Lesson::of(name, track.parse().ok()?, number.parse().ok()?, &files.iter().map(version).collect::<Option<Vec<_>>>()?)
 }
 
 impl Lesson {

@@ -87,7 +87,9 @@ fn check_versions(language: Language) {
         let mistake = MISTAKES_IN_CPP.iter().find(|(name, _)| *name == lesson.name);
         let mistake = mistake.map_or("", |(_, codes)| codes[usize::from(language == Language::Sycl)]);
         let is_sound = notes.errors.is_empty() && unspoken.is_empty() && quiz.unreached().next().is_none();
-        if errors.concat() != mistake || (mistake.is_empty() && faults > 0) || !is_sound {
+        // The lesson on errors makes a call fail, which is only a warning.
+        let may_warn = !mistake.is_empty() || lesson.name == "deferred-errors";
+        if errors.concat() != mistake || (faults > 0 && !may_warn) || !is_sound {
             wrong.push(format!("{}: {errors:?}, {faults} faults, {unspoken:?}, {:?}", lesson.name, notes.errors));
         }
     }

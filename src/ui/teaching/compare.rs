@@ -141,10 +141,7 @@ fn RivalSource() -> impl IntoView {
     sources.extend(own_drafts(app).into_iter().map(|(_, draft)| (format!("Draft: {}", draft.title()), Some(draft))));
     let language = app.language.get_untracked();
     sources.extend(untrack(|| app.answer.lessons()).map(|lesson| {
-        (
-            format!("Lesson {}: {}", lesson.number, lesson.summary_in(language).0),
-            Some(Draft::of(lesson.text_in(language))),
-        )
+        (format!("Lesson: {}", lesson.summary_in(language).0), Some(Draft::of(lesson.text_in(language))))
     }));
     let current = comparison.program.get_untracked();
     let is_current = |(_, draft): &(String, Option<Draft>)| {

@@ -77,7 +77,7 @@ pub fn SchedulerSwitch() -> impl IntoView {
         }
     };
     view! {
-        <div class="row seed-search">
+        <div class="row scheduler-switch">
             <button class="button" aria-pressed=move || is_on().to_string() on:click=toggle>"Be the scheduler"</button>
             <p class="hint">"You pick what goes next, wherever several commands or threads could."</p>
         </div>

@@ -45,10 +45,14 @@ fn a_step_is_a_statement_that_calls_the_runtime_or_ends_a_line() {
         Event::Printed { text, .. } => Some(text.clone()),
         _ => None,
     };
+    let calling = ["line 8 at depth 0 from 0"];
     let waiting = ["line 3 at depth 1 from 8", "cudaDeviceSynchronize"];
     let printing = ["line 10 at depth 0 from 0", "4950 in all", "on one line"];
     let counting = ["line 11 at depth 0 from 0", "0", "line 11 at depth 0 from 0", "1"];
-    assert_eq!(Vec::from_iter(log.iter().filter_map(word)), [&waiting[..], &waiting, &printing, &counting].concat());
+    assert_eq!(
+        Vec::from_iter(log.iter().filter_map(word)),
+        [&calling[..], &waiting, &waiting, &printing, &counting].concat()
+    );
     assert!(log == log_of(STEPS), "a second run has another log");
 }
 
