@@ -19,6 +19,7 @@ int main() {
   cudaStream_t a, b;
   cudaMalloc(&count, sizeof(int));
   cudaStreamCreate(&a);
+  //@ start
   cudaStreamCreate(&b);
   slow<<<1, 1, 0, a>>>();
   /// This names no stream, so it waits for the kernel in `a`.

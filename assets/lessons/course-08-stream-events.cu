@@ -22,6 +22,7 @@ int main() {
   cudaMalloc(&d_x, sizeof(float));
   cudaStreamCreate(&loader);
   cudaStreamCreate(&worker);
+  //@ start
   cudaEventCreate(&ready);
   *h_x = 3;
   cudaMemcpyAsync(d_x, h_x, sizeof(float),
