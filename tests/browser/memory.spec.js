@@ -49,10 +49,10 @@ free(p)`);
   await app.stepTo("malloc_device");
   await app.stepBy("Event");
   while (!(await app.sentence.textContent()).startsWith("Chunk 2")) await app.stepForward();
-  await expect(app.memory.locator(".filling")).toHaveText("B chunk 2");
-  await expect(app.memory.locator(".draining")).toHaveText("A chunk 1");
+  await expect(app.memory.locator(".filling")).toHaveText("B #2");
+  await expect(app.memory.locator(".draining")).toHaveText("A #1");
   await app.stepForward();
-  await expect(app.memory.locator(".filling")).toHaveText("A chunk 3");
+  await expect(app.memory.locator(".filling")).toHaveText("A #3");
   await expect(app.graph.locator(".node.running")).toContainText("chunk 3 of 4");
 });
 

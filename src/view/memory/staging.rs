@@ -37,7 +37,7 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     }
     for (buffer, name) in [(0, "A"), (1, "B")] {
         let y = band.top + 14.0 + 34.0 * buffer as f64;
-        let rect = Rect::around(point(band.centre().x, y), (destination.left - source.right - 48.0).min(130.0), 28.0);
+        let rect = Rect::around(point(band.centre().x, y), (destination.left - source.right - 32.0).min(130.0), 28.0);
         let filling = entering.filter(|chunk| chunk % 2 == buffer);
         let draining = entering.and_then(|chunk| chunk.checked_sub(1)).filter(|chunk| chunk % 2 == buffer);
         let (class, pen, ink) = match (filling, draining) {
@@ -45,10 +45,10 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
             (_, Some(_)) => ("draining", Pen::fill(paint.tint()).outlined(paint, 1.3), paint),
             _ => ("idle", Pen::line(Paint::Outline, 1.2).dotted(), Paint::Muted),
         };
-        let contents = filling.or(draining).map_or("empty".into(), |chunk| format!("chunk {}", chunk + 1));
+        let contents = filling.or(draining).map_or(String::new(), |chunk| format!(" #{}", chunk + 1));
         sheet.svg.group(Group { class: format!("staging {class}"), ..Group::default() }, |svg| {
             svg.rect(rect, 6.0, pen);
-            let text = Text::new(13.0).bold(name, ink).plain(format!(" {contents}"), ink);
+            let text = Text::new(13.0).bold(name, ink).plain(contents, ink);
             svg.text(rect.centre(), Anchor::Middle, &text.squeezed(rect.width() - 6.0, 12.0));
             for (is_busy, from, to) in
                 [(filling.is_some(), source.right, rect.left), (draining.is_some(), rect.right, destination.left)]
