@@ -74,10 +74,10 @@ fn the_staging_buffers_alternate() {
     let history = history("let p = malloc_device(gpu0, f32, 65_536)\nqueue(gpu0).copy(p, array(f32, 65_536)).wait()");
     let at_chunk = |wanted| after(&history, |event| matches!(event, Event::Chunk { index, .. } if *index == wanted));
     let buffers = |chunk| [drawn(at_chunk(chunk), "filling"), drawn(at_chunk(chunk), "draining")].concat();
-    assert_eq!(buffers(0), ["A chunk 1"]);
-    assert_eq!(buffers(1), ["B chunk 2", "A chunk 1"]);
-    assert_eq!(buffers(2), ["A chunk 3", "B chunk 2"]);
-    assert_eq!(drawn(history.at(history.last_step()), "idle"), ["A empty", "B empty"]);
+    assert_eq!(buffers(0), ["A #1"]);
+    assert_eq!(buffers(1), ["B #2", "A #1"]);
+    assert_eq!(buffers(2), ["A #3", "B #2"]);
+    assert_eq!(drawn(history.at(history.last_step()), "idle"), ["A", "B"]);
 }
 
 #[test]
