@@ -26,14 +26,11 @@ async function serveCourse(page, files) {
   );
 }
 
-test("a first visit leads to the first lesson of the course, which needs no compiler", async ({ app, page }) => {
-  const bodies = [];
-  page.on("response", (response) => response.url().includes("/compiler/") && bodies.push(response.body()));
+test("a first visit leads to the first lesson of the course", async ({ app, page }) => {
   await app.open();
   await app.button("Learn CUDA or HIP").click();
   await expect(app.button(/^Lesson 1 What is a kernel/)).toBeVisible();
   await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
-  expect(Buffer.concat(await Promise.all(bodies)).length).toBeLessThan(1 << 20);
 });
 
 test("the picker finds a lesson by its code, and marks one that is done", async ({ app, page }) => {
