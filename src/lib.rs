@@ -50,6 +50,8 @@ pub mod lesson;
 #[doc(hidden)]
 pub mod log;
 #[doc(hidden)]
+pub mod managers;
+#[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
 pub mod report;

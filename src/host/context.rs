@@ -47,7 +47,7 @@ impl Context {
             let destroyed = match dropped.resource {
                 Resource::Buffer(buffer) => self.host.destroy(&buffer).await,
                 Resource::Workspace(workspace) => {
-                    self.host.return_workspace(workspace);
+                    self.run.managers.workspaces.give_back(&self.host, workspace);
                     Ok(())
                 }
                 Resource::Accessor(accessor) => {

@@ -6,8 +6,9 @@ use super::lifetime::Owner;
 use super::value::Value;
 use crate::lang::Receiver;
 use crate::log::{Event, MemoryKind, Object};
+use crate::managers::{Network, WorkList};
 use crate::model::{Mode, Name};
-use crate::runtime::{Command, Memory, MemoryReport, Mutex, Network, Queue, ReusableEvent, Slice, Thread, Work};
+use crate::runtime::{Command, Memory, MemoryReport, Mutex, Queue, ReusableEvent, Slice, Thread};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::fmt::{self, Write};
@@ -75,7 +76,7 @@ pub enum Handle {
     Thread(Labelled<Thread>),
     Mutex(Labelled<Mutex>),
     MemoryReport(MemoryReport),
-    Work(Work),
+    WorkList(WorkList),
     Workspace(Rc<Owner>),
     Network(Labelled<Network>),
     Call(KernelCall),
@@ -92,7 +93,7 @@ impl Handle {
             Handle::Thread(_) => "a thread",
             Handle::Mutex(_) => "a mutex",
             Handle::MemoryReport(_) => "a device's memory figures",
-            Handle::Work(_) => "a list of work items",
+            Handle::WorkList(_) => "a list of work items",
             Handle::Workspace(_) => "a workspace",
             Handle::Network(_) => "a network",
             Handle::Call(_) => "a kernel call",
@@ -107,7 +108,7 @@ impl Handle {
             Handle::Thread(_) => Some(Receiver::Thread),
             Handle::Mutex(_) => Some(Receiver::Mutex),
             Handle::MemoryReport(_) => Some(Receiver::MemInfo),
-            Handle::Work(_) => Some(Receiver::Work),
+            Handle::WorkList(_) => Some(Receiver::Work),
             Handle::Workspace(_) => Some(Receiver::Workspace),
             Handle::Network(_) => Some(Receiver::Network),
             Handle::Call(_) | Handle::Request(..) => None,
@@ -197,7 +198,7 @@ impl Context {
                 text,
                 "{{total: {total}, free: {free}, cached: {cached}, largest_free: {largest_free}, estimated: {estimated}}}"
             ),
-            Handle::Work(work) => write!(text, "work of {} bytes", work.bytes()),
+            Handle::WorkList(work) => write!(text, "work of {} bytes", work.bytes()),
             Handle::Workspace(_) => text.write_str("workspace"),
             Handle::Network(network) => text.write_str(network.name.get().map_or("network", |name| name)),
             Handle::Call(call) => {

@@ -6,8 +6,9 @@
 use super::data::List;
 use super::handle::Handle;
 use super::value::Value;
+use crate::managers::Workspace;
 use crate::model::Site;
-use crate::runtime::{Accessor, Memory, Workspace};
+use crate::runtime::{Accessor, Memory};
 use rustc_hash::FxHashSet;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

@@ -49,7 +49,9 @@ impl Run {
         let (devices, limits) = (program.devices.clone(), options.limits.clone());
         let config = Config { settings, devices, limits, record: options.record, ..Config::default() };
         let run = RunState::new(program, options);
-        Ok(Run(Runtime::new(config, backend, async move |host| main_thread(host, run).await)))
+        let managers = run.managers.clone();
+        let main = async move |host| main_thread(host, run).await;
+        Ok(Run(Runtime::with_epilogue(config, backend, main, async move |host| managers.release(&host).await)))
     }
 
     /// Runs a bounded slice, and appends its events. True once the run has ended.

@@ -9,6 +9,7 @@ use super::value::Value;
 use crate::lang::Program;
 use crate::lang::bytecode::{Bytecode, Constant};
 use crate::lang::syntax::Literal;
+use crate::managers::Managers;
 use crate::model::{Code, DeviceSpec, Limits};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -29,6 +30,7 @@ pub struct RunState {
     pub logs_steps: bool,
     pub meter: Rc<Meter>,
     pub drop_queue: Rc<DropQueue>,
+    pub managers: Rc<Managers>,
     /// What is left of this slice.
     pub statements_left: Cell<u64>,
     /// What the limit allows after this slice.
@@ -48,6 +50,7 @@ impl RunState {
             logs_steps: options.record && options.steps,
             meter: Meter::new(options.limits.data_bytes),
             drop_queue: Rc::default(),
+            managers: Rc::default(),
             statements_left: Cell::new(0),
             statements_in_reserve: Cell::new(options.limits.statements),
         })

@@ -1,48 +1,20 @@
 //! Polls the host threads in simulated time, and carries work to a back end. Nothing else awaits the outside.
 
-use super::probe::{Captured, Probing};
-use super::state::State;
-use super::threads::{Body, MAIN};
-use super::{Host, KernelRun, Probe, ProbedCopy, Result};
+use super::simulation::Simulation;
+use super::storage::Captured;
+use super::threads::MAIN;
+use super::{Body, Config, Host, KernelRun, Probe, ProbedCopy, Result};
 use crate::backend::{AnyBackend, Backend, BackendKind};
 use crate::log::Event;
-use crate::model::{Code, DEVICE_LIMIT, DeviceSpec, Dialect, Finding, Limits, Settings, ThreadId};
+use crate::model::{Code, DEVICE_LIMIT, Finding, ThreadId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-/// The machine and the policies of a run.
-#[derive(Clone, Debug)]
-pub struct Config {
-    /// The policies.
-    pub settings: Settings,
-    /// One to 64 devices. A `DeviceId` is a position here.
-    pub devices: Vec<DeviceSpec>,
-    /// The limits met at run time.
-    pub limits: Limits,
-    /// If false, no history is kept: only output, findings and totals.
-    pub record: bool,
-    /// The API in whose words findings give their advice.
-    pub dialect: Dialect,
-}
-
-impl Default for Config {
-    fn default() -> Config {
-        let devices = vec![DeviceSpec::named("gpu0")];
-        Config {
-            settings: Settings::default(),
-            devices,
-            limits: Limits::default(),
-            record: true,
-            dialect: Dialect::Dag,
-        }
-    }
-}
-
 /// One run of a host program.
 pub struct Runtime {
-    shared: Rc<RefCell<State>>,
+    shared: Rc<RefCell<Simulation>>,
     bodies: FxHashMap<ThreadId, Body>,
     /// A compiled kernel that is part of the way through.
     kernel: Option<KernelRun>,
@@ -57,12 +29,25 @@ impl Runtime {
         backend: &mut AnyBackend,
         main: impl AsyncFnOnce(Host) -> Result<()> + 'static,
     ) -> Runtime {
+        Runtime::with_epilogue(config, backend, main, async |_| Ok(()))
+    }
+
+    /// `epilogue` runs once every thread and command has ended, for a library to free what it holds.
+    pub fn with_epilogue(
+        config: Config,
+        backend: &mut AnyBackend,
+        main: impl AsyncFnOnce(Host) -> Result<()> + 'static,
+        epilogue: impl AsyncFnOnce(Host) -> Result<()> + 'static,
+    ) -> Runtime {
         backend.reset();
-        let mut state = State::new(config, backend.kind() != BackendKind::Dry);
+        let mut state = Simulation::new(config, backend.kind() != BackendKind::Dry);
         let program = |host: Host| -> Body {
             Box::pin(async move {
                 main(host.clone()).await?;
-                host.finish().await
+                host.end_all_work().await?;
+                epilogue(host.clone()).await?;
+                host.finish().await;
+                Ok(())
             })
         };
         state.start_main_thread(Box::new(program));
@@ -82,7 +67,7 @@ impl Runtime {
         }
     }
 
-    /// Keeps a value of the language's, and drops it last.
+    /// Keeps a value alive until the threads, and all that they hold, have been dropped.
     #[must_use]
     pub fn holding(mut self, value: impl std::any::Any) -> Runtime {
         self.held = Some(Box::new(value));
@@ -106,30 +91,32 @@ impl Runtime {
         let must_settle = {
             let state = self.shared.borrow();
             state.store.borrow_mut().take_work().for_each(|work| backend.submit(work));
-            self.ended || state.exchange.wants_outcome() || backend.is_saturated()
+            self.ended || state.exchange.wants_results() || backend.is_saturated()
         };
         if must_settle {
-            let outcome = backend.settle().await;
-            self.shared.borrow_mut().handle_outcome(outcome);
+            let results = backend.settle().await;
+            self.shared.borrow_mut().receive_results(results);
         }
         let state = &mut *self.shared.borrow_mut();
-        self.ended |= state.fatal.is_some();
+        self.ended |= state.is_aborted();
         if self.ended {
             state.log_end();
         }
-        events.append(&mut state.recorder.events);
+        events.append(&mut state.log.events);
         self.ended
     }
 
     /// Runs up to the probe's step, and gives each copy of its memory as it is there.
     #[doc(hidden)]
     pub async fn probe(mut self, probe: Probe, backend: &mut AnyBackend) -> Vec<ProbedCopy> {
-        self.shared.borrow_mut().probing = Some(Probing::new(probe));
+        let devices = self.shared.borrow().devices.ids();
+        self.shared.borrow_mut().probe.aim(probe, devices);
+        let is_past = |state: &Simulation| state.probe.is_past(&state.log);
         let mut events = Vec::new();
-        while !self.advance(backend, &mut events).await && !self.shared.borrow().probe_is_past() {
+        while !self.advance(backend, &mut events).await && !is_past(&self.shared.borrow()) {
             events.clear();
         }
-        let copies = self.shared.borrow_mut().take_probed_copies();
+        let copies = self.shared.borrow_mut().probe.take_copies();
         let fetches: Vec<_> = copies.iter().flat_map(Captured::fetch).collect();
         self.shared.borrow().store.borrow_mut().take_work().for_each(|work| backend.submit(work));
         let reads = backend.settle().await.reads;
@@ -144,7 +131,7 @@ impl Runtime {
         loop {
             let mut state = self.shared.borrow_mut();
             state.check_finding_limit();
-            if state.fatal.is_none()
+            if !state.is_aborted()
                 && let Some(mut run) = self.kernel.take().or_else(|| state.next_kernel_run())
             {
                 drop(state);
@@ -156,7 +143,7 @@ impl Runtime {
                 continue;
             }
             if state.must_pause() {
-                return state.fatal.is_some();
+                return state.is_aborted();
             }
             let Some(thread) = state.next_thread() else { continue };
             let start = state.threads[thread].start.take();
@@ -180,15 +167,6 @@ impl Runtime {
     }
 }
 
-impl State {
-    fn check_finding_limit(&mut self) {
-        if let Some(line) = self.recorder.overflowed_on {
-            let message = format!("the limit is {} distinct findings. Mend the first ones", self.limits.findings);
-            self.abort(Box::new(Finding::new(Code::Limit, line, message)));
-        }
-    }
-}
-
 impl Drop for Runtime {
     /// Threads and host tasks that never started may hold handles that lead back to the state.
     fn drop(&mut self) {
@@ -196,7 +174,11 @@ impl Drop for Runtime {
         self.kernel = None;
         let unstarted = {
             let state = &mut *self.shared.borrow_mut();
-            (std::mem::take(&mut state.threads), state.execution.take_jobs(), state.store.borrow_mut().guest.take())
+            (
+                std::mem::take(&mut state.threads),
+                state.execution.take_unfinished(),
+                state.store.borrow_mut().guest.take(),
+            )
         };
         drop(unstarted);
     }

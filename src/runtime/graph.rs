@@ -5,7 +5,7 @@
 //! points at the allocation that it names, and is gone if that is deleted too.
 
 use super::Command;
-use super::command::Draft;
+use super::draft::Draft;
 use crate::log::{CommandKind, Verdict};
 use crate::model::{CleanupPolicy, CommandId};
 use slab::Slab;
@@ -75,6 +75,10 @@ pub struct Graph {
 impl Graph {
     pub fn new(policy: CleanupPolicy) -> Graph {
         Graph { nodes: Slab::new(), policy, peak: 0, walks: 0, stale: BTreeSet::new(), doomed: Vec::new() }
+    }
+
+    pub fn policy(&self) -> CleanupPolicy {
+        self.policy
     }
 
     pub fn len(&self) -> usize {

@@ -1,5 +1,6 @@
 //! What the runtime needs of a compiled program: its memory, and a way to run its kernels.
 
+use super::storage::Writing;
 use super::{Memory, Slice, TouchKind};
 use crate::log::Event;
 use crate::model::{CommandId, DeviceId, DeviceSpec, Finding, Line, Mode, Name, Place};
@@ -88,4 +89,10 @@ pub struct Touched {
     pub ranges: Vec<Range<u64>>,
     /// `Read` holds only the bytes whose old contents it used; those that it wrote first are just a `Write`.
     pub kind: TouchKind,
+}
+
+impl KernelStart {
+    pub(super) fn run(self, kernel: Rc<dyn GuestKernel>, _: Writing) -> KernelRun {
+        Box::pin(async move { kernel.run(self).await })
+    }
 }

@@ -1,9 +1,11 @@
 //! A host thread's handle on the runtime.
 
-use super::state::State;
-use super::{Memory, Result};
+use super::observation::Observed;
+use super::simulation::Simulation;
+use super::storage::Writing;
+use super::{Memory, Result, TaskChange};
 use crate::log::{Event, Object, WaitKind};
-use crate::model::{Code, Finding, Line, Name, Site, ThreadId};
+use crate::model::{Code, CostKey, DeviceId, DeviceSpec, Finding, Line, Name, Site, ThreadId};
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
@@ -12,25 +14,24 @@ use std::rc::Rc;
 /// A call panics if it is given a device that is not in the run's `Config`, or a handle from another run.
 #[derive(Clone)]
 pub struct Host {
-    pub(super) shared: Rc<RefCell<State>>,
+    pub(super) shared: Rc<RefCell<Simulation>>,
     pub(super) thread: ThreadId,
 }
 
 impl Host {
-    pub(super) fn state(&self) -> RefMut<'_, State> {
+    pub(super) fn state(&self) -> RefMut<'_, Simulation> {
         self.shared.borrow_mut()
     }
 
-    /// The state, for a call whose result may depend on the thread's last wait, which was then not needless.
-    pub(super) fn observing(&self) -> RefMut<'_, State> {
-        let mut state = self.state();
-        state.wait_hints.acquit();
-        state
+    /// Tells the hints that this call's result may depend on the thread's last wait.
+    pub(crate) fn observe(&self) -> Observed {
+        self.state().hints.observe()
     }
 
-    /// Whether the thread is in a workspace size query, where submissions and waits do nothing.
-    pub(super) fn is_sizing(&self) -> bool {
-        !self.state().threads[self.thread].queries.is_empty()
+    /// Lets the data view look at memory first, if its step has come.
+    pub(super) fn before_change(&self) -> Writing {
+        let state = &mut *self.state();
+        state.probe.before_change(&state.log)
     }
 
     /// The thread's short id; the main thread's is 1.
@@ -40,14 +41,15 @@ impl Host {
 
     /// Simulated nanoseconds since the run began.
     pub fn now(&self) -> u64 {
-        let state = self.observing();
-        state.now.saturating_mul(state.settings.clock_scale.into()).min(i64::MAX as u64)
+        let observed = self.observe();
+        self.state().clock.read(observed)
     }
 
     /// Adds a line to the run's output.
     pub async fn print(&self, text: String) {
         self.learn_of_faults().await;
-        self.observing().recorder.push(Event::Printed { thread: self.thread, text });
+        let observed = self.observe();
+        self.state().log.print(self.thread, text, observed);
     }
 
     /// Labels memory in the log and in findings, unless it has a label.
@@ -57,23 +59,67 @@ impl Host {
         }
     }
 
-    /// Drains the queues, frees what the runtime took for itself, and reports leaks.
-    pub(super) async fn finish(&self) -> Result<()> {
+    /// Joins the threads, destroys the buffers and drains the queues that the program left.
+    pub(super) async fn end_all_work(&self) -> Result<()> {
         self.tear_down().await;
         self.destroy_leftover_buffers().await?;
         self.drain(WaitKind::ProgramEnd).await?;
         // Host tasks may have started threads and made buffers meanwhile.
         self.join_all(true).await;
         self.destroy_leftover_buffers().await?;
-        self.drain(WaitKind::ProgramEnd).await?;
-        self.evict_all().await?;
-        self.free_workspaces().await;
+        self.drain(WaitKind::ProgramEnd).await
+    }
+
+    /// Frees what the runtime took for itself, and reports leaks.
+    pub(super) async fn finish(&self) {
         self.learn_of_faults().await;
-        let mut state = self.state();
-        state.clean_up_last_horizon();
-        state.release_heaps();
-        state.report_leaks();
-        Ok(())
+        let state = &mut *self.state();
+        if state.execution.is_idle() {
+            state.horizons.clean_up_all(&mut state.graph, &mut state.log, state.ids.next_command());
+        }
+        for (_, block) in state.devices.iter_mut().filter_map(|device| device.heap.take()) {
+            state.ledgers.free_block(&mut state.log, block);
+        }
+        state.unfreed.report_leaks(&mut state.log, state.dialect);
+    }
+
+    /// Lets the driver settle the back end. No simulated time passes, and no other thread runs.
+    pub(super) async fn hear_from_back_end(&self) {
+        self.state().exchange.request();
+        self.pause().await;
+    }
+
+    /// Returns only if no kernel so far has ended the run.
+    pub(super) async fn learn_of_faults(&self) {
+        if self.state().exchange.has_unchecked_launches() {
+            self.hear_from_back_end().await;
+        }
+    }
+
+    pub fn device_ids(&self) -> impl Iterator<Item = DeviceId> + use<> {
+        self.state().devices.ids()
+    }
+
+    /// A device's description.
+    pub fn device(&self, device: DeviceId) -> DeviceSpec {
+        self.state().devices[device].spec.clone()
+    }
+
+    /// Keeps the thread busy for one of a device's times.
+    pub(crate) async fn spend_on(&self, device: DeviceId, key: CostKey) {
+        let nanoseconds = self.state().devices[device].spec.time(key);
+        self.spend(nanoseconds).await;
+    }
+
+    /// Whether this thread is that of a host task.
+    pub fn runs_task(&self) -> bool {
+        self.state().threads[self.thread].runs_task
+    }
+
+    /// Warns unless `previous` happens before this change, which it gives to pass in the next time.
+    pub fn check_change(&self, previous: Option<TaskChange>, line: Line, what: impl FnOnce() -> String) -> TaskChange {
+        let state = &mut *self.state();
+        state.races.check_change(&mut state.log, &mut state.threads[self.thread].order, previous, line, what)
     }
 }
 
@@ -96,7 +142,7 @@ impl Host {
     /// Begins a statement. If this returns true, the thread must await [`Host::pause`].
     #[inline]
     pub fn statement(&self, site: Site, depth: u32) -> bool {
-        let time_ns = self.state().now;
+        let time_ns = self.state().clock.now();
         self.log(|| Event::Statement { thread: self.thread, site, depth, time_ns });
         self.unlogged_statement(site)
     }
@@ -114,29 +160,30 @@ impl Host {
         Err(Box::new(Finding::new(code, self.line(), message)))
     }
 
-    /// Records a finding that lets the run go on, unless its like has been recorded.
+    /// Reports a finding that lets the run go on, unless one with the same code and lines has been reported.
     pub fn warn(&self, finding: Finding) {
-        self.state().recorder.record(finding);
+        self.state().log.report(finding);
     }
 
     /// Adds a line to the run's standard error.
     pub fn print_error(&self, text: String) {
-        self.observing().recorder.push(Event::PrintedError { thread: self.thread, text });
+        let observed = self.observe();
+        self.state().log.print_error(self.thread, text, observed);
     }
 
     pub fn set_exit_status(&self, status: i32) {
-        self.state().recorder.push(Event::Exited { status });
+        self.state().log.push(Event::Exited { status });
     }
 
     pub fn is_recording(&self) -> bool {
-        self.state().recorder.recording
+        self.state().log.recording
     }
 
     /// Logs an event of the language's own, such as `Called`, `Returned`, `Named` or `Caught`, if recording.
     pub fn log(&self, event: impl FnOnce() -> Event) {
         if self.is_recording() {
             let event = event();
-            self.state().recorder.push(event);
+            self.state().log.push(event);
         }
     }
 

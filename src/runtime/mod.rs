@@ -6,44 +6,50 @@
 mod buffer;
 pub mod capture;
 mod cleanup;
+mod clock;
 mod command;
+mod commit;
+mod config;
 mod device;
+mod draft;
 mod driver;
+mod event_writer;
 mod exchange;
 mod execution;
 mod graph;
 mod guest;
 mod hints;
 mod host;
+mod ids;
 mod intervals;
+mod ledger;
+mod library;
 mod memory;
-mod network;
-mod probe;
+mod observation;
 mod queue;
 mod race;
-mod recorder;
-mod state;
+mod request;
+mod simulation;
+mod storage;
 mod submit;
 mod threads;
-mod transfers;
 mod wait;
-mod workspace;
 
 pub use buffer::Accessor;
 pub use command::Command;
-pub use driver::{Config, Runtime};
+pub use config::Config;
+pub use driver::Runtime;
 pub use guest::{AddressSpace, GuestKernel, GuestLaunch, KernelOutcome, KernelRun, KernelStart, Touched};
 pub use host::Host;
-pub use memory::{Memory, MemoryReport, Slice};
-pub use network::Network;
-pub use probe::{Probe, ProbedCopy};
+pub(crate) use ledger::HoleList;
+pub use ledger::MemoryReport;
+pub use memory::{Memory, Slice};
 pub use queue::{Queue, QueueKind};
 pub use race::{TaskChange, TouchKind};
-pub use submit::{
-    Argument, CopyRequest, FillRequest, Options, Pageable, ReusableEvent, Rows, Submission, TaskBody, WgslLaunch,
-};
+pub use request::{CopyRequest, FillRequest, Pageable, Rows};
+pub use storage::{Probe, ProbedCopy};
+pub use submit::{Argument, Options, ReusableEvent, Submission, TaskBody, WgslLaunch};
 pub use threads::{Body, Mutex, Rendezvous, Thread};
-pub use workspace::{Work, Workspace};
 
 /// The result of a call into the runtime. A call that fails has changed nothing, unless it failed in a wait.
 pub type Result<T> = std::result::Result<T, Box<crate::model::Finding>>;

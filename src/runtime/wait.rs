@@ -1,9 +1,9 @@
 //! The host's waits. Each is a synchronisation point: it orders, cleans up, and raises deferred failures.
 
-use super::hints::BlockingFree;
+use super::hints::{BlockingFree, ScopedWait};
 use super::queue::{Cover, Scope};
 use super::race::Stamp;
-use super::state::State;
+use super::simulation::Simulation;
 use super::{Command, Host, Queue, Result};
 use crate::log::{Event, Lock, WaitKind};
 use crate::model::{Code, CommandId, CostKey, DeviceId, Finding, SUBMISSION_NS, ThreadId};
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 impl Host {
     /// Waits for a command.
     pub async fn wait(&self, command: &Command) -> Result<()> {
-        if self.is_sizing() || command.is_nothing() {
+        if self.skips_commands() || command.is_nothing() {
             return Ok(());
         }
         self.state().judge_wait(self.thread, None, std::slice::from_ref(command));
@@ -21,14 +21,13 @@ impl Host {
 
     /// Waits for all that has been submitted to a queue. The default stream also waits for the blocking streams.
     pub async fn wait_queue(&self, queue: &Queue) -> Result<()> {
-        if self.is_sizing() {
+        if self.skips_commands() {
             return Ok(());
         }
         let kind = WaitKind::Queue(queue.id());
         let lock = (queue.is_stream() && self.may_wait_with_locks()).then_some(Lock::Stream(queue.id()));
         let mut covers = self.begin_scoped_wait(kind, [queue.scope()]);
-        self.state().judge_wait(self.thread, Some(queue), &covers[0].pending);
-        self.state().judge_empty_wait(self.thread, queue.device(), Some(queue), &covers[0]);
+        self.judge_scoped_wait(queue.device(), Some(queue), &covers[0]);
         if let Some(lock) = lock {
             self.acquire_lock(lock).await;
         }
@@ -44,20 +43,21 @@ impl Host {
 
     /// Whether a command has finished. Learning that it has not takes a microsecond.
     pub async fn done(&self, command: &Command) -> bool {
+        let observed = self.observe();
         if command.is_finished() {
-            self.observing().threads[self.thread].order.acquire(&command.stamp());
+            self.state().threads[self.thread].order.acquire(&command.stamp(), observed);
             return true;
         }
-        self.observing();
         self.spend(SUBMISSION_NS).await;
         false
     }
 
     /// Simulated nanoseconds from the end of one finished command to the end of another.
     pub fn elapsed(&self, start: &Command, end: &Command) -> Result<i64> {
-        let scale = self.observing().settings.clock_scale.into();
-        match start.end_ns().zip(end.end_ns()) {
-            Some((start, end)) => Ok((end.wrapping_sub(start) as i64).saturating_mul(scale)),
+        let observed = self.observe();
+        let measured = self.state().clock.measure(start.end_ns(), end.end_ns(), observed);
+        match measured {
+            Some(nanoseconds) => Ok(nanoseconds),
             None => self.fail(Code::InvalidValue, "`elapsed` needs two finished events. Wait for the later one first"),
         }
     }
@@ -73,17 +73,15 @@ impl Host {
         self.stop_at_faults().await;
         command.mark_awaited();
         let stamp = command.stamp().clone();
-        self.state().walk(kind, std::slice::from_ref(command), 0);
+        self.walk(kind, std::slice::from_ref(command), 0);
         self.conclude(kind, &stamp, last).await
     }
 
     /// A copy to pageable memory returns only when it is done. That is CUDA's rule, so on a SYCL queue the race checker
     /// also keeps what the thread would know without it.
     pub(super) async fn wait_for_download(&self, queue: &Queue, copy: &Command) -> Result<()> {
-        let without_it = {
-            let order = &self.observing().threads[self.thread].order;
-            order.stamp_in_sycl().unwrap_or(order.stamp()).clone()
-        };
+        let observed = self.observe();
+        let without_it = self.state().threads[self.thread].order.before_download(observed);
         self.wait_for_command(copy, WaitKind::PageableCopy(copy.id())).await?;
         if !queue.is_stream() {
             self.state().threads[self.thread].order.note_unawaited_download(without_it, copy.stamp().clone());
@@ -93,21 +91,20 @@ impl Host {
 
     /// Holds the context's lock throughout, and each queue's in turn, as HIP does.
     pub async fn wait_for_device(&self, device: DeviceId, kind: WaitKind) -> Result<()> {
-        if self.is_sizing() {
+        if self.skips_commands() {
             return Ok(());
         }
-        let scope = self.state().devices[device.index()].scope.clone();
+        let scope = self.state().devices[device].scope.clone();
         let mut covers = self.begin_scoped_wait(kind, [&scope]);
         if kind.is_explicit() {
-            self.state().judge_wait(self.thread, None, &covers[0].pending);
-            self.state().judge_empty_wait(self.thread, device, None, &covers[0]);
+            self.judge_scoped_wait(device, None, &covers[0]);
         }
         let mut last = None;
         if self.may_wait_with_locks() {
             self.acquire_lock(Lock::Context(device)).await;
             let queues = {
-                let State { devices, locks, .. } = &mut *self.state();
-                devices[device.index()].queues.in_device_wait(locks.held_streams())
+                let Simulation { devices, locks, .. } = &mut *self.state();
+                devices[device].queues.in_device_wait(locks.held_streams())
             };
             for queue in queues.iter().filter(|queue| self.is_locked(queue)) {
                 self.acquire_lock(Lock::Stream(queue.id())).await;
@@ -130,11 +127,11 @@ impl Host {
     /// The wait for a whole device that a blocking free begins with.
     pub async fn wait_before_free(&self, device: DeviceId) -> Result<()> {
         let before = self.state().threads[self.thread].order.stamp().clone();
-        let (line, began_ns) = (self.line(), self.state().now);
+        let (line, began_ns) = (self.line(), self.state().clock.now());
         self.wait_for_device(device, WaitKind::FreeSync(device)).await?;
         let state = &mut *self.state();
-        if state.now > began_ns && !state.threads.has_had_second_thread() {
-            state.wait_hints.note_blocking_free(BlockingFree { line, before, ended_ns: state.now });
+        if state.clock.now() > began_ns && !state.threads.has_had_second_thread() {
+            state.hints.waits.note_blocking_free(BlockingFree { line, before, ended_ns: state.clock.now() });
         }
         Ok(())
     }
@@ -143,8 +140,7 @@ impl Host {
     pub async fn drain(&self, kind: WaitKind) -> Result<()> {
         let scopes: Vec<Scope> = self.state().devices.iter().map(|device| device.scope.clone()).collect();
         if scopes.iter().all(|scope| scope.since(CommandId(0)).0.is_empty())
-            && self.state().execution.failures.is_empty()
-            && self.state().execution.kernel_output.is_empty()
+            && !self.state().execution.has_news_for_a_wait()
         {
             return Ok(());
         }
@@ -164,7 +160,7 @@ impl Host {
     ) -> SmallVec<[Cover; 1]> {
         let mut state = self.state();
         state.begin_wait(self.thread, kind);
-        scopes.into_iter().map(|scope| scope.cover(state.next_command)).collect()
+        scopes.into_iter().map(|scope| scope.cover(state.ids.next_command())).collect()
     }
 
     /// Gives the command that finished last, if any had not yet.
@@ -183,14 +179,26 @@ impl Host {
         let mut stamp = Stamp::default();
         for cover in covers {
             stamp.absorb(cover.conclude());
-            cover.walk_from(|roots, fresh| self.state().walk(kind, roots, fresh));
+            cover.walk_from(|roots, fresh| self.walk(kind, roots, fresh));
         }
         self.conclude(kind, &stamp, last).await
     }
 
+    fn judge_scoped_wait(&self, device: DeviceId, queue: Option<&Queue>, cover: &Cover) {
+        let (wait, state) =
+            (ScopedWait { thread: self.thread, line: self.line(), device, queue, cover }, &mut *self.state());
+        state.judge_wait(self.thread, queue, &cover.pending);
+        wait.hint_if_empty(&mut state.log, &mut state.devices, &state.execution);
+    }
+
+    fn walk(&self, kind: WaitKind, roots: &[Command], fresh: usize) -> usize {
+        let state = &mut *self.state();
+        state.graph.walk(&mut state.log, kind, roots, fresh)
+    }
+
     async fn stop_at_faults(&self) {
         self.state().exchange.request_if_cheap();
-        if self.state().exchange.wants_outcome() {
+        if self.state().exchange.wants_results() {
             self.pause().await;
         }
     }
@@ -207,26 +215,34 @@ impl Host {
         let mut state = self.state();
         // Blocking launches and staging hide a race without curing it, so they order nothing.
         if !matches!(kind, WaitKind::LaunchBlocking(_) | WaitKind::Staging(_)) {
-            state.threads[self.thread].order.acquire(awaited);
+            state.threads[self.thread].order.end_wait(awaited);
         }
         state.end_wait(self.thread, kind, last);
-        state.release_kernel_output(awaited);
+        state.execution.release_kernel_output(awaited);
         state.raise_failures(self.thread, awaited)
     }
 }
 
-impl State {
+impl Simulation {
+    /// Another thread, or a failure to raise, may be the reason for any wait.
+    pub(super) fn judge_wait(&mut self, thread: ThreadId, queue: Option<&Queue>, awaited: &[Command]) {
+        if self.threads.has_had_second_thread() || !self.execution.failures.is_empty() {
+            return self.hints.waits.note_excused_wait();
+        }
+        self.hints.waits.note_wait(&mut self.log, self.threads[thread].site.line, queue, awaited);
+    }
+
     pub(super) fn begin_wait(&mut self, thread: ThreadId, kind: WaitKind) {
-        self.recorder.note(|| Event::WaitBegan { thread, kind, site: self.threads[thread].site, time_ns: self.now });
+        self.log.note(|| Event::WaitBegan { thread, kind, site: self.threads[thread].site, time_ns: self.clock.now() });
     }
 
     pub(super) fn end_wait(&mut self, thread: ThreadId, kind: WaitKind, last: Option<CommandId>) {
-        self.recorder.note(|| Event::WaitEnded {
+        self.log.note(|| Event::WaitEnded {
             thread,
             kind,
             site: self.threads[thread].site,
             last,
-            time_ns: self.now,
+            time_ns: self.clock.now(),
         });
     }
 

@@ -9,12 +9,12 @@ use crate::host::handle::{Handle, View};
 use crate::host::lifetime::Resource;
 use crate::host::value::Value;
 use crate::lang::Builtin;
+use crate::managers::{Network, Networks, WorkList};
 use crate::model::Name;
-use crate::runtime::{Network, Work};
 
-fn work(argument: Argument<'_>) -> Result<&Work> {
+fn work(argument: Argument<'_>) -> Result<&WorkList> {
     match argument.value.handle() {
-        Some(Handle::Work(work)) => Ok(work),
+        Some(Handle::WorkList(work)) => Ok(work),
         _ => Err(argument.mismatch("a list of work items, as in `work(a: 640)`")),
     }
 }
@@ -34,25 +34,26 @@ impl Context {
         arguments: &Arguments<'_>,
         routine: &Name,
     ) -> Result<Value> {
+        let (host, workspaces) = (&self.host, &self.run.managers.workspaces);
         let routine = (!routine.is_empty()).then(|| routine.clone());
         Ok(match (builtin, arguments.receiver.handle()) {
             (Builtin::Work, _) => {
                 let items = arguments.options().map(|item| Ok((item.parameter().into(), item.quantity()?)));
-                Handle::Work(self.host.work(items.collect::<Result<_>>()?, routine)?).into()
+                Handle::WorkList(WorkList::new(host, items.collect::<Result<_>>()?, routine)?).into()
             }
             (Builtin::Merge | Builtin::JoinWork, _) => {
                 let first = arguments.required(0);
                 let operands = [first].into_iter().chain(arguments.rest().iter().map(|value| first.part(value)));
-                let lists: Vec<Work> = operands.map(|operand| work(operand).cloned()).collect::<Result<_>>()?;
-                Handle::Work(match builtin {
-                    Builtin::Merge => self.host.merge_work(&lists, routine)?,
-                    _ => self.host.join_work(&lists, routine)?,
+                let lists: Vec<WorkList> = operands.map(|operand| work(operand).cloned()).collect::<Result<_>>()?;
+                Handle::WorkList(match builtin {
+                    Builtin::Merge => WorkList::merge(host, &lists, routine)?,
+                    _ => WorkList::join(host, &lists, routine)?,
                 })
                 .into()
             }
-            (Builtin::WorkBytes, Some(Handle::Work(work))) => Value::quantity(work.bytes()),
+            (Builtin::WorkBytes, Some(Handle::WorkList(work))) => Value::quantity(work.bytes()),
             (Builtin::Workspace, _) => {
-                let workspace = self.host.workspace(arguments.queue(), work(arguments.required(0))?).await?;
+                let workspace = workspaces.borrow(host, arguments.queue(), work(arguments.required(0))?).await?;
                 Handle::Workspace(self.run.drop_queue.adopt(Resource::Workspace(workspace), self.host.site(), None))
                     .into()
             }
@@ -60,12 +61,13 @@ impl Context {
                 if let Resource::Workspace(workspace) = owner.resource() =>
             {
                 let (name, element) = (arguments.required(0).text()?, arguments.required(1).element()?);
-                let slice = self.host.work_item(workspace, &name, element, routine)?;
+                let slice = workspace.item(host, &name, element, routine)?;
                 View { slice, is_accessor: false, owner: None }.into()
             }
-            _ => {
-                self.host.set_workspace(arguments.queue(), &arguments.required(0).memory()?.slice).await.map(nothing)?
-            }
+            _ => workspaces
+                .set_block(host, arguments.queue(), &arguments.required(0).memory()?.slice)
+                .await
+                .map(nothing)?,
         })
     }
 
@@ -75,24 +77,25 @@ impl Context {
         let widths = list.items().iter().map(|width| widths.part(width).quantity()).collect::<Result<_>>()?;
         let batch = arguments.option("batch").map_or(Ok(1), Argument::quantity)?;
         let seed = arguments.option("seed").map_or(Ok(0), Argument::integer)?;
-        Ok(Handle::Network(self.host.network(widths, batch, seed.cast_unsigned())?.into()).into())
+        Ok(Handle::Network(Network::new(&self.host, widths, batch, seed.cast_unsigned())?.into()).into())
     }
 
     pub(super) async fn on_network(&self, builtin: Builtin, arguments: &Arguments<'_>) -> Result<Value> {
+        let (host, networks) = (&self.host, &self.run.managers.networks);
         let given = || network(arguments.required(0));
         Ok(match (builtin, arguments.receiver.handle()) {
             (Builtin::Load, _) => {
-                self.host.load_network(given()?, arguments.flag("saturate", false)?).await.map(nothing)?
+                networks.load(host, given()?, arguments.flag("saturate", false)?).await.map(nothing)?
             }
-            (Builtin::Evict, _) => self.host.evict(given()?).await.map(nothing)?,
+            (Builtin::Evict, _) => networks.evict(host, given()?).await.map(nothing)?,
             (Builtin::Infer, _) => {
                 let (input, output) = (arguments.required(1).memory()?, arguments.required(2).memory()?);
-                self.host.infer(given()?, &input.slice, &output.slice).await?.into()
+                networks.infer(host, given()?, &input.slice, &output.slice).await?.into()
             }
             (Builtin::NetworkDevices, Some(Handle::Network(network))) => {
                 List::value(&self.run.meter, network.object.devices().into_iter().map(Value::Device).collect())?
             }
-            _ => Value::Device(self.host.roomiest()),
+            _ => Value::Device(Networks::roomiest(host)),
         })
     }
 }

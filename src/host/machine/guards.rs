@@ -30,7 +30,9 @@ impl Machine {
         self.stack.truncate(guard.stack_len);
         match guard.kind {
             GuardKind::Try { .. } => Text::literal("ok"),
-            GuardKind::SizeQuery => Value::quantity(self.context.host.end_size_query()),
+            GuardKind::SizeQuery => {
+                Value::quantity(self.context.run.managers.workspaces.end_size_query(&self.context.host))
+            }
         }
     }
 

@@ -147,7 +147,7 @@ impl Machine {
             }
             Operation::Try { first_slot, catch } => self.open_guard(GuardKind::Try { first_slot, catch }),
             Operation::BeginSizeQuery => {
-                self.context.host.begin_size_query();
+                self.context.run.managers.workspaces.begin_size_query(&self.context.host);
                 self.open_guard(GuardKind::SizeQuery);
             }
             Operation::Leave => {

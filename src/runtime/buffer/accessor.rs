@@ -4,9 +4,9 @@ use super::Use;
 use super::locks::AccessorLock;
 use crate::log::{CommandKind, Event, StartReason, WaitKind};
 use crate::model::{Mode, Place, ThreadId};
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::graph::Pin;
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Memory, Result, Slice};
 
 /// A live host accessor. Give it to [`Host::end_accessor`] to let conflicting commands go on.
@@ -45,18 +45,18 @@ impl Host {
     }
 }
 
-impl State {
+impl Simulation {
     fn submit_host_access(&mut self, thread: ThreadId, slice: &Slice, mode: Mode) -> Result<Command> {
         let claims = self.require(thread, Place::Host, &[Use::of(slice, mode)], None)?;
         self.judge_wait(thread, None, &[]);
         let memory = slice.memory().id();
         let mut draft = Draft::new(CommandKind::HostAccess { memory }, Place::Host);
         draft.pin = Some(Pin::Accessor);
-        self.declare_discards(&mut draft, &[Use::of(slice, mode)]);
+        draft.declare_discards(&[Use::of(slice, mode)], self.dialect);
         draft.accesses.push(slice.access(mode));
         let command = self.submit_with_claims(thread, &mut draft, &claims);
         let (line, reads, writes) = (self.threads[thread].site.line, claims[0].reads.clone(), claims[0].writes.clone());
-        slice.memory().record().locks.add(AccessorLock {
+        slice.memory().tracked().locks.add(AccessorLock {
             command: command.clone(),
             thread,
             line,
@@ -64,20 +64,20 @@ impl State {
             reads,
             writes,
         });
-        self.clean_up_enqueued();
+        self.graph.clean_up_enqueued(&mut self.log);
         Ok(command)
     }
 
     pub(super) fn unlock_buffer(&mut self, thread: ThreadId, buffer: &Memory, accessor: &Command) {
-        let lock = buffer.record().locks.remove(accessor.id());
+        let lock = buffer.tracked().locks.remove(accessor.id());
         let Some(AccessorLock { held, .. }) = lock else { return };
-        accessor.stamp_mut().absorb(&self.threads[thread].order.publish());
-        self.recorder.note(|| Event::AccessorEnded { command: accessor.id() });
+        accessor.stamp_mut().absorb(self.threads[thread].order.share());
+        self.log.note(|| Event::AccessorEnded { command: accessor.id() });
         self.graph.unpin(accessor);
-        self.age_again(accessor);
-        for slot in held.iter().filter_map(Command::job) {
-            self.release_job(slot, true, StartReason::AccessorEnded(accessor.id()));
+        self.horizons.age_again(accessor);
+        for slot in held.iter().filter_map(Command::slot) {
+            self.release_dependent(slot, true, StartReason::AccessorEnded(accessor.id()));
         }
-        self.clean_up_enqueued();
+        self.graph.clean_up_enqueued(&mut self.log);
     }
 }

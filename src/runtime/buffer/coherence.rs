@@ -1,55 +1,22 @@
 //! Knows where a buffer is current, and inserts the allocations and copies that a command needs.
 
 use super::leaves::{Claim, Role};
+use super::places::{Places, real_bytes, whole};
 use super::region::Region;
 use super::requirement::{Requirement, block_for};
-use super::{Allocation, BufferRecord};
+use super::{Allocation, TrackedBuffer};
 use crate::log::{Access, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, Route};
-use crate::model::{Coherence, DeviceId, Mode, Place, ThreadId};
-use crate::runtime::command::Draft;
+use crate::model::{Coherence, Mode, Place, ThreadId};
+use crate::runtime::draft::Draft;
 use crate::runtime::execution::Effect;
 use crate::runtime::graph::Pin;
-use crate::runtime::memory::Storage;
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
+use crate::runtime::storage::Storage;
 use crate::runtime::{Command, Memory, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// A set of places: bit 0 is the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Places(u128);
-
-impl Places {
-    pub fn only(place: Place) -> Places {
-        Places(1 << place.device().map_or(0, |device| device.0 + 1))
-    }
-
-    fn has(self, place: Place) -> bool {
-        self.0 & Places::only(place).0 != 0
-    }
-
-    /// The host if it is one of them, since that saves a copy.
-    pub fn first(self) -> Place {
-        self.0.trailing_zeros().checked_sub(1).map_or(Place::Host, |device| Place::Device(DeviceId(device)))
-    }
-
-    fn all(self) -> Vec<Place> {
-        let rest = |places: &Places| Some(Places(places.0 & (places.0 - 1))).filter(|rest| rest.0 != 0);
-        std::iter::successors(Some(self), rest).map(Places::first).collect()
-    }
-}
-
-/// An empty buffer is tracked as one byte, so that its commands are ordered like any other's.
-pub fn whole(buffer: &Memory) -> Range<u64> {
-    0..buffer.bytes().max(1)
-}
-
-/// The real bytes of a tracked range.
-pub fn real_bytes(buffer: &Memory, range: &Range<u64>) -> Range<u64> {
-    range.start..range.end.min(buffer.bytes())
-}
-
-impl State {
+impl Simulation {
     /// Gives the buffer's allocation at `place`, and whether anything had to be copied there.
     pub(super) fn make_available(
         &mut self,
@@ -59,18 +26,18 @@ impl State {
     ) -> Result<(Command, bool)> {
         let buffer = need.buffer;
         {
-            let record = buffer.record();
-            if record.home == Some(place)
-                && (record.all_modified || need.writes.is_empty())
-                && let Some(allocation) = record.allocation(place)
+            let tracked = buffer.tracked();
+            if tracked.home == Some(place)
+                && (tracked.all_modified || need.writes.is_empty())
+                && let Some(allocation) = tracked.allocation(place)
             {
                 return Ok((allocation.command.clone(), false));
             }
         }
         let mut stale: SmallVec<[(Range<u64>, Places); 1]> = SmallVec::new();
         for wanted in need.needs.ranges() {
-            let record = buffer.record();
-            for (range, &places) in record.current.overlapping(wanted).filter(|(_, places)| !places.has(place)) {
+            let tracked = buffer.tracked();
+            for (range, &places) in tracked.current.overlapping(wanted).filter(|(_, places)| !places.has(place)) {
                 stale.push((range.start.max(wanted.start)..range.end.min(wanted.end), places));
             }
         }
@@ -79,11 +46,11 @@ impl State {
         }
         let allocation = self.allocation_at(thread, buffer, place)?;
         for (range, places) in &stale {
-            let (mut source, mut now_at) = (places.first(), Places(places.0 | Places::only(place).0));
+            let (mut source, mut now_at) = (places.first(), places.with(place));
             // There is no route between devices: each is its own context.
             if source != Place::Host && place != Place::Host {
                 self.insert_move(thread, need, place, range, [source, Place::Host])?;
-                (source, now_at) = (Place::Host, Places(now_at.0 | Places::only(Place::Host).0));
+                (source, now_at) = (Place::Host, now_at.with(Place::Host));
             }
             self.insert_move(thread, need, place, range, [source, place])?;
             let keeps_replicas = self.settings.coherence == Coherence::Replicas;
@@ -91,22 +58,22 @@ impl State {
         }
         for range in need.writes.ranges() {
             self.make_current(buffer, range.clone(), Places::only(place));
-            let record = &mut *buffer.record();
-            record.modified.insert(range.clone());
-            record.all_modified = record.modified.get(&0) == Some(&whole(buffer));
+            let tracked = &mut *buffer.tracked();
+            tracked.modified.insert(range.clone());
+            tracked.all_modified = tracked.modified.get(&0) == Some(&whole(buffer));
         }
         Ok((allocation, !stale.is_empty()))
     }
 
     pub(super) fn make_current(&mut self, buffer: &Memory, range: Range<u64>, places: Places) {
-        let BufferRecord { current, home, .. } = &mut *buffer.record();
+        let TrackedBuffer { current, home, .. } = &mut *buffer.tracked();
         if current.get_key_value(&range.start).is_none_or(|(known, &at)| at != places || known.end < range.end) {
             let event = || MemoryEvent::Current {
                 memory: buffer.id(),
                 range: buffer.elements(&real_bytes(buffer, &range)),
                 places: places.all(),
             };
-            self.recorder.note(|| Event::Memory(event()));
+            self.log.note(|| Event::Memory(event()));
             current.insert(range, places);
             let is_in_one_place = current.get_key_value(&0) == Some((&whole(buffer), &Places::only(places.first())));
             *home = is_in_one_place.then(|| places.first());
@@ -114,7 +81,7 @@ impl State {
     }
 
     pub(super) fn allocation_at(&mut self, thread: ThreadId, buffer: &Memory, place: Place) -> Result<Command> {
-        if let Some(allocation) = buffer.record().allocation(place) {
+        if let Some(allocation) = buffer.tracked().allocation(place) {
             return Ok(allocation.command.clone());
         }
         let site = self.threads[thread].site;
@@ -131,10 +98,10 @@ impl State {
         self.commit_with_claims(thread, &command, &mut draft, &[claim]);
         let mut block = None;
         if let Place::Device(device) = place {
-            block = self.take_block(device, block_for(buffer), site)?;
+            block = self.ledgers.take_block(&mut self.log, device, block_for(buffer), site)?;
             storage.assign(buffer, place);
         }
-        buffer.record().allocations.push(Allocation { place, command: command.clone(), storage, block });
+        buffer.tracked().allocations.push(Allocation { place, command: command.clone(), storage, block });
         Ok(command)
     }
 
@@ -151,7 +118,7 @@ impl State {
         let moved = real_bytes(buffer, range);
         let (memory, bytes) = (buffer.id(), moved.end - moved.start);
         let reason = CopyReason::Stale { needed_at, mode: need.mode };
-        let mut draft = self.draft_copy(CopyInfo { memory, bytes, from, to, route: Route::Direct, reason }, to);
+        let mut draft = self.costs().draft_copy(CopyInfo { memory, bytes, from, to, route: Route::Direct, reason }, to);
         let view = |place| buffer.storage_at(place).expect("both ends are allocated").view(moved.clone());
         draft.effect = Effect::copy(view(to), view(from));
         draft.accesses.push(Access { memory, range: buffer.elements(&moved), mode: Mode::Read });

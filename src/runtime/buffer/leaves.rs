@@ -3,14 +3,15 @@
 use super::by_region::{ByRegion, HasExtent};
 use super::region::Region;
 use crate::log::{Cause, Event, LeafExit, LeafList};
-use crate::model::{CleanupPolicy, CommandId, Line, MemoryId, Place, ThreadId, Tracking};
-use crate::runtime::command::{Dependency, Draft};
-use crate::runtime::state::State;
+use crate::model::{CommandId, Line, MemoryId, Place, Settings, Tracking};
+use crate::runtime::draft::{Dependency, Draft};
+use crate::runtime::event_writer::EventWriter;
+use crate::runtime::graph::Graph;
 use crate::runtime::{Command, Memory};
 use rangemap::RangeSet;
 use std::ops::Range;
 
-/// A command's business with one buffer.
+/// What a command reads and writes of one buffer, and where.
 pub struct Claim {
     pub buffer: Memory,
     /// What its edges name.
@@ -103,7 +104,7 @@ pub struct Leaves {
     writes: ByRegion<Leaf>,
     /// Whether the applied horizon stands in for leaves that are gone.
     behind_horizon: bool,
-    is_known_to_horizons: bool,
+    pub is_known_to_horizons: bool,
 }
 
 impl Leaves {
@@ -121,9 +122,41 @@ impl Leaves {
             LeafList::Write => &mut self.writes,
         }
     }
+
+    /// Removes the leaves older than `below`. True if any went.
+    pub fn remove_older(
+        &mut self,
+        graph: &mut Graph,
+        log: &mut EventWriter,
+        memory: MemoryId,
+        below: CommandId,
+        exit: LeafExit,
+    ) -> bool {
+        let mut any = false;
+        for list in [LeafList::Read, LeafList::Write] {
+            while let Some(Leaf { command, .. }) = self.list(list).pop_front_if(|leaf| leaf.command.id() < below) {
+                Change { command, memory, list, exit: Some(exit) }.apply(graph, log);
+                any = true;
+            }
+        }
+        any
+    }
+
+    /// True if any leaves are left.
+    pub fn replace_by_horizon(
+        &mut self,
+        graph: &mut Graph,
+        log: &mut EventWriter,
+        memory: MemoryId,
+        horizon: CommandId,
+    ) -> bool {
+        self.behind_horizon |= self.remove_older(graph, log, memory, horizon, LeafExit::Horizon(horizon));
+        self.is_known_to_horizons = !(self.reads.is_empty() && self.writes.is_empty());
+        self.is_known_to_horizons
+    }
 }
 
-/// An entry that came, or with `exit` went. It takes effect once the newcomer is in the graph.
+/// A leaf that was added, or with `exit` removed. It takes effect once the newcomer is in the graph.
 pub struct Change {
     command: Command,
     memory: MemoryId,
@@ -131,15 +164,32 @@ pub struct Change {
     exit: Option<LeafExit>,
 }
 
+impl Change {
+    pub fn apply(self, graph: &mut Graph, log: &mut EventWriter) {
+        let Change { command, memory, list, exit } = self;
+        let id = command.id();
+        match exit {
+            None => {
+                graph.add_leaf(&command);
+                log.note(|| Event::LeafAdded { command: id, memory, list });
+            }
+            Some(exit) => {
+                graph.remove_leaf(&command);
+                log.note(|| Event::LeafRemoved { command: id, memory, list, exit });
+            }
+        }
+    }
+}
+
 /// One claim, on its way into a buffer's leaves.
-struct Arrival<'a> {
-    claim: &'a Claim,
-    command: &'a Command,
-    line: Line,
-    draft: &'a mut Draft,
+pub struct Arrival<'a> {
+    pub claim: &'a Claim,
+    pub command: &'a Command,
+    pub line: Line,
+    pub draft: &'a mut Draft,
     /// Where this buffer's edges begin among the draft's.
-    first_edge: usize,
-    changes: &'a mut Vec<Change>,
+    pub first_edge: usize,
+    pub changes: &'a mut Vec<Change>,
 }
 
 impl Arrival<'_> {
@@ -191,48 +241,57 @@ impl Arrival<'_> {
         self.note(self.command.clone(), list, None);
         entries.push_back(leaf);
     }
-}
 
-impl State {
-    pub(crate) fn submit_with_claims(&mut self, thread: ThreadId, draft: &mut Draft, claims: &[Claim]) -> Command {
-        let command = self.new_command();
-        self.commit_with_claims(thread, &command, draft, claims);
-        command
-    }
-
-    pub(super) fn commit_with_claims(
+    /// Adds an edge to each leaf that the claim must follow. `false_dependency` is told of each edge that is there only
+    /// because a kernel asks to write and never does: it gets that kernel's line, and the reader's.
+    pub fn add_edges(
         &mut self,
-        thread: ThreadId,
-        command: &Command,
-        draft: &mut Draft,
-        claims: &[Claim],
+        leaves: &Leaves,
+        horizon: Option<&Command>,
+        mut false_dependency: impl FnMut(Line, Line),
     ) {
-        let (line, mut changes) = (self.threads[thread].site.line, std::mem::take(&mut self.leaf_changes));
-        for claim in claims {
-            let first_edge = draft.dependencies.len();
-            self.arrive(Arrival { claim, command, line, draft, first_edge, changes: &mut changes });
-            let record = &mut *claim.buffer.record();
-            record.locks.hold_back(claim, command, draft);
-            record.order.add_predecessors(claim, record.locks.is_empty(), draft);
-            record.add_user(command);
+        let claim = self.claim;
+        if claim.role == Role::Allocation {
+            return;
         }
-        self.commit(thread, command, draft);
-        changes.drain(..).for_each(|change| self.apply(change));
-        self.leaf_changes = changes;
-        for claim in claims.iter().filter(|_| command.carries_order()) {
-            let record = &mut *claim.buffer.record();
-            record.order.add(claim, record.locks.is_empty(), command);
+        let is_overstated = claim.role == Role::User { overstated: true };
+        let only_reads = is_overstated || (claim.role == Role::User { overstated: false } && claim.writes.is_empty());
+        leaves.writes.for_each_near([&claim.reads, &claim.writes], |leaf| {
+            let Some(cause) = leaf.as_writer_for(claim) else { return };
+            self.add_edge(&leaf.command, cause);
+            if only_reads && leaf.role == (Role::User { overstated: true }) && cause != Cause::LeafLimit {
+                false_dependency(leaf.line, self.line);
+            }
+        });
+        if !claim.writes.is_empty() {
+            let on_writers = self.first_edge..self.draft.dependencies.len();
+            leaves.reads.for_each_near([&claim.writes, &Region::Empty], |leaf| {
+                // An empty slice conflicts with nothing, but its leaf must not be dropped unfinished.
+                let cause = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit));
+                let Some(cause) = cause else { return };
+                // With ranges, one command can be in both lists. Each list is in order of id.
+                let edges = &self.draft.dependencies[on_writers.clone()];
+                if edges.binary_search_by_key(&leaf.command.id(), |edge| edge.on.id()).is_err() {
+                    self.add_edge(&leaf.command, cause);
+                }
+                if is_overstated && cause == Cause::War {
+                    false_dependency(self.line, leaf.line);
+                }
+            });
         }
-        self.start_if_ready(command);
+        if let Some(horizon) = horizon.filter(|_| leaves.behind_horizon) {
+            self.add_edge(horizon, Cause::Horizon);
+        }
+        if self.draft.dependencies.len() == self.first_edge || !matches!(claim.role, Role::User { .. }) {
+            self.add_edge_once(&claim.allocation, Cause::Allocation);
+        }
     }
 
-    fn arrive(&mut self, mut arrival: Arrival) {
-        let claim = arrival.claim;
-        let leaves = &mut claim.buffer.record().leaves;
-        if claim.role != Role::Allocation {
-            self.add_edges(&mut arrival, leaves);
-        }
-        let (limit, tracking) = (self.settings.leaf_limit.max(1) as usize, self.settings.tracking);
+    /// Takes the place of the leaves that the claim supersedes, and becomes a leaf itself.
+    pub fn join(&mut self, leaves: &mut Leaves, settings: &Settings) {
+        let claim = self.claim;
+
+        let (limit, tracking) = (settings.leaf_limit.max(1) as usize, settings.tracking);
         let (replaces, stays) = match claim.role {
             Role::Allocation => (None, &claim.writes),
             Role::Move => (Some(&claim.reads), &claim.reads),
@@ -240,96 +299,22 @@ impl State {
             Role::User { .. } => (Some(&claim.writes).filter(|writes| !writes.is_empty()), &claim.writes),
         };
         if let Some(region) = replaces {
-            arrival.displace(leaves, LeafList::Write, region);
+            self.displace(leaves, LeafList::Write, region);
             if !claim.writes.is_empty() {
-                arrival.displace(leaves, LeafList::Read, &claim.writes);
+                self.displace(leaves, LeafList::Read, &claim.writes);
                 leaves.behind_horizon &= tracking == Tracking::Ranges;
             }
         }
         if !stays.is_empty() {
-            arrival.enter(leaves, LeafList::Write, stays.clone(), limit, tracking);
+            self.enter(leaves, LeafList::Write, stays.clone(), limit, tracking);
         }
         if let Role::User { .. } = claim.role {
             let mut only_reads = claim.reads.clone();
             only_reads.remove(&claim.writes);
             // Even a command with an empty slice is a leaf, for the buffer's death to wait for.
             if !only_reads.is_empty() || stays.is_empty() {
-                arrival.enter(leaves, LeafList::Read, only_reads, limit, tracking);
+                self.enter(leaves, LeafList::Read, only_reads, limit, tracking);
             }
         }
-        if self.settings.cleanup == CleanupPolicy::Horizon && !std::mem::replace(&mut leaves.is_known_to_horizons, true)
-        {
-            self.horizons.buffers.push(claim.buffer.clone());
-        }
-    }
-
-    fn add_edges(&mut self, arrival: &mut Arrival, leaves: &Leaves) {
-        let claim = arrival.claim;
-        let is_overstated = claim.role == Role::User { overstated: true };
-        let only_reads = is_overstated || (claim.role == Role::User { overstated: false } && claim.writes.is_empty());
-        leaves.writes.for_each_near([&claim.reads, &claim.writes], |leaf| {
-            let Some(cause) = leaf.as_writer_for(claim) else { return };
-            arrival.add_edge(&leaf.command, cause);
-            if only_reads && leaf.role == (Role::User { overstated: true }) && cause != Cause::LeafLimit {
-                self.hint_false_dependency(&claim.buffer, leaf.line, arrival.line);
-            }
-        });
-        if !claim.writes.is_empty() {
-            let on_writers = arrival.first_edge..arrival.draft.dependencies.len();
-            leaves.reads.for_each_near([&claim.writes, &Region::Empty], |leaf| {
-                // An empty slice conflicts with nothing, but its leaf must not be dropped unfinished.
-                let cause = leaf.as_reader_for(claim).or(leaf.own.is_empty().then_some(Cause::LeafLimit));
-                let Some(cause) = cause else { return };
-                // With ranges, one command can be in both lists. Each list is in order of id.
-                let edges = &arrival.draft.dependencies[on_writers.clone()];
-                if edges.binary_search_by_key(&leaf.command.id(), |edge| edge.on.id()).is_err() {
-                    arrival.add_edge(&leaf.command, cause);
-                }
-                if is_overstated && cause == Cause::War {
-                    self.hint_false_dependency(&claim.buffer, arrival.line, leaf.line);
-                }
-            });
-        }
-        if let Some(horizon) = self.horizons.applied.as_ref().filter(|_| leaves.behind_horizon) {
-            arrival.add_edge(horizon, Cause::Horizon);
-        }
-        if arrival.draft.dependencies.len() == arrival.first_edge || !matches!(claim.role, Role::User { .. }) {
-            arrival.add_edge_once(&claim.allocation, Cause::Allocation);
-        }
-    }
-
-    fn apply(&mut self, Change { command, memory, list, exit }: Change) {
-        let id = command.id();
-        match exit {
-            None => {
-                self.graph.add_leaf(&command);
-                self.recorder.note(|| Event::LeafAdded { command: id, memory, list });
-            }
-            Some(exit) => {
-                self.graph.remove_leaf(&command);
-                self.recorder.note(|| Event::LeafRemoved { command: id, memory, list, exit });
-            }
-        }
-    }
-
-    /// Removes the leaves older than `below`. True if any went.
-    pub(super) fn remove_leaves(&mut self, buffer: &Memory, below: CommandId, exit: LeafExit) -> bool {
-        let (leaves, mut any) = (&mut buffer.record().leaves, false);
-        for list in [LeafList::Read, LeafList::Write] {
-            while let Some(Leaf { command, .. }) = leaves.list(list).pop_front_if(|leaf| leaf.command.id() < below) {
-                self.apply(Change { command, memory: buffer.id(), list, exit: Some(exit) });
-                any = true;
-            }
-        }
-        any
-    }
-
-    /// True if the buffer still has leaves.
-    pub(crate) fn replace_leaves_by_horizon(&mut self, buffer: &Memory, horizon: CommandId) -> bool {
-        let replaced = self.remove_leaves(buffer, horizon, LeafExit::Horizon(horizon));
-        let leaves = &mut buffer.record().leaves;
-        leaves.behind_horizon |= replaced;
-        leaves.is_known_to_horizons = !(leaves.reads.is_empty() && leaves.writes.is_empty());
-        leaves.is_known_to_horizons
     }
 }

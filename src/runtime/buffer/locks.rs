@@ -4,7 +4,7 @@ use super::leaves::{Claim, Role};
 use super::region::Region;
 use crate::model::{CommandId, Line, ThreadId};
 use crate::runtime::Command;
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::intervals::Intervals;
 use std::collections::BTreeMap;
 

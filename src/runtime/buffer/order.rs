@@ -2,7 +2,7 @@
 
 use super::leaves::{Claim, Role};
 use crate::runtime::Command;
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::race::Stamp;
 use rangemap::RangeMap;
 use std::collections::{BTreeMap, VecDeque};

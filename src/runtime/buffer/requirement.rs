@@ -1,13 +1,14 @@
 //! What one command needs of each buffer that it uses.
 
-use super::coherence::whole;
-use super::leaves::{Claim, Role};
+use super::leaves::Claim;
+use super::places::whole;
 use super::region::Region;
 use crate::log::{BlockPurpose, MemoryKind};
-use crate::model::{Code, Finding, Mode, Place, ThreadId, Tracking};
-use crate::runtime::memory::{BlockRequest, Client};
-use crate::runtime::state::State;
-use crate::runtime::{Memory, Result, Slice};
+use crate::model::{Dialect, Mode, Place, Tracking};
+use crate::runtime::draft::Draft;
+use crate::runtime::ledger::{BlockRequest, Client};
+use crate::runtime::race::Touch;
+use crate::runtime::{Memory, Slice, TouchKind};
 use smallvec::SmallVec;
 
 /// One slice that a command is given.
@@ -44,11 +45,11 @@ pub struct Requirement<'a> {
     pub writes: Region,
     /// The elements that must be current where it runs.
     pub needs: Region,
-    stores: bool,
+    pub stores: bool,
 }
 
 impl<'a> Requirement<'a> {
-    fn gather(buffer: &'a Memory, uses: &[Use], tracking: Tracking) -> Requirement<'a> {
+    pub fn gather(buffer: &'a Memory, uses: &[Use], tracking: Tracking) -> Requirement<'a> {
         let ours = || uses.iter().filter(|it| it.slice.memory().is(buffer));
         let merged = |a, b| match (a, b) {
             _ if a == b => a,
@@ -71,58 +72,17 @@ impl<'a> Requirement<'a> {
         };
         Requirement { buffer, mode, reads, writes, needs, stores: ours().any(|it| it.stores) }
     }
-}
 
-impl State {
-    /// Allocates and moves each buffer among `uses` for a command at `place`. `also` is another block that the call
-    /// is about to take: if all do not fit, nothing changes.
-    #[inline]
-    pub(crate) fn require(
-        &mut self,
-        thread: ThreadId,
-        place: Place,
-        uses: &[Use],
-        also: Option<BlockRequest>,
-    ) -> Result<Claims> {
-        let site = self.threads[thread].site;
-        self.check_command_limit(site.line)?;
-        let mut buffers: SmallVec<[&Memory; 4]> = SmallVec::new();
-        let mut requests = Vec::new();
-        for buffer in uses.iter().map(|it| it.slice.memory()).filter(|memory| memory.kind() == MemoryKind::Buffer) {
-            if buffers.iter().all(|known| !known.is(buffer)) {
-                let record = buffer.record();
-                if record.host.is_none() {
-                    return Err(Box::new(Finding::new(
-                        Code::InvalidValue,
-                        site.line,
-                        format!("{} has died", buffer.label()),
-                    )));
-                }
-                if record.allocation(place).is_none() {
-                    requests.push(block_for(buffer));
-                }
-                buffers.push(buffer);
+    /// Whether the uses overwrite, unread, all that had to be brought here.
+    pub fn is_overwritten(&self, uses: &[Use]) -> bool {
+        let mut kept = self.needs.clone();
+        for it in uses.iter().filter(|it| it.slice.memory().is(self.buffer)) {
+            if !it.overwrites {
+                return false;
             }
+            kept.remove(&Region::from(it.slice.byte_range()));
         }
-        requests.extend(also);
-        if let Some(device) = place.device().filter(|_| !requests.is_empty()) {
-            self.ensure_room(device, &requests, site)?;
-        }
-        let mut claims = Claims::new();
-        for buffer in buffers {
-            let requirement = Requirement::gather(buffer, uses, self.settings.tracking);
-            let (allocation, moved) = self.make_available(thread, &requirement, place)?;
-            if moved && is_overwritten(&requirement, uses) {
-                self.hint_needless_move(buffer, site.line);
-            }
-            let Requirement { reads, writes, stores, .. } = requirement;
-            if !writes.is_empty() {
-                buffer.record().array_is_behind = true;
-            }
-            let role = Role::User { overstated: !writes.is_empty() && !stores };
-            claims.push(Claim { buffer: buffer.clone(), allocation, place, reads, writes, role });
-        }
-        Ok(claims)
+        kept.is_empty()
     }
 }
 
@@ -135,13 +95,17 @@ pub fn block_for(buffer: &Memory) -> BlockRequest {
     }
 }
 
-fn is_overwritten(requirement: &Requirement, uses: &[Use]) -> bool {
-    let mut kept = requirement.needs.clone();
-    for it in uses.iter().filter(|it| it.slice.memory().is(requirement.buffer)) {
-        if !it.overwrites {
-            return false;
+impl Draft {
+    /// A `no_init` use leaves a buffer unwritten, unless it is a kernel's that stores. The host's stores are seen one
+    /// by one, but those of compiled host code are not.
+    pub fn declare_discards(&mut self, uses: &[Use], dialect: Dialect) {
+        for it in uses.iter().filter(|it| it.mode == Mode::NoInit && (!it.stores || self.place == Place::Host)) {
+            let memory = it.slice.memory();
+            let keeps = uses.iter().any(|other| other.slice.memory().is(memory) && !std::ptr::eq(other, it));
+            if memory.kind() == MemoryKind::Buffer && dialect == Dialect::Dag && !keeps {
+                memory.expect_discard();
+                self.touches.push(Touch::new(it.slice, TouchKind::Discard));
+            }
         }
-        kept.remove(&Region::from(it.slice.byte_range()));
     }
-    kept.is_empty()
 }

@@ -1,11 +1,12 @@
 //! An instantiated graph, and how its nodes become commands of a stream.
 
 use super::template::Flat;
-use super::{Node, NodeIndex, Step, Template};
+use super::{Node, Step, Template};
 use crate::log::{Event, GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, GraphTemplate, MemoryKind};
 use crate::model::{CostKey, Name, ThreadId};
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Options, Queue, Result, Submission};
+use petgraph::graph::NodeIndex;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,11 +69,7 @@ impl Host {
         // A child graph can change without its parent's knowing.
         template.logged.take_if(|_| nodes.iter().any(|flat| flat.index.is_none()));
         let is_new = template.logged.is_none();
-        let id = *template.logged.get_or_insert_with(|| {
-            let next = &mut self.state().next_graph;
-            next.0 += 1;
-            GraphId(next.0 - 1)
-        });
+        let id = *template.logged.get_or_insert_with(|| self.state().ids.take_graph());
         let name = name.cloned().unwrap_or_else(|| format!("graph {}", id.0 + 1).into());
         if is_new {
             let describe = |Flat { node, after, .. }: &Flat<T>| GraphNode {
@@ -103,19 +100,20 @@ impl Host {
     }
 }
 
-impl State {
+impl Simulation {
     fn launch_graph<T>(&mut self, thread: ThreadId, queue: &Queue, graph: &mut Executable<T>) -> Result<()> {
         let site = self.threads[thread].site;
         let is_ordered_anyway = queue.tail() == graph.latest;
         // The first command joins the stream in the usual way, and the others follow only the graph's edges.
         let mut first = Some(Vec::from_iter(graph.latest.clone().filter(|_| !is_ordered_anyway)));
-        let mut submit = |state: &mut State, submission: &Submission, mut options: Options, after: Vec<Command>| {
-            match first.take() {
-                Some(earlier_launch) => options.after.extend(earlier_launch),
-                None => state.graph_edges = Some(after),
-            }
-            state.commit_graph_node(thread, queue, submission, &options)
-        };
+        let mut submit =
+            |state: &mut Simulation, submission: &Submission, mut options: Options, after: Vec<Command>| {
+                match first.take() {
+                    Some(earlier_launch) => options.after.extend(earlier_launch),
+                    None => state.graph_edges = Some(after),
+                }
+                state.commit_graph_node(thread, queue, submission, &options)
+            };
         let named = |name: &str| Options { name: Some(name.into()), ..Options::default() };
 
         let mut ties = Vec::new();
@@ -150,7 +148,7 @@ impl State {
 
         graph.latest = queue.tail();
         graph.launches += 1;
-        self.recorder.note(|| {
+        self.log.note(|| {
             let ids = |commands: &[Command]| commands.iter().map(Command::id).collect();
             Event::Graph(GraphEvent::Launched(Box::new(GraphLaunch {
                 graph: graph.id,
@@ -178,7 +176,7 @@ impl State {
                 _ => None,
             });
             if let [Some(to), Some(from)] = owners {
-                unreachable = [to, from].into_iter().find(|&owner| !self.can_reach(queue.device(), owner));
+                unreachable = [to, from].into_iter().find(|&owner| !self.devices.can_reach(queue.device(), owner));
             }
         }
         self.commit_submission(thread, queue, submission, unreachable, options)

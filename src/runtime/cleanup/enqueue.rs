@@ -1,16 +1,17 @@
 //! `cleanup=enqueue`: a node goes once it is enqueued and no leaf, whichever comes last. It may still be running.
 
 use crate::log::CleanupTrigger;
-use crate::runtime::state::State;
+use crate::runtime::event_writer::EventWriter;
+use crate::runtime::graph::Graph;
 
-impl State {
+impl Graph {
     #[inline]
-    pub(crate) fn clean_up_enqueued(&mut self) {
-        if !self.graph.doomed.is_empty() {
-            let mut doomed = std::mem::take(&mut self.graph.doomed);
-            self.delete_nodes(CleanupTrigger::Enqueue, &doomed, |_| true);
+    pub fn clean_up_enqueued(&mut self, log: &mut EventWriter) {
+        if !self.doomed.is_empty() {
+            let mut doomed = std::mem::take(&mut self.doomed);
+            self.delete_nodes(log, CleanupTrigger::Enqueue, &doomed, |_| true);
             doomed.clear();
-            self.graph.doomed = doomed;
+            self.doomed = doomed;
         }
     }
 }

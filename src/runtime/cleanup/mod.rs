@@ -8,30 +8,32 @@ mod wait;
 pub use horizon::Horizons;
 
 use super::Command;
-use super::state::State;
+use super::event_writer::EventWriter;
+use super::graph::{Graph, Node};
 use crate::log::{CleanupTrigger, Event, Verdict};
 
-impl State {
+impl Graph {
     /// Deletes those of `nodes` that nothing keeps and that `wanted` accepts, as one cleanup in the log.
     fn delete_nodes<'a>(
         &mut self,
+        log: &mut EventWriter,
         trigger: CleanupTrigger,
         nodes: impl IntoIterator<Item = &'a Command>,
-        wanted: impl Fn(&super::graph::Node) -> bool,
+        wanted: impl Fn(&Node) -> bool,
     ) {
         let mut began = false;
         for command in nodes {
-            if self.graph.node(command).is_some_and(|node| node.verdict() == Verdict::Deleted && wanted(node)) {
+            if self.node(command).is_some_and(|node| node.verdict() == Verdict::Deleted && wanted(node)) {
                 if !std::mem::replace(&mut began, true) {
-                    self.recorder.note(|| Event::CleanupBegan { trigger });
+                    log.note(|| Event::CleanupBegan { trigger });
                 }
-                self.recorder.note(|| Event::Visited { command: command.id(), via: None, verdict: Verdict::Deleted });
-                self.graph.remove(command);
+                log.note(|| Event::Visited { command: command.id(), via: None, verdict: Verdict::Deleted });
+                self.remove(command);
             }
         }
         if began {
-            self.recorder.note(|| Event::Relinked);
-            self.recorder.note(|| Event::Settled);
+            log.note(|| Event::Relinked);
+            log.note(|| Event::Settled);
         }
     }
 }

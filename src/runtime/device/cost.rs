@@ -1,17 +1,22 @@
 //! What a command costs by itself: a latency, plus bytes over a bandwidth, in integers.
 
+use super::Devices;
 use crate::log::{CommandKind, CopyInfo, Route};
 use crate::model::{CostKey, DeviceId, Place, WORD};
-use crate::runtime::Host;
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::execution::{Basis, Cost, EngineKind};
-use crate::runtime::state::State;
 
-impl State {
+pub struct Costs<'a> {
+    pub devices: &'a Devices,
+    /// Whether a captured graph is being launched, whose commands have a latency of their own.
+    pub is_in_graph: bool,
+}
+
+impl Costs<'_> {
     /// A kernel or fill is bound by the bytes that it is given, and each invocation counts as a word at least.
-    pub(crate) fn compute_cost(&self, device: DeviceId, bytes: u64, invocations: u64) -> Cost {
-        let (spec, bytes) = (&self.devices[device.index()].spec, bytes.max(invocations.saturating_mul(WORD)));
-        let latency = if self.graph_edges.is_some() { CostKey::GraphLatency } else { CostKey::LaunchLatency };
+    pub fn compute_cost(&self, device: DeviceId, bytes: u64, invocations: u64) -> Cost {
+        let (spec, bytes) = (&self.devices[device].spec, bytes.max(invocations.saturating_mul(WORD)));
+        let latency = if self.is_in_graph { CostKey::GraphLatency } else { CostKey::LaunchLatency };
         Cost {
             nanoseconds: spec.time(latency).saturating_add(spec.time_to_move(bytes, CostKey::Bandwidth)),
             engine: Some((device, EngineKind::Compute)),
@@ -20,13 +25,13 @@ impl State {
     }
 
     /// A copy in the lane of `place`, whose engine it takes if that is a device.
-    pub(crate) fn draft_copy(&self, copy: CopyInfo, place: Place) -> Draft {
+    pub fn draft_copy(&self, copy: CopyInfo, place: Place) -> Draft {
         let cost = self.copy_cost(copy.bytes, [copy.from, copy.to], copy.route, place);
         Draft { cost, ..Draft::new(CommandKind::Copy(copy), place) }
     }
 
-    pub(crate) fn copy_cost(&self, bytes: u64, [from, to]: [Place; 2], route: Route, place: Place) -> Cost {
-        let spec = |device: DeviceId| &self.devices[device.index()].spec;
+    pub fn copy_cost(&self, bytes: u64, [from, to]: [Place; 2], route: Route, place: Place) -> Cost {
+        let spec = |device: DeviceId| &self.devices[device].spec;
         let at = |device, key| (key, spec(device).time_to_move(bytes, key));
         let twice = |(key, first): (CostKey, u64), (_, second): (CostKey, u64)| (key, first.saturating_add(second));
         let (from, to) = (from.device(), to.device());
@@ -48,7 +53,7 @@ impl State {
             _ => at(near, CostKey::LinkBandwidth),
         };
         let Some(copier) = copier else { return Cost { nanoseconds: moving, ..Cost::default() } };
-        let latency = if self.graph_edges.is_some() { CostKey::GraphLatency } else { CostKey::CopyLatency };
+        let latency = if self.is_in_graph { CostKey::GraphLatency } else { CostKey::CopyLatency };
         let direction = match (from, to) {
             (None, Some(_)) => EngineKind::Upload,
             (Some(_), None) => EngineKind::Download,
@@ -59,13 +64,5 @@ impl State {
             engine: Some((copier, direction)),
             basis: Some(Basis { latency, rate, bytes }),
         }
-    }
-}
-
-impl Host {
-    /// Keeps the thread busy for one of a device's times.
-    pub(crate) async fn spend_on(&self, device: DeviceId, key: CostKey) {
-        let nanoseconds = self.state().devices[device.index()].spec.time(key);
-        self.spend(nanoseconds).await;
     }
 }

@@ -1,19 +1,22 @@
-//! A simulated device while a run lasts.
+//! The simulated devices of a run: their engines, queues and peers. Their memory is counted in `ledger`.
 
 mod cost;
 mod peers;
 
-use super::execution::{Bottleneck, EngineKind, Engines};
-use super::memory::{KernelHeap, Ledger, Reservation};
+pub use cost::Costs;
+
+use super::execution::{Bottleneck, EngineKind, Engines, KernelHeap};
+use super::ledger::{BlockRequest, Client, Reservation};
 use super::queue::{QueueList, Scope};
-use super::{Command, Host, Queue};
-use crate::model::{CostKey, DeviceId, DeviceSpec, Dialect, QueueId, Settings};
+use super::{Command, Queue, Result, Slice};
+use crate::log::{BlockPurpose, MemoryKind};
+use crate::model::{Advice, Code, CostKey, DeviceId, DeviceSpec, Dialect, Finding, Line, QueueId};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, IndexMut};
 
 pub struct Device {
     pub spec: DeviceSpec,
-    pub ledger: Ledger,
     pub heap: Option<(KernelHeap, Option<Reservation>)>,
     compute: Engines,
     copy: Engines,
@@ -27,6 +30,8 @@ pub struct Device {
     peers: BTreeSet<DeviceId>,
     /// The modules that have run here.
     pub loaded: FxHashSet<u64>,
+    /// The frees in queue order that have yet to run, and some that have.
+    pub pending_frees: Vec<Command>,
     pub queues: QueueList,
     /// The commands of all its queues.
     pub scope: Scope,
@@ -38,10 +43,10 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn new(spec: DeviceSpec, dialect: Dialect, settings: &Settings) -> Device {
+    fn new(spec: DeviceSpec, dialect: Dialect) -> Device {
         let is_duplex = spec.cost(CostKey::DuplexBandwidth).is_some() && spec.copy_engines >= 2;
         Device {
-            ledger: Ledger::new(settings, spec.memory),
+            pending_frees: Vec::new(),
             heap: None,
             compute: Engines::new(0..spec.concurrent_kernels.max(1)),
             copy: Engines::new(if is_duplex { 2 } else { 0 }..spec.copy_engines.max(1)),
@@ -68,15 +73,79 @@ impl Device {
             _ => &mut self.copy,
         }
     }
-}
 
-impl Host {
-    pub fn device_ids(&self) -> impl Iterator<Item = DeviceId> + use<> {
-        self.state().device_ids()
+    pub fn note_pending_free(&mut self, free: &Command) {
+        if self.pending_frees.len() == self.pending_frees.capacity() {
+            self.pending_frees.retain(|free| !free.is_finished());
+            self.pending_frees.reserve(self.pending_frees.len());
+        }
+        self.pending_frees.push(free.clone());
     }
 
-    /// A device's description.
-    pub fn device(&self, device: DeviceId) -> DeviceSpec {
-        self.state().devices[device.index()].spec.clone()
+    /// The block that the heap still needs, if this is its first use.
+    pub fn heap_request(&self) -> Option<BlockRequest> {
+        let request =
+            BlockRequest { bytes: self.spec.heap, purpose: BlockPurpose::Heap, memory: None, client: Client::Driver };
+        self.heap.is_none().then_some(request)
+    }
+}
+
+pub struct Devices(Vec<Device>);
+
+impl Devices {
+    pub fn new(specs: Vec<DeviceSpec>, dialect: Dialect) -> Devices {
+        Devices(specs.into_iter().map(|spec| Device::new(spec, dialect)).collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = DeviceId> + use<> {
+        (0..self.0.len() as u32).map(DeviceId)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Device> {
+        self.0.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Device> {
+        self.0.iter_mut()
+    }
+
+    pub fn can_reach(&self, device: DeviceId, owner: DeviceId) -> bool {
+        device == owner || self[owner].peers.contains(&device)
+    }
+
+    /// Whether a kernel or fill on `device` can be given the slice.
+    pub fn check_reach(&self, dialect: Dialect, device: DeviceId, slice: &Slice, line: Line) -> Result<()> {
+        slice.check_not_accessor(line)?;
+        let name = |device: DeviceId| &self[device].spec.name;
+        let problem = match slice.memory().kind() {
+            MemoryKind::Array => {
+                format!("pageable host memory. {}", dialect.advise(Advice::MakeReachable))
+            }
+            MemoryKind::Device(owner) if !self.can_reach(device, owner) => {
+                let advice = dialect.advise(Advice::EnablePeer { device: name(device), owner: name(owner) });
+                format!("memory of {}. {advice}, or copy it across", name(owner))
+            }
+            _ => return Ok(()),
+        };
+        let message = format!("{} cannot reach {}, which is {problem}", name(device), slice.memory().label());
+        Err(Box::new(Finding::new(Code::WrongDevice, line, message)))
+    }
+}
+
+impl Index<DeviceId> for Devices {
+    type Output = Device;
+
+    fn index(&self, device: DeviceId) -> &Device {
+        &self.0[device.index()]
+    }
+}
+
+impl IndexMut<DeviceId> for Devices {
+    fn index_mut(&mut self, device: DeviceId) -> &mut Device {
+        &mut self.0[device.index()]
     }
 }

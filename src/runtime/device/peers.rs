@@ -2,14 +2,7 @@
 
 use crate::log::{Event, Lock};
 use crate::model::{Code, DeviceId};
-use crate::runtime::state::State;
 use crate::runtime::{Host, Result};
-
-impl State {
-    pub(crate) fn can_reach(&self, device: DeviceId, owner: DeviceId) -> bool {
-        device == owner || self.devices[owner.index()].peers.contains(&device)
-    }
-}
 
 impl Host {
     /// Lets `device` reach `owner`'s memory, or stops it.
@@ -21,10 +14,10 @@ impl Host {
         }
         self.acquire_lock(Lock::Context(owner)).await;
         let mut state = self.state();
-        let peers = &mut state.devices[owner.index()].peers;
+        let peers = &mut state.devices[owner].peers;
         let changed = if enabled { peers.insert(device) } else { peers.remove(&device) };
         if changed {
-            state.recorder.note(|| Event::PeerAccess { device, peer: owner, enabled });
+            state.log.note(|| Event::PeerAccess { device, peer: owner, enabled });
         }
         state.release_lock(Lock::Context(owner));
         drop(state);
@@ -41,9 +34,9 @@ impl Host {
         for &owner in owners {
             self.acquire_lock(Lock::Context(owner)).await;
             let state = &mut *self.state();
-            let peers = || [owner].into_iter().chain(state.devices[owner.index()].peers.iter().copied()).collect();
-            state.recorder.note(|| Event::PeersRead { thread: self.thread, owner, peers: peers() });
-            unreachable = unreachable.or((!state.can_reach(copier, owner)).then_some(owner));
+            let peers = || [owner].into_iter().chain(state.devices[owner].peers.iter().copied()).collect();
+            state.log.note(|| Event::PeersRead { thread: self.thread, owner, peers: peers() });
+            unreachable = unreachable.or((!state.devices.can_reach(copier, owner)).then_some(owner));
             state.release_lock(Lock::Context(owner));
         }
         unreachable

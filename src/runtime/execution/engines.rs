@@ -44,7 +44,7 @@ pub struct Basis {
 pub struct Engines {
     never_used: Range<u32>,
     idle: BinaryHeap<Reverse<u32>>,
-    /// Priorities and jobs.
+    /// The priority and the slot of each command that waits.
     line: VecDeque<(i32, u32)>,
 }
 
@@ -53,25 +53,42 @@ impl Engines {
         Engines { never_used: numbers, idle: BinaryHeap::new(), line: VecDeque::new() }
     }
 
-    /// The lowest idle engine. With none, the job joins the line.
-    pub fn claim(&mut self, job: u32, priority: i32) -> Option<u32> {
+    /// The lowest idle engine. With none, the command joins the line.
+    pub fn claim(&mut self, slot: u32, priority: i32) -> Option<u32> {
         if let Some(Reverse(number)) = self.idle.pop() {
             return Some(number);
         }
         if let Some(number) = self.never_used.next() {
             return Some(number);
         }
-        self.line.insert(self.line.partition_point(|&(ahead, _)| ahead <= priority), (priority, job));
+        self.line.insert(self.line.partition_point(|&(ahead, _)| ahead <= priority), (priority, slot));
         None
     }
 
-    /// The job that takes the engine over, if one is in line.
+    /// The command that takes the engine over, if one is in line.
     pub fn release(&mut self, engine: Engine) -> Option<u32> {
         let (Engine::Compute(_, number) | Engine::Copy(_, number)) = engine;
-        let next = self.line.pop_front().map(|(_, job)| job);
+        let next = self.line.pop_front().map(|(_, slot)| slot);
         if next.is_none() {
             self.idle.push(Reverse(number));
         }
         next
+    }
+}
+
+/// Something that running commands share, and that serves them in the order in which they started.
+#[derive(Default)]
+pub struct Bottleneck {
+    free_at_ns: u64,
+}
+
+impl Bottleneck {
+    /// When it has served a command that arrives at `from_ns`, and needs all of it for `busy_ns`.
+    pub(super) fn serve(&mut self, from_ns: u64, busy_ns: u64) -> u64 {
+        if busy_ns == 0 {
+            return from_ns;
+        }
+        self.free_at_ns = self.free_at_ns.max(from_ns).saturating_add(busy_ns);
+        self.free_at_ns
     }
 }

@@ -1,8 +1,9 @@
 //! What only a compiled program does with memory: it has addresses, and its host code reads and writes unasked.
 
-use super::{Backing, Memory, Plain, Slice, Storage};
+use super::{Backing, Memory, Plain, Slice};
 use crate::log::MemoryKind;
 use crate::model::{Code, ElementType, Line, Place};
+use crate::runtime::storage::Storage;
 use crate::runtime::{AddressSpace, Host, Result, TouchKind};
 use std::rc::Rc;
 
@@ -42,11 +43,11 @@ impl Host {
 
     /// Call this before host code runs on, so that the data view sees memory as it was.
     pub fn expect_host_writes(&self) {
-        self.state().probe_before_change();
+        self.before_change();
     }
 
     /// What the kernels that waits have covered since the last call printed.
     pub fn take_kernel_output(&self) -> String {
-        std::mem::take(&mut self.state().execution.released_output)
+        self.state().execution.take_released_output()
     }
 }

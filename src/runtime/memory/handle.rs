@@ -1,11 +1,11 @@
 //! Handles to memory objects and to slices of them.
 
-use super::{Reservation, Storage, View};
-use crate::log::{Access, Event, MemoryEvent, MemoryInfo, MemoryKind};
-use crate::model::{Code, Element, ElementType, Finding, Line, MemoryId, Mode, Name, Place, Site};
-use crate::runtime::buffer::BufferRecord;
+use crate::log::{Access, MemoryInfo, MemoryKind};
+use crate::model::{Code, Element, ElementType, Finding, Line, MemoryId, Mode, Name, Place};
+use crate::runtime::buffer::TrackedBuffer;
+use crate::runtime::ledger::Reservation;
 use crate::runtime::race::AccessHistory;
-use crate::runtime::state::State;
+use crate::runtime::storage::{Storage, View};
 use crate::runtime::{Command, Result};
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::ops::Range;
@@ -23,7 +23,7 @@ struct Object {
 }
 
 pub enum Backing {
-    Buffer(Box<BufferRecord>),
+    Buffer(Box<TrackedBuffer>),
     Plain(Plain),
 }
 
@@ -40,7 +40,7 @@ pub struct Plain {
     pub residence: (Place, Option<Command>),
     /// An upload that nothing has read yet, and its line.
     pub unread_upload: Option<(Range<u64>, Line)>,
-    /// In a compiled program, the memory that has its address from its free on.
+    /// In a compiled program, the allocation that takes over its address once it is freed.
     pub heir: Option<Memory>,
 }
 
@@ -67,6 +67,11 @@ impl Plain {
 }
 
 impl Memory {
+    pub(super) fn new(info: MemoryInfo, backing: Backing, initialised: bool) -> Memory {
+        let accesses = RefCell::new(AccessHistory::new(initialised));
+        Memory(Rc::new(Object { info, name: OnceCell::new(), accesses, backing: RefCell::new(backing) }))
+    }
+
     /// Its id in the log.
     pub fn id(&self) -> MemoryId {
         self.0.info.id
@@ -129,10 +134,10 @@ impl Memory {
         self.0.accesses.borrow_mut()
     }
 
-    pub(crate) fn record(&self) -> RefMut<'_, BufferRecord> {
+    pub(crate) fn tracked(&self) -> RefMut<'_, TrackedBuffer> {
         RefMut::map(self.0.backing.borrow_mut(), |backing| match backing {
-            Backing::Buffer(record) => &mut **record,
-            Backing::Plain(_) => unreachable!("only a buffer has a record"),
+            Backing::Buffer(tracked) => &mut **tracked,
+            Backing::Plain(_) => unreachable!("only a buffer is tracked"),
         })
     }
 
@@ -147,7 +152,7 @@ impl Memory {
     pub(crate) fn storage_at(&self, place: Place) -> Option<Storage> {
         match &*self.0.backing.borrow() {
             Backing::Plain(plain) => Some(plain.storage.clone()),
-            Backing::Buffer(record) => record.storage_at(place),
+            Backing::Buffer(tracked) => tracked.storage_at(place),
         }
     }
 }
@@ -238,41 +243,23 @@ impl Slice {
         self.accessor
     }
 
+    pub(crate) fn check_not_accessor(&self, line: Line) -> Result<()> {
+        if self.accessor.is_none() {
+            return Ok(());
+        }
+        let message = format!("a host accessor is for the host alone. Pass the buffer itself, {}", self.memory.label());
+        Err(Box::new(Finding::new(Code::Type, line, message)))
+    }
+
+    pub(crate) fn is_pageable(&self) -> bool {
+        self.memory.kind() == MemoryKind::Array
+    }
+
     pub(crate) fn through_accessor(&self, mode: Mode) -> Slice {
         Slice { accessor: Some(mode), ..self.clone() }
     }
 
     pub(crate) fn view_at(&self, place: Place) -> View {
         self.memory.storage_at(place).expect("a buffer is allocated where it is used").view(self.byte_range())
-    }
-}
-
-impl State {
-    /// Describes the next memory, which [`State::add_memory`] then makes.
-    pub(crate) fn plan_memory(
-        &self,
-        kind: MemoryKind,
-        element: ElementType,
-        bytes: u64,
-        site: Site,
-    ) -> Result<MemoryInfo> {
-        if bytes > i64::MAX as u64 {
-            let message = "this many elements are more than a 64-bit size can count in bytes";
-            return Err(Box::new(Finding::new(Code::InvalidValue, site.line, message)));
-        }
-        let element = if bytes.is_multiple_of(element.size()) { element } else { ElementType::U8 };
-        Ok(MemoryInfo { id: self.next_memory, kind, element, len: bytes / element.size(), site })
-    }
-
-    pub(crate) fn add_memory(&mut self, info: MemoryInfo, backing: Backing, initialised: bool) -> Memory {
-        self.next_memory.0 += 1;
-        self.recorder.note(|| Event::Memory(MemoryEvent::Created(info.clone())));
-        let accesses = RefCell::new(AccessHistory::new(initialised));
-        let memory = Memory(Rc::new(Object { info, name: OnceCell::new(), accesses, backing: RefCell::new(backing) }));
-        let place = memory.kind().home();
-        memory.storage_at(place).inspect(|storage| storage.assign(&memory, place));
-        self.begin_paging(&memory);
-        self.offer_to_probe(&memory);
-        memory
     }
 }

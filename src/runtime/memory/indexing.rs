@@ -1,31 +1,15 @@
-//! Host arrays, and the host's own reads and writes of any memory that it can reach.
+//! The host's own reads and writes of any memory that it can reach.
 
-use super::{Backing, Memory, Plain, Slice, Storage, WordView};
+use super::Slice;
 use crate::log::MemoryKind;
-use crate::model::{Advice, Line, ThreadId};
-use crate::model::{Bytes, Code, Element, Mode, Place, WORD};
+use crate::model::{Bytes, Code, Mode, Place, ThreadId};
 use crate::runtime::exchange::Awaited;
-use crate::runtime::race::{Touch, TouchKind};
-use crate::runtime::state::State;
-use crate::runtime::{Host, Result};
+use crate::runtime::race::{HostSide, Touch};
+use crate::runtime::simulation::Simulation;
+use crate::runtime::storage::WordView;
+use crate::runtime::{Command, Host, Result, TouchKind};
 
 impl Host {
-    /// Pageable host memory in which every element has the bits `fill`.
-    pub fn array(&self, element: Element, len: u64, fill: u32) -> Result<Memory> {
-        let mut state = self.state();
-        let site = state.threads[self.thread].site;
-        let info = state.plan_memory(MemoryKind::Array, element.into(), len.saturating_mul(WORD), site)?;
-        let storage = Storage::new(&state.store, info.bytes(), fill, site.line)?;
-        Ok(state.add_memory(info, Backing::Plain(Plain::new(storage)), true))
-    }
-
-    /// Pageable host memory with each element's bits computed from its index.
-    pub fn array_from(&self, element: Element, len: u64, word: impl FnMut(u64) -> u32) -> Result<Memory> {
-        let array = self.array(element, len, 0)?;
-        array.all().view_at(Place::Host).words().write_with(self.line(), word)?;
-        Ok(array)
-    }
-
     /// Visits the bits of each element in order; None is a value that the `dry` back end does not know.
     pub async fn read_each(&self, slice: &Slice, visit: impl FnMut(Option<u32>)) -> Result<()> {
         let limit = self.state().limits.allocation_bytes;
@@ -58,17 +42,14 @@ impl Host {
     /// Sets the bits of one element; None, from the `dry` back end, makes it unknown.
     pub async fn store(&self, slice: &Slice, index: u64, word: Option<u32>) -> Result<()> {
         let view = self.reach(&self.element_of(slice, index)?, TouchKind::Write).await?;
-        self.state().probe_before_store();
+        let writing = {
+            let state = &mut *self.state();
+            state.probe.before_store(&state.log)
+        };
         match word {
-            Some(word) => view.write_with(self.line(), |_| word),
-            None => view.fill(0, self.line()),
+            Some(word) => view.write_with(self.line(), writing, |_| word),
+            None => view.fill(0, self.line(), writing),
         }
-    }
-
-    /// For the `dry` back end: the new array or buffer was filled with a value that is unknown.
-    #[doc(hidden)]
-    pub fn make_unknown(&self, memory: &Memory) -> Result<()> {
-        memory.all().view_at(Place::Host).words().fill(0, self.line())
     }
 
     fn element_of(&self, slice: &Slice, index: u64) -> Result<Slice> {
@@ -112,36 +93,32 @@ impl Host {
         let view = slice.view_at(Place::Host).words();
         let fetches = view.fetch(self.line())?;
         if !fetches.is_empty() {
-            self.state().exchange.awaited.extend(fetches.into_iter().map(Awaited::Page));
+            self.state().exchange.expect(fetches.into_iter().map(Awaited::Page));
             self.hear_from_back_end().await;
         }
         Ok(view)
     }
 }
 
-impl State {
+impl Simulation {
     pub(crate) fn touch_from_host(&mut self, thread: ThreadId, slice: &Slice, kind: TouchKind) {
         if slice.memory().kind() != MemoryKind::Buffer {
-            self.wait_hints.acquit();
-            self.check_not_borrowed(slice, kind, self.threads[thread].site.line);
+            self.hints.observe();
+            self.buffers.check_not_borrowed(&mut self.log, slice, kind, self.threads[thread].site.line);
         }
         self.check_host_access(thread, &Touch::new(slice, kind));
     }
 
-    pub(crate) fn check_not_borrowed(&mut self, slice: &Slice, kind: TouchKind, line: Line) {
-        let (plain, range) = (slice.memory().plain(), slice.byte_range());
-        let mut loans = plain.loans.iter().filter(|loan| loan.range.start < range.end && range.start < loan.range.end);
-        let Some(loan) = loans.find(|loan| !self.may_touch_borrowed(loan.buffer, kind)) else { return };
-        let buffer = self.buffers.get(&loan.buffer);
-        self.recorder.find(Code::StaleHostAccess, line, Some(loan.line), || {
-            format!(
-                "line {line} touches {}, which {} borrowed on line {}: the array is out of date until the buffer \
-                 dies. {}",
-                slice.memory().label(),
-                buffer.map_or_else(|| "a buffer".into(), Memory::label),
-                loan.line,
-                self.dialect.advise(Advice::UseHostAccessor),
-            )
+    pub(crate) fn check_host_access(&mut self, thread: ThreadId, touch: &Touch) {
+        if !touch.memory.needs_check() {
+            return;
+        }
+        let (next_command, is_alone) = (self.ids.next_command(), self.threads.alive() == 1 && self.execution.is_idle());
+        let entry = &mut self.threads[thread];
+        let submitted_before = entry.task.as_ref().map_or(next_command, Command::id);
+        let side = HostSide { thread, line: entry.site.line, order: &mut entry.order, next_command, is_alone };
+        self.races.check_host_access(&mut self.log, side, touch, |gap| {
+            self.execution.may_yet_write(&touch.memory, gap, submitted_before)
         });
     }
 }

@@ -3,11 +3,13 @@
 //! Pages move when a command starts, since only then is it known where they are. As with whole migrations there is one
 //! real storage, so this takes simulated time and moves no bytes. The pages that a memory has on a device are one block.
 
-use super::{BlockRequest, Client, Memory, Reservation};
+use super::Memory;
 use crate::log::{BlockPurpose, Event, MemoryEvent, MemoryKind, PageMove, Term, TimeCause};
-use crate::model::{CostKey, DeviceId, Dialect, KIB, MemoryId, Place};
+use crate::model::{CostKey, DeviceId, DeviceSpec, Dialect, KIB, MemoryId, Place};
+use crate::runtime::device::Devices;
+use crate::runtime::event_writer::EventWriter;
+use crate::runtime::ledger::{BlockRequest, Client, Ledgers, Reservation};
 use crate::runtime::race::Touch;
-use crate::runtime::state::State;
 use rangemap::{RangeMap, RangeSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,8 +17,9 @@ use std::ops::Range;
 /// A compiled kernel's memory is not known in time to migrate it whole, so there it always has pages.
 const DEFAULT_PAGE: u64 = 64 * KIB;
 
-#[derive(Default)]
 pub struct Paging {
+    /// For each device. None if its shared memory migrates whole.
+    page_sizes: Vec<Option<u64>>,
     memories: BTreeMap<MemoryId, Paged>,
     uses: u64,
 }
@@ -55,6 +58,25 @@ impl Paged {
 }
 
 impl Paging {
+    pub fn new(devices: &[DeviceSpec], dialect: Dialect) -> Paging {
+        let page_size =
+            |spec: &DeviceSpec| spec.cost(CostKey::PageSize).or((dialect != Dialect::Dag).then_some(DEFAULT_PAGE));
+        Paging { page_sizes: devices.iter().map(page_size).collect(), memories: BTreeMap::new(), uses: 0 }
+    }
+
+    /// None unless memory of this kind has pages.
+    pub fn page_size(&self, kind: MemoryKind) -> Option<u64> {
+        if let MemoryKind::Shared(device) = kind { self.page_sizes[device.index()] } else { None }
+    }
+
+    pub fn begin(&mut self, memory: &Memory) {
+        if let Some(page_bytes) = self.page_size(memory.kind()) {
+            let (places, blocks) = Default::default();
+            let paged = Paged { memory: memory.clone(), page_bytes, places, blocks, last_use: 0 };
+            self.memories.insert(memory.id(), paged);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.memories.is_empty()
     }
@@ -68,29 +90,22 @@ impl Paging {
     }
 }
 
-impl State {
-    /// None unless memory of this kind has pages.
-    pub(super) fn page_size(&self, kind: MemoryKind) -> Option<u64> {
-        let MemoryKind::Shared(device) = kind else { return None };
-        let given = self.devices[device.index()].spec.cost(CostKey::PageSize);
-        given.or((self.dialect != Dialect::Dag).then_some(DEFAULT_PAGE))
-    }
+/// Moves pages, and keeps the devices' books in step.
+pub struct Pager<'a> {
+    pub paging: &'a mut Paging,
+    pub ledgers: &'a mut Ledgers,
+    pub log: &'a mut EventWriter,
+    pub devices: &'a Devices,
+}
 
-    pub(super) fn begin_paging(&mut self, memory: &Memory) {
-        if let Some(page_bytes) = self.page_size(memory.kind()) {
-            let (places, blocks) = Default::default();
-            let paged = Paged { memory: memory.clone(), page_bytes, places, blocks, last_use: 0 };
-            self.paging.memories.insert(memory.id(), paged);
-        }
-    }
-
-    pub(super) fn end_paging(&mut self, memory: &Memory) {
+impl Pager<'_> {
+    pub fn end_paging(&mut self, memory: &Memory) {
         let blocks = self.paging.memories.remove(&memory.id()).into_iter().flat_map(|paged| paged.blocks.into_values());
-        blocks.for_each(|block| self.free_block(Some(block)));
+        blocks.for_each(|block| self.ledgers.free_block(self.log, Some(block)));
     }
 
     /// Brings over whichever of the touched pages are elsewhere.
-    pub(crate) fn fault_pages_in(&mut self, touches: &[Touch], to: Place) -> Vec<Term> {
+    pub fn fault_pages_in(&mut self, touches: &[Touch], to: Place) -> Vec<Term> {
         let mut terms = Vec::new();
         for same in touches.chunk_by(|one, next| one.memory.is(&next.memory)) {
             let ranges = same.iter().map(|touch| touch.range.clone());
@@ -100,7 +115,7 @@ impl State {
     }
 
     /// Moves the pages that hold these bytes, and gives what that costs.
-    pub(crate) fn move_pages(
+    pub fn move_pages(
         &mut self,
         memory: &Memory,
         ranges: impl IntoIterator<Item = Range<u64>>,
@@ -135,7 +150,7 @@ impl State {
         left.iter().for_each(|&device| _ = self.refit_block(memory.id(), device));
         let evicted = to.device().map_or(0, |device| self.refit_block(memory.id(), device));
 
-        let spec = &self.devices[device.index()].spec;
+        let spec = &self.devices[device].spec;
         let each = match (cause, to) {
             (PageMove::Fault, Place::Host) => Some(CostKey::HostFaultTime),
             (PageMove::Fault, _) => Some(CostKey::FaultTime),
@@ -160,11 +175,11 @@ impl State {
         if let Some(cause) = cause {
             let pages = moved.iter().map(|pages| pages.end - pages.start).sum();
             let bytes = moved.iter().map(|pages| paged.bytes(pages)).sum();
-            self.recorder.note(|| Event::Memory(MemoryEvent::PagesMoved { memory: id, to, pages, bytes, cause }));
+            self.log.note(|| Event::Memory(MemoryEvent::PagesMoved { memory: id, to, pages, bytes, cause }));
         }
         for pages in moved {
             let range = paged.memory.elements(&paged.byte_range(&pages));
-            self.recorder.note(|| Event::Memory(MemoryEvent::Current { memory: id, range, places: vec![to] }));
+            self.log.note(|| Event::Memory(MemoryEvent::Current { memory: id, range, places: vec![to] }));
             paged.places.insert(pages, to);
             paged.memory.plain().residence.0 = to;
         }
@@ -173,31 +188,30 @@ impl State {
     /// Makes the memory's block on a device as large as its pages there. Gives the bytes evicted to make room.
     fn refit_block(&mut self, id: MemoryId, device: DeviceId) -> u64 {
         let old = self.paging.of(id).blocks.remove(&device);
-        self.free_block(old);
+        self.ledgers.free_block(self.log, old);
         let request = self.paging.of(id).request(device);
         let mut evicted = self.evict_for(device, request);
-        if self.first_refused(device, &[request], &[]).is_some() {
+        if self.ledgers[device].first_refused(&[request], &[]).is_some() {
             // It is larger than the device, so its later pages push out its earlier ones.
-            let room = self.devices[device.index()].ledger.largest_hole() / 256 * 256;
+            let room = self.ledgers[device].largest_hole() / 256 * 256;
             evicted += self.evict(id, device, request.bytes.saturating_sub(room));
         }
         let paged = self.paging.of(id);
         let (request, line) = (paged.request(device), paged.memory.line());
-        let block = self.take_block(device, request, line.into()).ok().flatten();
+        let block = self.ledgers.take_block(self.log, device, request, line.into()).ok().flatten();
         self.paging.of(id).blocks.extend(block.map(|block| (device, block)));
         evicted
     }
 
     /// Sends other memories' pages back to the host, least recently used first, until the request fits.
-    pub(super) fn evict_for(&mut self, device: DeviceId, request: BlockRequest) -> u64 {
+    pub fn evict_for(&mut self, device: DeviceId, request: BlockRequest) -> u64 {
         let mut evicted = 0;
-        while request.bytes > 0 && self.first_refused(device, &[request], &[]).is_some() {
+        while request.bytes > 0 && self.ledgers[device].first_refused(&[request], &[]).is_some() {
             let resident = self.paging.memories.values().filter(|paged| paged.blocks.contains_key(&device));
             let Some(victim) = resident.min_by_key(|paged| paged.last_use).map(|paged| paged.memory.id()) else {
                 break;
             };
-            let entry = &self.devices[device.index()];
-            let shortfall = request.bytes.saturating_sub(entry.spec.memory - entry.ledger.used());
+            let shortfall = request.bytes.saturating_sub(self.ledgers[device].free());
             evicted += self.evict(victim, device, if shortfall > 0 { shortfall } else { u64::MAX });
             self.refit_block(victim, device);
         }

@@ -8,9 +8,9 @@ use crate::log::{
     Cause, CommandKind, CopyInfo, CopyReason, Event, MemoryEvent, MemoryKind, PageMove, Route, Term, WaitKind,
 };
 use crate::model::{Code, Finding, Mode, Place, ThreadId};
-use crate::runtime::command::{Dependency, Draft};
+use crate::runtime::draft::{Dependency, Draft};
 use crate::runtime::execution::Effect;
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Options, Queue, Result, Submission};
 
 impl Host {
@@ -23,7 +23,7 @@ impl Host {
     pub(super) async fn migrate_to_host(&self, slice: &Slice) -> Result<()> {
         let memory = slice.memory();
         if self.state().paging.has(memory) {
-            let terms = self.state().move_pages(memory, [slice.byte_range()], Place::Host, PageMove::Fault);
+            let terms = self.state().pager().move_pages(memory, [slice.byte_range()], Place::Host, PageMove::Fault);
             if !terms.is_empty() {
                 self.spend(Term::total(&terms)).await;
             }
@@ -44,7 +44,7 @@ pub fn last_migration(memory: &Memory) -> Option<Dependency> {
     Some(Dependency { memory: Some(memory.id()), ..edge })
 }
 
-impl State {
+impl Simulation {
     pub(crate) fn prefetch(
         &mut self,
         thread: ThreadId,
@@ -62,8 +62,12 @@ impl State {
         if self.paging.has(memory) {
             let place = Place::Device(queue.device());
             let mut draft = Draft::new(CommandKind::Prefetch { memory: memory.id() }, place);
-            draft.cost =
-                self.copy_cost(0, [if to == Place::Host { place } else { Place::Host }, to], Route::Direct, place);
+            draft.cost = self.costs().copy_cost(
+                0,
+                [if to == Place::Host { place } else { Place::Host }, to],
+                Route::Direct,
+                place,
+            );
             draft.accesses.push(slice.access(Mode::Read));
             draft.effect = Effect::Prefetch(Box::new((slice.clone(), to)));
             self.order_in_queue(queue, options, &mut draft);
@@ -93,7 +97,7 @@ impl State {
         if from == to || self.paging.has(memory) || plain.freed_on_line.is_some() {
             return None;
         }
-        let mut draft = self.draft_copy(
+        let mut draft = self.costs().draft_copy(
             CopyInfo { memory: memory.id(), bytes: memory.bytes(), from, to, route: Route::Direct, reason },
             to,
         );
@@ -106,7 +110,7 @@ impl State {
         let copy = self.submit(thread, draft);
         memory.plain().residence = (place, Some(copy.clone()));
         let (memory, range) = (memory.id(), memory.all().range());
-        self.recorder.note(|| Event::Memory(MemoryEvent::Current { memory, range, places: vec![place] }));
+        self.log.note(|| Event::Memory(MemoryEvent::Current { memory, range, places: vec![place] }));
         copy
     }
 }

@@ -46,7 +46,7 @@ impl Activity {
 pub struct QueueList {
     /// In order of creation. Some have been dropped.
     queues: Vec<(QueueId, Weak<Inner>)>,
-    /// Each living queue holds a clone.
+    /// Each living queue holds a clone, so its count of references is their number.
     pub(super) census: Rc<()>,
     pub(super) created: u32,
     active: Vec<Rc<Activity>>,

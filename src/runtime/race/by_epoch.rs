@@ -1,6 +1,6 @@
 //! Things that wait to be covered by a host wait.
 
-use super::clock::{Epoch, Stamp};
+use super::{Epoch, Stamp};
 use std::collections::BTreeMap;
 
 /// Taking those that a stamp knows does not look at all the others.

@@ -1,6 +1,6 @@
 //! The accesses that one source line has made to one memory, by the bytes that they touched.
 
-use super::clock::{Epoch, Stamp};
+use super::{Epoch, Stamp};
 use crate::model::{CommandId, ThreadId};
 use crate::runtime::intervals::Intervals;
 use smallvec::SmallVec;

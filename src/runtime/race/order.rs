@@ -1,6 +1,8 @@
 //! A thread's place in the happens-before order.
 
-use super::clock::{Chains, Epoch, Stamp};
+use super::clock::Chains;
+use super::{Epoch, Stamp};
+use crate::runtime::observation::Observed;
 
 #[derive(Default)]
 pub struct ThreadOrder {
@@ -18,17 +20,31 @@ struct UnawaitedDownload {
 }
 
 impl ThreadOrder {
-    /// What the thread has done and seen, for whatever is to follow it.
-    pub fn publish(&mut self) -> Stamp {
+    /// The order of a thread that starts after all that `stamp` knows.
+    pub fn after(stamp: &Stamp) -> ThreadOrder {
+        let mut order = ThreadOrder::default();
+        order.end_wait(stamp);
+        order
+    }
+
+    /// What the thread has done and seen, for another thread that is to follow it.
+    pub fn publish(&mut self, _: Observed) -> Stamp {
         self.share().clone()
     }
 
+    /// The same, for a command that it submits or ends.
     pub fn share(&mut self) -> &Stamp {
         self.open = None;
         &self.stamp
     }
 
-    pub fn acquire(&mut self, other: &Stamp) {
+    /// The thread has found out that another thread, or a command, has come this far.
+    pub fn acquire(&mut self, other: &Stamp, _: Observed) {
+        self.end_wait(other);
+    }
+
+    /// The same at the end of a wait for commands, which is no observation: the hints judge such waits.
+    pub fn end_wait(&mut self, other: &Stamp) {
         self.open = None;
         self.stamp.absorb(other);
         self.download.take_if(|download| {
@@ -42,13 +58,18 @@ impl ThreadOrder {
     }
 
     /// The epoch of an access that the thread makes now.
-    pub fn epoch(&mut self, chains: &mut Chains) -> Epoch {
+    pub(super) fn epoch(&mut self, chains: &mut Chains) -> Epoch {
         *self.open.get_or_insert_with(|| chains.advance(&mut self.stamp))
     }
 
     /// What the thread would know in SYCL, if that is less than it knows here.
-    pub fn stamp_in_sycl(&self) -> Option<&Stamp> {
+    pub(super) fn stamp_in_sycl(&self) -> Option<&Stamp> {
         self.download.as_ref().map(|download| &download.without_it)
+    }
+
+    /// What the thread knows in SYCL as it begins to wait for a copy to pageable memory.
+    pub fn before_download(&self, _: Observed) -> Stamp {
+        self.stamp_in_sycl().unwrap_or(&self.stamp).clone()
     }
 
     /// The thread has waited for a copy only because its call blocks. `without_it` is what it knew in SYCL before.

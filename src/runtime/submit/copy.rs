@@ -1,18 +1,14 @@
 //! Explicit copies, and the choice of their route.
 
-use super::{CopyRequest, Entered, Options, Pageable, Rows, Submission, check_not_accessor};
+use super::{Entered, Options, Submission};
 use crate::log::{CopyInfo, CopyReason, MemoryKind, Route};
-use crate::model::{Advice, Bytes, Code, CostKey, DeviceId, Dialect, Finding, Locking, Mode, Place, ThreadId, WORD};
+use crate::model::{Code, CostKey, DeviceId, Dialect, Finding, Locking, Mode, Place, ThreadId, WORD};
 use crate::runtime::buffer::Use;
 use crate::runtime::execution::{Effect, Transfer};
 use crate::runtime::memory::last_migration;
-use crate::runtime::race::TouchKind;
-use crate::runtime::state::State;
-use crate::runtime::{Command, Host, Queue, Result, Slice};
-
-fn is_pageable(slice: &Slice) -> bool {
-    slice.memory().kind() == MemoryKind::Array
-}
+use crate::runtime::race::Touch;
+use crate::runtime::simulation::Simulation;
+use crate::runtime::{Command, CopyRequest, Host, Pageable, Queue, Result, Rows, Slice, TouchKind};
 
 /// A buffer is used on the queue's device; everything else, where it is.
 fn place_of(slice: &Slice, queue: &Queue) -> Place {
@@ -27,7 +23,7 @@ impl Host {
     /// Submits a copy. One from pageable memory reads its source now, and one to it returns when it is done.
     pub async fn copy(&self, queue: &Queue, to: &Slice, from: &Slice, options: &Options) -> Result<Command> {
         self.check_same_shape(to, from)?;
-        [to, from].into_iter().try_for_each(|slice| check_not_accessor(slice, self.line()))?;
+        [to, from].into_iter().try_for_each(|slice| slice.check_not_accessor(self.line()))?;
         self.submit(queue, &Submission::Copy(CopyRequest::whole(to, from)), options).await
     }
 
@@ -54,17 +50,7 @@ impl Host {
     }
 }
 
-impl CopyRequest {
-    pub(crate) fn whole(to: &Slice, from: &Slice) -> CopyRequest {
-        CopyRequest { to: to.clone(), from: from.clone(), rows: None, pageable: Pageable::AtTheCall }
-    }
-
-    pub(super) fn blocks_the_host(&self) -> bool {
-        self.pageable == Pageable::AtTheCall && is_pageable(&self.to)
-    }
-}
-
-impl State {
+impl Simulation {
     pub(super) fn copy_with_hints(
         &mut self,
         thread: ThreadId,
@@ -74,7 +60,8 @@ impl State {
         options: &Options,
     ) -> Result<Command> {
         let (copy, route) = self.copy(thread, queue, request, unreachable, options)?;
-        self.hint_route(thread, queue, request, route);
+        let line = self.threads[thread].site.line;
+        self.hints.routes.note_copy(&mut self.log, &self.devices, queue.device(), line, request, route);
         Ok(copy)
     }
 
@@ -97,13 +84,13 @@ impl State {
         let chunks = bytes.div_ceil(self.settings.staging_size.max(WORD) / WORD * WORD);
         let (route, chunks) = match unreachable {
             Some(unreachable) => (Route::StagedPeer { chunks, unreachable }, chunks),
-            None if source != destination && (is_pageable(to) || is_pageable(from)) => {
+            None if source != destination && (to.is_pageable() || from.is_pageable()) => {
                 (Route::StagedPageable { chunks }, chunks)
             }
             None if source != destination && source != Place::Host && destination != Place::Host => (Route::Peer, 0),
             None => (Route::Direct, 0),
         };
-        let reads_now = *pageable == Pageable::AtTheCall && is_pageable(from);
+        let reads_now = *pageable == Pageable::AtTheCall && from.is_pageable();
         let snapshot = reads_now.then(|| from.view_at(Place::Host).shared_snapshot(line)).transpose()?;
         let uses = [Use::of(from, Mode::Read), Use::written(to, bytes)];
         let claims = self.require(thread, place, &uses, None)?;
@@ -116,66 +103,34 @@ impl State {
             route,
             reason: CopyReason::Requested,
         };
-        let mut draft = self.draft_copy(info, place);
+        let mut draft = self.costs().draft_copy(info, place);
         self.declare(&mut draft, &uses[0], rows.ranges(rows.from_pitch), TouchKind::Read, line);
         if reads_now {
             draft.touches.clear();
             self.touch_from_host(thread, from, TouchKind::Read);
-            self.declare_upload(&mut draft, queue, to, from);
+            let is_programs = !matches!(to.memory().kind(), MemoryKind::Device(_)) || self.unfreed.has(to.memory());
+            if is_programs && !queue.is_stream() {
+                draft.touches.push(Touch::new(from, TouchKind::Upload));
+            }
         }
         self.declare(&mut draft, &uses[1], rows.ranges(rows.to_pitch), TouchKind::Write, line);
-        let updates_lender = self.note_copy_to_lender(to, from);
+        let updates_lender = self.buffers.note_copy_to_lender(to, from);
         for (slice, kind) in [(to, TouchKind::Write), (from, TouchKind::Read)] {
             match slice.memory().kind() {
                 MemoryKind::Shared(_) => draft.dependencies.extend(last_migration(slice.memory())),
-                MemoryKind::Array | MemoryKind::Pinned if !updates_lender => self.check_not_borrowed(slice, kind, line),
+                MemoryKind::Array | MemoryKind::Pinned if !updates_lender => {
+                    self.buffers.check_not_borrowed(&mut self.log, slice, kind, line)
+                }
                 _ => {}
             }
         }
         // A compiled kernel that is yet to run may read the upload, so the order of submission proves nothing.
         if self.dialect == Dialect::Dag && source == Place::Host && matches!(to.memory().kind(), MemoryKind::Device(_))
         {
-            to.memory().plain().unread_upload = Some((to.byte_range(), line));
+            self.hints.uploads.note_upload(to, line);
         }
         let (to, from) = (to.view_at(place), snapshot.unwrap_or_else(|| from.view_at(place)));
         draft.effect = Effect::Copy(Box::new(Transfer { to, from, rows, chunks }));
         Ok((self.enqueue(thread, queue, options, &mut draft, &[], &claims), route))
-    }
-
-    fn hint_route(&mut self, thread: ThreadId, queue: &Queue, request: &CopyRequest, route: Route) {
-        let (CopyRequest { to, from, .. }, line) = (request, self.threads[thread].site.line);
-        let is_slower = route.is_staged() || request.pageable == Pageable::AtTheCall;
-        if let Some(array) = [to, from].into_iter().find(|slice| is_slower && is_pageable(slice)).map(Slice::memory) {
-            self.recorder.find(Code::PageableCopy, line, Some(array.line()), || {
-                let effect = match (route.is_staged(), request.blocks_the_host()) {
-                    (true, true) => "goes through the staging buffers, and the host waits for it",
-                    (true, false) => "goes through the staging buffers",
-                    (false, true) => "makes the host wait",
-                    (false, false) => "must read it at the call",
-                };
-                format!(
-                    "{} is pageable, so this copy of {} {effect}. {}",
-                    array.label(),
-                    Bytes(Rows::or_whole(request.rows, to.bytes()).bytes()),
-                    self.dialect.advise(Advice::PinMemory)
-                )
-            });
-        }
-        if let Route::StagedPeer { unreachable, .. } = route {
-            let far = [to, from]
-                .into_iter()
-                .find(|slice| slice.memory().kind() == MemoryKind::Device(unreachable))
-                .unwrap_or(to)
-                .memory();
-            let (copier, owner) =
-                (&self.devices[queue.device().index()].spec.name, &self.devices[unreachable.index()].spec.name);
-            self.recorder.find(Code::StagedPeerCopy, line, Some(far.line()), || {
-                format!(
-                    "this copy goes through the host, because {copier}, whose queue runs it, cannot reach {} on {owner}. {}",
-                    far.label(),
-                    self.dialect.advise(Advice::EnablePeer { device: copier, owner })
-                )
-            });
-        }
     }
 }

@@ -4,12 +4,12 @@ use super::Options;
 use crate::log::CommandKind;
 use crate::model::{Place, ThreadId};
 use crate::runtime::buffer::Use;
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::execution::{Effect, GuestEffect};
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, GuestLaunch, Queue, Result};
 
-impl State {
+impl Simulation {
     pub(super) fn launch_guest(
         &mut self,
         thread: ThreadId,
@@ -21,16 +21,16 @@ impl State {
         let place = Place::Device(device);
         let mut uses = Vec::new();
         for (slice, mode) in &launch.buffers {
-            self.check_reach(device, slice, line)?;
+            self.devices.check_reach(self.dialect, device, slice, line)?;
             // Each is suspected of asking for too much, until its kernel shows otherwise.
-            self.accessor_audit.expect(slice.memory().id(), line);
+            self.hints.accessors.expect(slice.memory().id(), line);
             uses.push(Use { slice, mode: *mode, stores: false, overwrites: true });
         }
         let claims = self.require(thread, place, &uses, None)?;
         let over = [0, 1, 2].map(|axis| launch.grid[axis].saturating_mul(launch.block[axis]));
         let mut draft = Draft::new(CommandKind::Kernel { over, workgroup: launch.block }, place);
         draft.name = Some(launch.name.clone());
-        draft.cost = self.compute_cost(device, 0, 0);
+        draft.cost = self.costs().compute_cost(device, 0, 0);
         draft.accesses.extend(uses.iter().map(|it| it.slice.access(it.mode)));
         let buffers = uses.iter().map(|it| (it.slice.clone(), it.slice.view_at(place))).collect();
         let (name, kernel) = (launch.name.clone(), launch.kernel.clone());

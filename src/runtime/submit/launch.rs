@@ -1,29 +1,19 @@
 //! Launches of WGSL kernels, whose slices and modes are known beforehand.
 
-use super::{Options, Submission, WgslLaunch};
+use super::{Argument, Options, Submission, WgslLaunch};
 use crate::kernel::{Kernel, Module, ParameterKind};
 use crate::log::{CommandKind, Event};
 use crate::model::{Code, DeviceId, Finding, Mode, Place, ThreadId};
 use crate::runtime::buffer::Use;
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::execution::{Effect, LaunchEffect, Operand};
-use crate::runtime::race::TouchKind;
-use crate::runtime::state::State;
-use crate::runtime::{Command, Host, Queue, Result, Slice};
+use crate::runtime::simulation::Simulation;
+use crate::runtime::{Command, Host, Queue, Result, TouchKind};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// Invocations in one launch that really runs.
 const MOST_INVOCATIONS: u64 = 1 << 32;
-
-/// What a kernel is given for one parameter.
-#[derive(Clone)]
-pub enum Argument {
-    /// The bits of an `f32`, `i32` or `u32`.
-    Scalar(u32),
-    /// Memory for an array parameter.
-    Array(Slice),
-}
 
 impl Host {
     /// Submits a kernel. `over` defaults to the length of the first array that it writes.
@@ -39,7 +29,7 @@ impl Host {
     }
 }
 
-impl State {
+impl Simulation {
     pub(crate) fn launch(
         &mut self,
         thread: ThreadId,
@@ -49,9 +39,8 @@ impl State {
     ) -> Result<Command> {
         let (device, site) = (queue.device(), self.threads[thread].site);
         let fail = |(code, message): (Code, String)| Box::new(Finding::new(code, site.line, message));
-        let module = kernel
-            .module(&self.devices[device.index()].spec.target)
-            .map_err(|error| fail((error.code, error.message)))?;
+        let module =
+            kernel.module(&self.devices[device].spec.target).map_err(|error| fail((error.code, error.message)))?;
         check_arguments(&module, arguments).map_err(fail)?;
         let over = launch_size(&module, arguments, over).map_err(fail)?;
         let invocations = over.iter().fold(1, |product: u64, &side| product.saturating_mul(side.into()));
@@ -65,7 +54,7 @@ impl State {
         let mut loads: SmallVec<[bool; 8]> = SmallVec::new();
         for ((parameter, usage), argument) in module.parameters.iter().zip(&module.usage).zip(arguments) {
             if let (ParameterKind::Array(array), Argument::Array(slice)) = (parameter.kind, argument) {
-                self.check_reach(device, slice, site.line)?;
+                self.devices.check_reach(self.dialect, device, slice, site.line)?;
                 let covers = invocations > 0 && u64::from(over[0]) * u64::from(array.lanes) >= slice.len();
                 uses.push(Use {
                     slice,
@@ -77,18 +66,19 @@ impl State {
             }
         }
         let place = Place::Device(device);
-        let claims = self.require(thread, place, &uses, self.heap_request(device).filter(|_| module.uses_heap))?;
+        let claims =
+            self.require(thread, place, &uses, self.devices[device].heap_request().filter(|_| module.uses_heap))?;
         let mut heap = None;
         if module.uses_heap {
             self.ensure_heap(device, site)?;
-            heap = self.devices[device.index()].heap.as_ref().map(|(heap, _)| Box::new(heap.clone()));
+            heap = self.devices[device].heap.as_ref().map(|(heap, _)| Box::new(heap.clone()));
         }
         self.note_first_load(thread, device, &module);
 
         let mut draft = Draft::new(CommandKind::Kernel { over, workgroup: module.workgroup }, place);
-        draft.name = (self.recorder.recording || options.fail).then(|| module.name.clone());
+        draft.name = (self.log.recording || options.fail).then(|| module.name.clone());
         let bytes = uses.iter().fold(0, |sum: u64, it| sum.saturating_add(it.slice.bytes()));
-        draft.cost = self.compute_cost(device, bytes, invocations);
+        draft.cost = self.costs().compute_cost(device, bytes, invocations);
         // What it only reads comes first, so that an array passed twice is not taken for overwritten unread.
         for overwrites in [false, true] {
             for (it, &loads) in uses.iter().zip(&loads).filter(|(it, _)| it.overwrites == overwrites) {
@@ -110,10 +100,10 @@ impl State {
     }
 
     fn note_first_load(&mut self, thread: ThreadId, device: DeviceId, module: &Rc<Module>) {
-        if self.recorder.recording && !self.devices[device.index()].loaded.contains(&module.id) {
+        if self.log.recording && !self.devices[device].loaded.contains(&module.id) {
             let compiled = self.devices.iter().all(|other| !other.loaded.contains(&module.id));
-            self.devices[device.index()].loaded.insert(module.id);
-            self.recorder.push(Event::KernelLoaded { thread, kernel: module.name.clone(), device, compiled });
+            self.devices[device].loaded.insert(module.id);
+            self.log.push(Event::KernelLoaded { thread, kernel: module.name.clone(), device, compiled });
         }
     }
 }

@@ -1,34 +1,12 @@
 //! Commands that only order others: barriers, and HIP's reusable events.
 
-use super::{Options, Submission};
+use super::{Options, ReusableEvent, Submission};
 use crate::log::CommandKind;
-use crate::model::{Advice, Code, DeviceId, EventId, Finding, Line, Place, ThreadId};
-use crate::runtime::command::Draft;
-use crate::runtime::state::State;
+use crate::model::{Advice, Code, DeviceId, Finding, Place, ThreadId};
+use crate::runtime::draft::Draft;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Queue, Result};
-use std::cell::RefCell;
 use std::rc::Rc;
-
-/// HIP's event, which stands for the latest record of it.
-#[derive(Clone)]
-pub struct ReusableEvent {
-    id: EventId,
-    device: DeviceId,
-    line: Line,
-    latest: Rc<RefCell<Option<Command>>>,
-}
-
-impl ReusableEvent {
-    /// Its id in the log.
-    pub fn id(&self) -> EventId {
-        self.id
-    }
-
-    /// Its latest record, if it has had any.
-    pub fn latest(&self) -> Option<Command> {
-        self.latest.borrow().clone()
-    }
-}
 
 impl Host {
     /// Orders the queue's later commands after its earlier ones.
@@ -39,9 +17,8 @@ impl Host {
     /// An event that has not been recorded yet.
     pub fn event(&self, device: DeviceId) -> ReusableEvent {
         let line = self.line();
-        let next = &mut self.state().next_event;
-        next.0 += 1;
-        ReusableEvent { id: EventId(next.0 - 1), device, line, latest: Rc::default() }
+
+        ReusableEvent { id: self.state().ids.take_event(), device, line, latest: Rc::default() }
     }
 
     /// Makes the event stand for the queue's work so far.
@@ -53,8 +30,8 @@ impl Host {
     pub fn awaited_record(&self, event: &ReusableEvent) -> Command {
         event.latest().unwrap_or_else(|| {
             let (line, made) = (self.line(), event.line);
-            if !self.is_sizing() {
-                self.state().recorder.find(Code::UnrecordedEvent, line, Some(made), || {
+            if !self.skips_commands() {
+                self.state().log.find(Code::UnrecordedEvent, line, Some(made), || {
                     format!("the event made on line {made} has not been recorded, so line {line} waits for nothing. Record it first")
                 });
             }
@@ -68,7 +45,7 @@ impl Host {
     }
 }
 
-impl State {
+impl Simulation {
     pub(super) fn record(
         &mut self,
         thread: ThreadId,
@@ -77,7 +54,7 @@ impl State {
         options: &Options,
     ) -> Result<Command> {
         if event.device != queue.device() {
-            let [ours, theirs] = [queue.device(), event.device].map(|device| &self.devices[device.index()].spec.name);
+            let [ours, theirs] = [queue.device(), event.device].map(|device| &self.devices[device].spec.name);
             let advice = self.dialect.advise(Advice::MakeEventOn(ours));
             let message = format!("this event belongs to {theirs}, so a stream of {ours} cannot record it. {advice}");
             let finding = Finding::new(Code::WrongDevice, self.threads[thread].site.line, message);

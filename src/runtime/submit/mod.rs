@@ -5,34 +5,21 @@ mod fill;
 mod guest_launch;
 mod launch;
 mod markers;
+mod options;
 mod submission;
 mod task;
 
-pub use launch::Argument;
-pub use markers::ReusableEvent;
-pub use submission::{CopyRequest, FillRequest, Pageable, Rows, Submission, TaskBody, WgslLaunch};
+pub use options::Options;
+pub use submission::{Argument, ReusableEvent, Submission, TaskBody, WgslLaunch};
 
 use super::buffer::{Claims, Use};
-use super::command::Draft;
-use super::race::{Touch, TouchKind};
-use super::state::State;
-use super::{Command, Host, Queue, Result, Slice};
+use super::draft::Draft;
+use super::race::Touch;
+use super::simulation::Simulation;
+use super::{Command, Host, Queue, Result, Slice, TouchKind};
 use crate::log::{CommandKind, Lock, MemoryKind, WaitKind};
-use crate::model::{Advice, Code, CostKey, DeviceId, Finding, Line, Name, ThreadId};
+use crate::model::{Code, CostKey, DeviceId, Line, ThreadId};
 use std::ops::Range;
-
-/// What any submission can be given.
-#[derive(Clone, Default)]
-pub struct Options {
-    /// Commands that must finish first.
-    pub after: Vec<Command>,
-    /// Its label in the log.
-    pub name: Option<Name>,
-    /// Replaces its whole simulated duration, in nanoseconds.
-    pub cost: Option<u64>,
-    /// Makes it fail when it runs. The next wait that covers it gives `launch_failed`.
-    pub fail: bool,
-}
 
 /// The thread is in a queue's critical section already, with this lock, and has spent its time there.
 pub(super) struct Entered(Option<Lock>);
@@ -43,16 +30,17 @@ impl Host {
         queue.is_stream() || self.state().threads.has_had_second_thread()
     }
 
-    /// Submits a command, unless the thread is only sizing workspaces.
+    /// Submits a command, unless the thread skips commands.
     pub async fn submit(&self, queue: &Queue, submission: &Submission<'_>, options: &Options) -> Result<Command> {
-        if self.is_sizing() {
+        if self.skips_commands() {
             return Ok(Command::nothing());
         }
         let (mut entered, mut unreachable) = (None, None);
         if let Submission::Copy(copy) = submission {
             (entered, unreachable) = Box::pin(self.read_peer_lists(queue, copy)).await;
         }
-        let commit = |state: &mut State| state.commit_submission(self.thread, queue, submission, unreachable, options);
+        let commit =
+            |state: &mut Simulation| state.commit_submission(self.thread, queue, submission, unreachable, options);
         let command = self.in_queue(queue, entered, submission.host_time(), commit).await?;
         if matches!(submission, Submission::Copy(copy) if copy.blocks_the_host()) {
             Box::pin(self.wait_for_download(queue, &command)).await?;
@@ -66,11 +54,11 @@ impl Host {
         queue: &Queue,
         entered: Option<Entered>,
         host_time: CostKey,
-        submit: impl FnOnce(&mut State) -> Result<T>,
+        submit: impl FnOnce(&mut Simulation) -> Result<T>,
     ) -> Result<T> {
         let (lock, busy_ns) = match entered {
             Some(Entered(lock)) => (lock, 0),
-            None => (self.enter(queue).await, self.state().devices[queue.device().index()].spec.time(host_time)),
+            None => (self.enter(queue).await, self.state().devices[queue.device()].spec.time(host_time)),
         };
         let result = submit(&mut self.state());
         self.leave(queue, lock, busy_ns, result).await
@@ -85,8 +73,8 @@ impl Host {
     async fn leave<T>(&self, queue: &Queue, mut lock: Option<Lock>, busy_ns: u64, mut result: Result<T>) -> Result<T> {
         if result.is_ok() {
             let blocks = {
-                let mut state = self.state();
-                state.clean_up_enqueued();
+                let state = &mut *self.state();
+                state.graph.clean_up_enqueued(&mut state.log);
                 state.add_horizon_if_due(self.thread);
                 state.settings.launch_blocking
             };
@@ -122,15 +110,7 @@ impl Host {
     }
 }
 
-fn check_not_accessor(slice: &Slice, line: Line) -> Result<()> {
-    if slice.accessor_mode().is_none() {
-        return Ok(());
-    }
-    let message = format!("a host accessor is for the host alone. Pass the buffer itself, {}", slice.memory().label());
-    Err(Box::new(Finding::new(Code::Type, line, message)))
-}
-
-impl State {
+impl Simulation {
     /// `unreachable` is, for a copy, an end's owner whose memory the queue's device cannot reach.
     pub(super) fn commit_submission(
         &mut self,
@@ -154,24 +134,6 @@ impl State {
         }
     }
 
-    /// Whether a kernel or fill on `device` can be given the slice.
-    pub(super) fn check_reach(&self, device: DeviceId, slice: &Slice, line: Line) -> Result<()> {
-        check_not_accessor(slice, line)?;
-        let name = |device: DeviceId| &self.devices[device.index()].spec.name;
-        let problem = match slice.memory().kind() {
-            MemoryKind::Array => {
-                format!("pageable host memory. {}", self.dialect.advise(Advice::MakeReachable))
-            }
-            MemoryKind::Device(owner) if !self.can_reach(device, owner) => {
-                let advice = self.dialect.advise(Advice::EnablePeer { device: name(device), owner: name(owner) });
-                format!("memory of {}. {advice}, or copy it across", name(owner))
-            }
-            _ => return Ok(()),
-        };
-        let message = format!("{} cannot reach {}, which is {problem}", name(device), slice.memory().label());
-        Err(Box::new(Finding::new(Code::WrongDevice, line, message)))
-    }
-
     /// Tells the log, the race checker and the hints of one use. `parts` are the bytes of its slice that it touches.
     fn declare(
         &mut self,
@@ -181,7 +143,7 @@ impl State {
         kind: TouchKind,
         line: Line,
     ) {
-        if self.recorder.recording {
+        if self.log.recording {
             draft.accesses.push(it.slice.access(it.mode));
         }
         if it.slice.memory().needs_check() {
@@ -190,7 +152,7 @@ impl State {
                 |part: Range<u64>| Touch { memory: memory.clone(), range: start + part.start..start + part.end, kind };
             draft.touches.extend(parts.into_iter().map(touch));
         }
-        self.note_explicit_use(it.slice, it.overwrites, line);
+        self.hints.uploads.note_use(&mut self.log, it.slice, it.overwrites, line);
     }
 
     /// Orders a command in its queue, brings it its shared memory, and submits it.
@@ -203,7 +165,7 @@ impl State {
         uses: &[Use],
         claims: &Claims,
     ) -> Command {
-        self.declare_discards(draft, uses);
+        draft.declare_discards(uses, self.dialect);
         self.order_in_queue(queue, options, draft);
         for memory in
             uses.iter().map(|it| it.slice.memory()).filter(|memory| matches!(memory.kind(), MemoryKind::Shared(_)))

@@ -1,12 +1,9 @@
 //! A submission as a value, which can be run, only sized, or kept in a captured graph.
 
-use super::{Argument, ReusableEvent};
 use crate::kernel::Kernel;
-use crate::model::{CostKey, Mode, Place};
-use crate::runtime::threads::Body;
-use crate::runtime::{GuestLaunch, Host, Slice};
-use smallvec::SmallVec;
-use std::ops::Range;
+use crate::model::{CostKey, DeviceId, EventId, Line, Mode, Place};
+use crate::runtime::{Body, Command, CopyRequest, FillRequest, GuestLaunch, Host, Slice};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 /// What a program asks a queue to do. Only a WGSL launch borrows, so any other can be kept as `Submission<'static>`.
@@ -54,64 +51,32 @@ pub struct WgslLaunch<'a> {
     pub over: Option<[u64; 3]>,
 }
 
-/// Without `rows` the two slices are equally long. With them, each reaches from its first row to the end of its last.
+/// What a kernel is given for one parameter.
 #[derive(Clone)]
-pub struct CopyRequest {
-    pub to: Slice,
-    pub from: Slice,
-    pub rows: Option<Rows>,
-    pub pageable: Pageable,
+pub enum Argument {
+    /// The bits of an `f32`, `i32` or `u32`.
+    Scalar(u32),
+    /// Memory for an array parameter.
+    Array(Slice),
 }
 
-/// What a copy does about an end in pageable memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pageable {
-    /// CUDA's and HIP's rule: it reads such a source at the call, and returns only once such a destination is written.
-    AtTheCall,
-    /// SYCL's rule: nothing happens until the copy runs.
-    Deferred,
-}
-
+/// HIP's event, which stands for the latest record of it.
 #[derive(Clone)]
-pub struct FillRequest {
-    pub slice: Slice,
-    /// Repeated from the start of each row.
-    pub pattern: SmallVec<[u8; 8]>,
-    /// Their `from_pitch` means nothing here.
-    pub rows: Option<Rows>,
+pub struct ReusableEvent {
+    pub(super) id: EventId,
+    pub(super) device: DeviceId,
+    pub(super) line: Line,
+    pub(super) latest: Rc<RefCell<Option<Command>>>,
 }
 
-/// Equal stretches of bytes, evenly spaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rows {
-    pub width: u64,
-    pub count: u64,
-    pub to_pitch: u64,
-    pub from_pitch: u64,
-}
-
-impl Rows {
-    /// `rows`, or one row if there are none or they leave no gap.
-    pub(crate) fn or_whole(rows: Option<Rows>, bytes: u64) -> Rows {
-        match rows {
-            Some(Rows { width, count, .. }) if width == 0 || count == 0 => Rows::or_whole(None, 0),
-            Some(rows) if rows.to_pitch != rows.width || rows.from_pitch != rows.width => rows,
-            Some(Rows { width, count, .. }) => Rows::or_whole(None, width.saturating_mul(count)),
-            None => Rows { width: bytes, count: 1, to_pitch: bytes, from_pitch: bytes },
-        }
+impl ReusableEvent {
+    /// Its id in the log.
+    pub fn id(&self) -> EventId {
+        self.id
     }
 
-    pub(crate) fn bytes(self) -> u64 {
-        self.width * self.count
-    }
-
-    /// Whether they keep apart, and inside a slice of this many bytes.
-    pub(crate) fn fit(self, pitch: u64, bytes: u64) -> bool {
-        let end = (self.count - 1).checked_mul(pitch).and_then(|start| start.checked_add(self.width));
-        (self.count == 1 || pitch >= self.width) && end.is_some_and(|end| end <= bytes)
-    }
-
-    pub(crate) fn ranges(self, pitch: u64) -> impl Iterator<Item = Range<u64>> {
-        (0..self.count).map(move |row| row * pitch..row * pitch + self.width)
+    /// Its latest record, if it has had any.
+    pub fn latest(&self) -> Option<Command> {
+        self.latest.borrow().clone()
     }
 }

@@ -1,12 +1,12 @@
 //! Host tasks: host code as a command of the graph.
 
-use super::{Options, Submission, TaskBody, check_not_accessor};
+use super::{Options, Submission, TaskBody};
 use crate::log::CommandKind;
 use crate::model::{Mode, Place, ThreadId};
 use crate::runtime::buffer::Use;
-use crate::runtime::command::Draft;
+use crate::runtime::draft::Draft;
 use crate::runtime::execution::Effect;
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Queue, Result, Slice};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -22,7 +22,7 @@ impl Host {
     ) -> Result<Command> {
         for (slice, _) in buffers {
             self.check_is_live_buffer(slice.memory())?;
-            check_not_accessor(slice, self.line())?;
+            slice.check_not_accessor(self.line())?;
         }
         let once = Cell::new(Some(body));
         let body: TaskBody = Rc::new(move |host, accessors| {
@@ -33,7 +33,7 @@ impl Host {
     }
 }
 
-impl State {
+impl Simulation {
     pub(super) fn host_task(
         &mut self,
         thread: ThreadId,
@@ -48,7 +48,9 @@ impl State {
         draft.accesses.extend(uses.iter().map(|it| it.slice.access(it.mode)));
         let (body, accessors) =
             (body.clone(), buffers.iter().map(|(slice, mode)| slice.through_accessor(*mode)).collect());
-        draft.effect = Effect::Task(Box::new(move |host| body(host, accessors)));
-        Ok(self.enqueue(thread, queue, options, &mut draft, &uses, &claims))
+        draft.effect = Effect::Task;
+        let task = self.enqueue(thread, queue, options, &mut draft, &uses, &claims);
+        self.threads.keep_task_body(task.id(), Box::new(move |host| body(host, accessors)));
+        Ok(task)
     }
 }

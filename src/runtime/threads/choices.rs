@@ -5,12 +5,12 @@
 
 use crate::log::{Contender, Event};
 use crate::model::ThreadId;
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 
 /// The log lists no more, since nobody could choose among them.
 const MOST_OFFERED: usize = 16;
 
-impl State {
+impl Simulation {
     pub(crate) fn is_hand_scheduled(&self) -> bool {
         self.settings.choices.is_some()
     }
@@ -36,14 +36,14 @@ impl State {
             let given = self.settings.choices.as_ref().and_then(|choices| choices.get(number as usize));
             chosen = given.copied().filter(|&choice| (choice as usize) < offered.len()).unwrap_or(0);
             self.threads.choices_made = number.saturating_add(1);
-            self.recorder.note(|| Event::Chose { number, offered: offered.clone(), chosen });
+            self.log.note(|| Event::Chose { number, offered: offered.clone(), chosen });
         }
         self.exchange.spend_fuel();
         match offered.get(chosen as usize) {
             None => self.report_standstill(),
             Some(&Contender::Command(command)) => self.start_chosen(command),
             Some(&Contender::Thread(thread)) => {
-                self.now = self.now.max(self.threads.wakeups.remove(thread));
+                self.clock.advance_to(self.clock.now().max(self.threads.wakeups.remove(thread)));
                 return Some(thread);
             }
         }

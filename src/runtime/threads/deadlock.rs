@@ -1,9 +1,12 @@
 //! Explains why nothing can run, by the shortest cycle in the graph of who waits for whom.
 
-use super::{Blocker, MAIN};
+use super::{Blocker, Locks, MAIN, Threads};
 use crate::log::{Event, Lock, WaitLink, Waiter};
-use crate::model::{Advice, Code, Finding, Line};
-use crate::runtime::state::State;
+use crate::model::{Advice, Code, Dialect, Finding, Line};
+use crate::runtime::buffer::Buffers;
+use crate::runtime::device::Devices;
+use crate::runtime::event_writer::EventWriter;
+use crate::runtime::execution::Execution;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,8 +55,19 @@ impl Waits {
     }
 }
 
-impl State {
-    pub(super) fn report_deadlock(&mut self) {
+/// Everything that can wait or be waited for, at a moment when nothing can run.
+pub struct Deadlock<'a> {
+    pub threads: &'a Threads,
+    pub locks: &'a Locks,
+    pub execution: &'a Execution,
+    pub buffers: &'a Buffers,
+    pub devices: &'a Devices,
+    pub dialect: Dialect,
+}
+
+impl Deadlock<'_> {
+    /// Logs the cycle, and gives the error that ends the run.
+    pub fn explain(&self, log: &mut EventWriter) -> Box<Finding> {
         let cycle = self.waits().cycle();
         let mut parts: Vec<String> = cycle.iter().map(|link| self.describe_waiter(link)).collect();
         if parts.len() > MOST_WORDED {
@@ -93,8 +107,8 @@ impl State {
                 finding.commands.push(id);
             }
         }
-        self.recorder.note(|| Event::Deadlocked { cycle });
-        self.abort(Box::new(finding));
+        log.note(|| Event::Deadlocked { cycle });
+        Box::new(finding)
     }
 
     /// A chain may end at a thread that waits for no one in particular.
@@ -124,13 +138,13 @@ impl State {
             waits.place(Waiter::Lock(lock), held.line);
             waits.link(Waiter::Lock(lock), Waiter::Thread(held.holder));
         }
-        let job_waiter = |slot: u32| Waiter::Command(self.execution.job(slot).command.id());
-        for job in self.execution.jobs() {
-            waits.place(Waiter::Command(job.command.id()), job.site.line);
-            job.dependents.iter().for_each(|&slot| waits.link(job_waiter(slot), Waiter::Command(job.command.id())));
+        let waiter_in = |slot: u32| Waiter::Command(self.execution[slot].command.id());
+        for entry in self.execution.iter() {
+            waits.place(Waiter::Command(entry.command.id()), entry.site.line);
+            entry.dependents.iter().for_each(|&slot| waits.link(waiter_in(slot), Waiter::Command(entry.command.id())));
         }
-        for buffer in self.buffers.values() {
-            for lock in buffer.record().locks.iter() {
+        for buffer in self.buffers.iter() {
+            for lock in buffer.tracked().locks.iter() {
                 let accessor = Waiter::Accessor(lock.command.id());
                 waits.place(accessor, lock.line);
                 // An accessor that outlives its thread is in a variable that the main thread destroys last.
@@ -138,7 +152,7 @@ impl State {
                     accessor,
                     Waiter::Thread(if self.threads.is_alive(lock.thread) { lock.thread } else { MAIN }),
                 );
-                lock.held.iter().filter_map(|held| held.job()).for_each(|slot| waits.link(job_waiter(slot), accessor));
+                lock.held.iter().filter_map(|held| held.slot()).for_each(|slot| waits.link(waiter_in(slot), accessor));
             }
         }
         waits
@@ -158,7 +172,7 @@ impl State {
             }
             Waiter::Lock(Lock::Stream(_)) => format!("the stream lock taken on line {line}"),
             Waiter::Lock(Lock::Context(device)) => {
-                format!("the context lock of {} taken on line {line}", self.devices[device.index()].spec.name)
+                format!("the context lock of {} taken on line {line}", self.devices[device].spec.name)
             }
         }
     }

@@ -1,13 +1,14 @@
 //! The runtime's own locks, one for each queue and context, and the program's mutexes. All are fair.
 
 use super::Blocker;
+use super::lock_table::Held;
 use crate::log::{Event, Lock, Object};
-use crate::model::{Code, Line, MutexId, Name, QueueId, ThreadId};
+use crate::model::{Code, MutexId, Name};
 use crate::runtime::race::Stamp;
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Host, Result};
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// A lock for host threads. Unlike the runtime's own locks, it is part of happens-before.
@@ -29,39 +30,18 @@ impl Mutex {
 #[derive(Default)]
 pub struct Rendezvous(RefCell<Stamp>);
 
-pub struct Held {
-    pub holder: ThreadId,
-    pub line: Line,
-    /// For a mutex, its label.
-    pub name: Option<Rc<OnceCell<Name>>>,
-    waiters: VecDeque<ThreadId>,
-}
-
-#[derive(Default)]
-pub struct Locks {
-    pub held: BTreeMap<Lock, Held>,
-    next_mutex: MutexId,
-}
-
-impl Locks {
-    pub fn held_streams(&self) -> impl Iterator<Item = QueueId> {
-        let streams = self.held.range(Lock::Stream(QueueId(0))..=Lock::Stream(QueueId(u32::MAX)));
-        streams.filter_map(|(lock, _)| if let Lock::Stream(queue) = lock { Some(*queue) } else { None })
-    }
-}
-
-impl State {
+impl Simulation {
     pub(crate) fn release_lock(&mut self, lock: Lock) {
         let Some(held) = self.locks.held.get_mut(&lock) else { return };
-        let time_ns = self.now;
-        self.recorder.note(|| Event::Unlocked { thread: held.holder, lock, time_ns });
+        let time_ns = self.clock.now();
+        self.log.note(|| Event::Unlocked { thread: held.holder, lock, time_ns });
         let Some(thread) = held.waiters.pop_front() else {
             self.locks.held.remove(&lock);
             return;
         };
         (held.holder, held.line) = (thread, self.threads[thread].site.line);
-        self.recorder.note(|| Event::Locked { thread, lock, time_ns });
-        self.wake(thread);
+        self.log.note(|| Event::Locked { thread, lock, time_ns });
+        self.threads.wake(self.clock.now(), thread);
     }
 }
 
@@ -73,7 +53,7 @@ impl Host {
         }
         {
             let state = &mut *self.state();
-            let (thread, time_ns) = (self.thread, state.now);
+            let (thread, time_ns) = (self.thread, state.clock.now());
             let Some(held) = state.locks.held.get_mut(&lock) else {
                 state.locks.held.insert(
                     lock,
@@ -84,19 +64,17 @@ impl Host {
                         waiters: VecDeque::new(),
                     },
                 );
-                return state.recorder.note(|| Event::Locked { thread, lock, time_ns });
+                return state.log.note(|| Event::Locked { thread, lock, time_ns });
             };
             held.waiters.push_back(thread);
-            state.recorder.note(|| Event::LockContended { thread, lock, holder: held.holder, time_ns });
+            state.log.note(|| Event::LockContended { thread, lock, holder: held.holder, time_ns });
         }
         self.block(Blocker::Lock(lock)).await;
     }
 
     /// A new mutex, unlocked.
     pub fn mutex(&self) -> Mutex {
-        let next = &mut self.state().locks.next_mutex;
-        next.0 += 1;
-        Mutex { id: MutexId(next.0 - 1), name: Rc::default(), released: Rc::default() }
+        Mutex { id: self.state().ids.take_mutex(), name: Rc::default(), released: Rc::default() }
     }
 
     /// Labels a mutex in the log and in findings, unless it has a label.
@@ -111,31 +89,34 @@ impl Host {
         self.spend(0).await;
         self.acquire_lock(Lock::Mutex(mutex.id)).await;
         self.state().locks.held.entry(Lock::Mutex(mutex.id)).and_modify(|held| held.name = Some(mutex.name.clone()));
-        self.observing().threads[self.thread].order.acquire(&mutex.released.borrow());
+        let observed = self.observe();
+        self.state().threads[self.thread].order.acquire(&mutex.released.borrow(), observed);
     }
 
     #[doc(hidden)]
     pub fn meet_at(&self, rendezvous: &Rendezvous) {
-        let order = &mut self.observing().threads[self.thread].order;
-        order.acquire(&rendezvous.0.borrow());
-        rendezvous.0.replace(order.publish());
+        let state = &mut *self.state();
+        let order = &mut state.threads[self.thread].order;
+        order.acquire(&rendezvous.0.borrow(), state.hints.observe());
+        rendezvous.0.replace(order.publish(state.hints.observe()));
     }
 
     /// Takes the mutex only if it is free.
     #[doc(hidden)]
     pub async fn try_lock(&self, mutex: &Mutex) -> bool {
         self.spend(0).await;
-        let (state, lock, thread) = (&mut *self.observing(), Lock::Mutex(mutex.id), self.thread);
+        let observed = self.observe();
+        let (state, lock, thread) = (&mut *self.state(), Lock::Mutex(mutex.id), self.thread);
         if state.locks.held.contains_key(&lock) {
             return false;
         }
-        let (line, time_ns) = (state.threads[thread].site.line, state.now);
+        let (line, time_ns) = (state.threads[thread].site.line, state.clock.now());
         state
             .locks
             .held
             .insert(lock, Held { holder: thread, line, name: Some(mutex.name.clone()), waiters: VecDeque::new() });
-        state.recorder.note(|| Event::Locked { thread, lock, time_ns });
-        state.threads[thread].order.acquire(&mutex.released.borrow());
+        state.log.note(|| Event::Locked { thread, lock, time_ns });
+        state.threads[thread].order.acquire(&mutex.released.borrow(), observed);
         true
     }
 
@@ -148,8 +129,8 @@ impl Host {
             Some(holder) if holder != self.thread => self
                 .fail(Code::InvalidValue, format!("thread {} holds this mutex, and only it can unlock it", holder.0)),
             Some(_) => {
-                let mut state = self.observing();
-                mutex.released.replace(state.threads[self.thread].order.publish());
+                let state = &mut *self.state();
+                mutex.released.replace(state.threads[self.thread].order.publish(state.hints.observe()));
                 state.release_lock(lock);
                 Ok(())
             }

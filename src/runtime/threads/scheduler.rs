@@ -2,55 +2,12 @@
 
 use super::Blocker;
 use crate::model::{Code, ThreadId};
-use crate::runtime::state::State;
+use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Result};
-use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::task::Poll;
 
-/// Times are shown as signed 64-bit integers, and a command's end must fit too.
-const END_OF_TIME: u64 = 1 << 62;
-
-#[derive(Default)]
-pub struct Wakeups {
-    /// By time, then first come, first served.
-    due: BinaryHeap<Reverse<(u64, u64, ThreadId)>>,
-    arrivals: u64,
-    /// A thread that stopped only for the driver's sake, and goes on before anything else happens.
-    paused: Option<ThreadId>,
-    /// The threads that wait for a notification, with the time at which each gives up.
-    pub(super) parked: FxHashMap<ThreadId, Option<u64>>,
-}
-
-impl Wakeups {
-    pub fn add(&mut self, time_ns: u64, thread: ThreadId) {
-        self.arrivals += 1;
-        self.due.push(Reverse((time_ns, self.arrivals, thread)));
-    }
-
-    pub fn in_order(&self) -> Vec<ThreadId> {
-        self.due.clone().into_sorted_vec().into_iter().rev().map(|Reverse((.., thread))| thread).collect()
-    }
-
-    /// Gives the time at which the thread was due.
-    pub fn remove(&mut self, thread: ThreadId) -> u64 {
-        let due_ns = self.due.iter().find(|wakeup| wakeup.0.2 == thread).map_or(0, |wakeup| wakeup.0.0);
-        self.due.retain(|wakeup| wakeup.0.2 != thread);
-        due_ns
-    }
-
-    fn next(&self) -> Option<u64> {
-        self.due.peek().map(|wakeup| wakeup.0.0)
-    }
-}
-
-impl State {
-    pub(crate) fn wake(&mut self, thread: ThreadId) {
-        self.threads[thread].blocker = None;
-        self.threads.wakeups.add(self.now, thread);
-    }
-
+impl Simulation {
     /// The thread to poll. None means that something else happened instead.
     pub(crate) fn next_thread(&mut self) -> Option<ThreadId> {
         if let Some(thread) = self.threads.wakeups.paused.take() {
@@ -64,7 +21,7 @@ impl State {
             (Some(timer), wakeup) if wakeup.is_none_or(|wakeup| timer <= wakeup) => self.fire_timer(),
             _ => {
                 let Reverse((time_ns, _, thread)) = self.threads.wakeups.due.pop()?;
-                self.now = time_ns;
+                self.clock.advance_to(time_ns);
                 self.exchange.spend_fuel();
                 return Some(thread);
             }
@@ -79,7 +36,7 @@ impl State {
         self.exchange.spend_fuel();
         while self.threads.alive() == 1 && !self.is_hand_scheduled() && !self.must_pause() {
             if self.execution.next_timer().is_none_or(|timer| timer > until) {
-                self.now = until;
+                self.clock.advance_to(until);
                 return true;
             }
             self.fire_timer();
@@ -96,7 +53,11 @@ async fn suspend() {
 impl Host {
     /// Keeps this thread busy for simulated nanoseconds.
     pub async fn work_for(&self, nanoseconds: u64) -> Result<()> {
-        if self.observing().now.saturating_add(nanoseconds) > END_OF_TIME {
+        let deadline = {
+            let state = &mut *self.state();
+            state.clock.deadline(state.clock.now().saturating_add(nanoseconds), state.hints.observe())
+        };
+        if deadline.is_none() {
             return self.fail(Code::Limit, "the limit for simulated time is 2^62 ns, about 146 years");
         }
         self.spend(nanoseconds).await;
@@ -109,7 +70,7 @@ impl Host {
         {
             let state = &mut *self.state();
             let jitter = if state.threads.alive() > 1 { state.execution.jitter.for_thread(nanoseconds) } else { 0 };
-            let until = state.now.saturating_add(nanoseconds).saturating_add(jitter);
+            let until = state.clock.now().saturating_add(nanoseconds).saturating_add(jitter);
             if state.run_alone_until(until) {
                 return;
             }
@@ -136,8 +97,8 @@ impl Host {
     #[doc(hidden)]
     pub async fn park(&self, until: Option<u64>) {
         {
-            let state = &mut *self.observing();
-            let until = until.filter(|&until| until <= END_OF_TIME).map(|until| until.max(state.now));
+            let state = &mut *self.state();
+            let until = state.clock.deadline(until.unwrap_or(u64::MAX), state.hints.observe());
             until.inspect(|&until| state.threads.wakeups.add(until, self.thread));
             state.threads.wakeups.parked.insert(self.thread, until);
         }
@@ -152,10 +113,10 @@ impl Host {
         if until.is_some() {
             state.threads.wakeups.due.retain(|wakeup| wakeup.0.2 != thread);
         }
-        state.wake(thread);
+        state.threads.wake(state.clock.now(), thread);
     }
 
-    /// Stops until something calls [`State::wake`].
+    /// Stops until something calls [`super::Threads::wake`].
     pub(crate) async fn block(&self, blocker: Blocker) {
         self.state().threads[self.thread].blocker = Some(blocker);
         suspend().await;
@@ -163,8 +124,8 @@ impl Host {
 
     /// Stops until the command has finished. True if it had not yet.
     pub(crate) async fn block_on(&self, command: &Command) -> bool {
-        let Some(slot) = command.job() else { return false };
-        self.state().execution.job_mut(slot).sleepers.push(self.thread);
+        let Some(slot) = command.slot() else { return false };
+        self.state().execution[slot].sleepers.push(self.thread);
         self.block(Blocker::Command(command.clone())).await;
         true
     }

@@ -2,6 +2,7 @@
 
 use super::{both_back_ends, commands, numbers, output, report};
 use dagscope::backend::{AnyBackend, BackendKind};
+use dagscope::managers::Network;
 use dagscope::runtime::{Config, Runtime};
 use std::sync::mpsc::channel;
 
@@ -20,7 +21,7 @@ fn reference(mut values: Vec<f64>) -> Vec<f64> {
     let (sender, layers) = channel();
     let mut backend = pollster::block_on(AnyBackend::open(BackendKind::Dry, false)).unwrap();
     let run = Runtime::new(Config::default(), &mut backend, async move |host| {
-        let network = host.network(WIDTHS.map(|width| width as u64).into(), 1, 9)?;
+        let network = Network::new(&host, WIDTHS.map(|width| width as u64).into(), 1, 9)?;
         (0..4).for_each(|layer| sender.send(network.values(layer).map(f64::from).collect::<Vec<_>>()).unwrap());
         Ok(())
     });

@@ -1,10 +1,10 @@
 //! Looks into memory at one step of a run. The log holds no data, so the data view runs the program again.
 
-use super::Memory;
-use super::memory::{PageFetch, View, WordView};
-use super::state::State;
+use super::{PageFetch, View, WordView, Writing};
 use crate::log::{MemoryKind, Step};
-use crate::model::{ElementType, Line, MemoryId, Place};
+use crate::model::{DeviceId, ElementType, Line, MemoryId, Place};
+use crate::runtime::Memory;
+use crate::runtime::event_writer::EventWriter;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -39,14 +39,14 @@ impl Captured {
         Some(Captured::Read(ProbedCopy { place, words: bytes.chunks(element.size() as usize).map(bits).collect() }))
     }
 
-    pub(super) fn fetch(&self) -> Vec<PageFetch> {
+    pub fn fetch(&self) -> Vec<PageFetch> {
         match self {
             Captured::Read(_) => Vec::new(),
             Captured::Snapshot(_, view) => view.fetch(Line::NONE).unwrap_or_default(),
         }
     }
 
-    pub(super) fn into_copy(self) -> ProbedCopy {
+    pub fn into_copy(self) -> ProbedCopy {
         match self {
             Captured::Read(copy) => copy,
             Captured::Snapshot(place, view) => {
@@ -58,60 +58,59 @@ impl Captured {
     }
 }
 
-pub struct Probing {
+struct Probing {
     probe: Probe,
+    devices: Vec<DeviceId>,
     memory: Option<Memory>,
     captured: Option<Vec<Captured>>,
 }
 
-impl Probing {
-    pub fn new(probe: Probe) -> Probing {
-        Probing { probe, memory: None, captured: None }
-    }
-}
+/// Captures memory just before the first change that comes after the probe's step. Most runs have no probe.
+#[derive(Default)]
+pub struct DataProbe(Option<Probing>);
 
-impl State {
-    fn probe_is_due(&self) -> bool {
-        self.probing.as_ref().is_some_and(|probing| self.recorder.steps >= probing.probe.step)
+impl DataProbe {
+    pub fn aim(&mut self, probe: Probe, devices: impl Iterator<Item = DeviceId>) {
+        self.0 = Some(Probing { probe, devices: devices.collect(), memory: None, captured: None });
     }
 
-    pub(super) fn probe_is_past(&self) -> bool {
-        self.probing.as_ref().is_some_and(|probing| self.recorder.steps > probing.probe.step)
+    pub fn is_past(&self, log: &EventWriter) -> bool {
+        self.0.as_ref().is_some_and(|probing| log.steps() > probing.probe.step)
     }
 
-    /// Call this before the host writes an element. No event follows, so the change belongs to the latest one.
-    #[inline]
-    pub(super) fn probe_before_store(&mut self) {
-        if self.probe_is_past() {
-            self.capture();
-        }
-    }
-
-    /// Call this just after the memory's creation is logged.
-    pub(super) fn offer_to_probe(&mut self, memory: &Memory) {
-        let steps = self.recorder.steps;
+    /// Is shown each memory just after its creation is logged.
+    pub fn offer(&mut self, log: &EventWriter, memory: &Memory) {
         if let Some(probing) =
-            self.probing.as_mut().filter(|it| it.probe.memory == memory.id() && steps <= it.probe.step)
+            self.0.as_mut().filter(|it| it.probe.memory == memory.id() && log.steps() <= it.probe.step)
         {
             probing.memory = Some(memory.clone());
         }
     }
 
-    /// Call this before any data changes: the change belongs to the next event.
+    /// For a change that belongs to the next event.
     #[inline]
-    pub(super) fn probe_before_change(&mut self) {
-        if self.probe_is_due() {
+    pub fn before_change(&mut self, log: &EventWriter) -> Writing {
+        if self.0.as_ref().is_some_and(|probing| log.steps() >= probing.probe.step) {
             self.capture();
         }
+        Writing(())
+    }
+
+    /// For the host's write of an element. No event follows, so the change belongs to the latest one.
+    #[inline]
+    pub fn before_store(&mut self, log: &EventWriter) -> Writing {
+        if self.is_past(log) {
+            self.capture();
+        }
+        Writing(())
     }
 
     fn capture(&mut self) {
-        let devices = self.device_ids();
-        let Some(Probing { probe, memory: Some(memory), captured: captured @ None }) = &mut self.probing else {
+        let Some(Probing { probe, devices, memory: Some(memory), captured: captured @ None }) = &mut self.0 else {
             return;
         };
         let places = match memory.kind() {
-            MemoryKind::Buffer => [Place::Host].into_iter().chain(devices.map(Place::Device)).collect(),
+            MemoryKind::Buffer => [Place::Host].into_iter().chain(devices.iter().copied().map(Place::Device)).collect(),
             MemoryKind::Device(device) => vec![Place::Device(device)],
             _ => vec![memory.plain().residence.0],
         };
@@ -122,8 +121,8 @@ impl State {
         *captured = Some(places.into_iter().filter_map(capture).collect());
     }
 
-    pub(super) fn take_probed_copies(&mut self) -> Vec<Captured> {
+    pub fn take_copies(&mut self) -> Vec<Captured> {
         self.capture();
-        self.probing.take().and_then(|probing| probing.captured).unwrap_or_default()
+        self.0.take().and_then(|probing| probing.captured).unwrap_or_default()
     }
 }

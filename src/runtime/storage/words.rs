@@ -2,7 +2,7 @@
 //!
 //! Until a command needs it, a storage is only a fill value and the pages that the host wrote.
 
-use super::Store;
+use super::{Store, Writing};
 use crate::backend::{Span, StorageId, Work};
 use crate::model::{Bytes, Code, Finding, Line, WORD};
 use crate::runtime::Result;
@@ -175,8 +175,16 @@ impl WordView {
         self.storage.view(self.range.start + range.start..self.range.start + range.end)
     }
 
-    /// Hands the elements to a command. None on `dry`, where there is nothing to hand over.
-    pub fn span(&self, written: bool, line: Line) -> Result<Option<Span>> {
+    /// Hands the elements to a command that reads them. None on `dry`, where there is nothing to hand over.
+    pub fn span(&self, line: Line) -> Result<Option<Span>> {
+        self.hand_over(false, line)
+    }
+
+    pub fn span_to_write(&self, line: Line, _: Writing) -> Result<Option<Span>> {
+        self.hand_over(true, line)
+    }
+
+    fn hand_over(&self, written: bool, line: Line) -> Result<Option<Span>> {
         let mut contents = self.storage.0.borrow_mut();
         contents.snapshot.take_if(|_| written);
         if !contents.store.borrow().moves_data {
@@ -202,18 +210,18 @@ impl WordView {
         (!contents.diverged && contents.pages.is_empty() && contents.unknown.is_empty()).then_some(contents.fill)
     }
 
-    pub fn fill(&self, value: u32, line: Line) -> Result<()> {
-        if let Some(span) = self.span(true, line)?.filter(|span| span.len > 0) {
+    pub fn fill(&self, value: u32, line: Line, writing: Writing) -> Result<()> {
+        if let Some(span) = self.span_to_write(line, writing)?.filter(|span| span.len > 0) {
             self.push(Work::Fill { span, value });
         }
         Ok(())
     }
 
-    pub fn copy_from(&self, source: &WordView, line: Line) -> Result<()> {
+    pub fn copy_from(&self, source: &WordView, line: Line, writing: Writing) -> Result<()> {
         if let Some(value) = source.uniform() {
-            return self.fill(value, line);
+            return self.fill(value, line, writing);
         }
-        let (from, to) = (source.span(false, line)?, self.span(true, line)?);
+        let (from, to) = (source.span(line)?, self.span_to_write(line, writing)?);
         if let Some((to, from)) = to.zip(from).filter(|(to, _)| to.len > 0) {
             self.push(Work::Copy { to, from });
         }
@@ -228,7 +236,7 @@ impl WordView {
             return Ok(copy.storage);
         }
         if self.storage.0.borrow().diverged {
-            copy.copy_from(self, line)?;
+            copy.copy_from(self, line, Writing::first_contents())?;
             return Ok(copy.storage);
         }
         let source = self.storage.0.borrow();
@@ -269,7 +277,7 @@ impl WordView {
 
     /// Asks the back end for the elements, past the mirror. False if it holds no data.
     pub fn request(&self, line: Line) -> Result<bool> {
-        Ok(self.span(false, line)?.map(|span| self.push(Work::Read(span))).is_some())
+        Ok(self.span(line)?.map(|span| self.push(Work::Read(span))).is_some())
     }
 
     /// Visits the fetched elements in order. None is a value that `dry` does not know.
@@ -281,7 +289,7 @@ impl WordView {
     }
 
     /// Writes the fetched elements, each from its index in the view.
-    pub fn write_with(&self, line: Line, mut word: impl FnMut(u64) -> u32) -> Result<()> {
+    pub fn write_with(&self, line: Line, _: Writing, mut word: impl FnMut(u64) -> u32) -> Result<()> {
         self.write_pages(line, |first, words| words.iter_mut().zip(first..).for_each(|(to, index)| *to = word(index)))
     }
 

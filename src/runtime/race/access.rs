@@ -1,14 +1,13 @@
 //! Judges one access against what is remembered of its memory, and then remembers it too.
 
-use super::clock::{Epoch, Stamp};
 use super::marks::{Actor, Knowledge, Mark};
 use super::shadow::{Shadow, Unordered};
 use super::wording::{self, Side};
-use super::{Touch, TouchKind};
+use super::{Epoch, Stamp, Touch, TouchKind};
 use crate::log::MemoryKind;
 use crate::model::{Code, Dialect, Line};
 use crate::runtime::Memory;
-use crate::runtime::recorder::EventWriter;
+use crate::runtime::event_writer::EventWriter;
 use rangemap::RangeSet;
 use std::ops::Range;
 
@@ -58,7 +57,7 @@ impl Memory {
     }
 
     /// From now on every write must be seen, to know what is written again after the discard.
-    pub(super) fn expect_discard(&self) {
+    pub(in crate::runtime) fn expect_discard(&self) {
         let mut history = self.accesses();
         history.expects_discards = true;
         history.written.get_or_insert_with(|| std::iter::once(0..self.bytes().max(1)).collect());
@@ -83,9 +82,9 @@ impl Touch {
     }
 }
 
-/// An access in the making, and where its findings go.
-pub struct Checker<'a> {
-    pub recorder: &'a mut EventWriter,
+/// One access that is being checked, and the log that gets its findings.
+pub struct AccessCheck<'a> {
+    pub log: &'a mut EventWriter,
     pub dialect: Dialect,
     pub side: Side,
     pub knowledge: Knowledge<'a>,
@@ -93,7 +92,7 @@ pub struct Checker<'a> {
     pub epoch: Option<Epoch>,
 }
 
-impl Checker<'_> {
+impl AccessCheck<'_> {
     /// `is_on_its_way` says whether a command that was submitted earlier has yet to write some bytes. Reading those is
     /// a race, which is reported when that command starts.
     pub fn check_initialised(&mut self, touch: &Touch, is_on_its_way: impl FnOnce(&Range<u64>) -> bool) {
@@ -109,13 +108,13 @@ impl Checker<'_> {
         let discard = history.last_discard.as_ref().filter(|(_, gone)| gone.start < gap.end && gap.start < gone.end);
         let (line, discarded_on) = (self.side.line, discard.map(|&(line, _)| line));
         let other = Some(discarded_on.unwrap_or(touch.memory.line()));
-        if !is_read || self.recorder.has_found(Code::UninitialisedRead, line, other) {
+        if !is_read || self.log.has_found(Code::UninitialisedRead, line, other) {
             return;
         }
         if is_on_its_way(&gap) {
-            return self.recorder.pass_over(Code::UninitialisedRead, line, other);
+            return self.log.pass_over(Code::UninitialisedRead, line, other);
         }
-        self.recorder.find(Code::UninitialisedRead, line, other, || {
+        self.log.find(Code::UninitialisedRead, line, other, || {
             wording::uninitialised_read(&touch.memory, &gap, line, discarded_on)
         });
     }
@@ -128,9 +127,7 @@ impl Checker<'_> {
         };
         match (touch.kind, history.freed_by) {
             (TouchKind::Upload, _) => self.check_upload(touch, history),
-            (_, Some(free)) => {
-                self.recorder.record(wording::use_after_free(&touch.memory, side, free, true, self.dialect))
-            }
+            (_, Some(free)) => self.log.report(wording::use_after_free(&touch.memory, side, free, true, self.dialect)),
             (TouchKind::Free, None) => self.check_free(touch, history),
             _ if touch.range.is_empty() => {}
             (TouchKind::Discard, None) => {
@@ -153,10 +150,10 @@ impl Checker<'_> {
             return;
         }
         for (shadow, their_verb) in history.rivals(touch.kind) {
-            let is_new = |line| !self.recorder.has_found(Code::Race, side.line, Some(line));
+            let is_new = |line| !self.log.has_found(Code::Race, side.line, Some(line));
             for Unordered { line, actor, overlap } in shadow.find_unordered(&touch.range, self.knowledge, is_new) {
                 let sides = [(Side { actor, line }, their_verb), (side, if writes { "writes" } else { "reads" })];
-                self.recorder.record(wording::race(&touch.memory.describe(&overlap), sides, self.dialect));
+                self.log.report(wording::race(&touch.memory.describe(&overlap), sides, self.dialect));
             }
         }
         if writes {
@@ -181,7 +178,7 @@ impl Checker<'_> {
         for (shadow, _) in history.rivals(touch.kind) {
             for Unordered { line, actor, .. } in shadow.find_unordered(&touch.range, self.knowledge, |_| true) {
                 let early = Side { actor, line };
-                self.recorder.record(wording::use_after_free(&touch.memory, early, self.side, false, self.dialect));
+                self.log.report(wording::use_after_free(&touch.memory, early, self.side, false, self.dialect));
             }
         }
         *history = AccessHistory { freed_by: Some(self.side), ..AccessHistory::default() };
@@ -212,7 +209,7 @@ impl Checker<'_> {
     }
 
     fn report_changed_upload(&mut self, touch: &Touch, copied_on: Line, changed_on: Line) {
-        self.recorder.find(Code::UnportableCopy, changed_on, Some(copied_on), || {
+        self.log.find(Code::UnportableCopy, changed_on, Some(copied_on), || {
             wording::changed_upload(&touch.memory, copied_on, changed_on)
         });
     }

@@ -1,21 +1,22 @@
 //! Collects the run's events, and keeps each finding to one mention.
 
+use super::observation::Observed;
 use crate::log::Event;
-use crate::model::{Code, Finding, Line};
+use crate::model::{Code, Finding, Line, ThreadId};
 use rustc_hash::FxHashSet;
 
 pub struct EventWriter {
     /// If false, only output, findings and the first and last event are kept.
     pub recording: bool,
     /// Events so far, including those already taken.
-    pub steps: u64,
+    steps: u64,
     pub events: Vec<Event>,
     found: FxHashSet<(Code, Line, Option<Line>)>,
     /// Those of `found` that were not worth a mention.
     passed_over: usize,
     finding_limit: u64,
     /// The line of the first finding past the limit.
-    pub overflowed_on: Option<Line>,
+    overflowed_on: Option<Line>,
 }
 
 /// A race is the same race from either side.
@@ -52,6 +53,26 @@ impl EventWriter {
         self.events.push(event);
     }
 
+    /// Adds a line to the run's output.
+    pub fn print(&mut self, thread: ThreadId, text: String, _: Observed) {
+        self.push(Event::Printed { thread, text });
+    }
+
+    pub fn print_error(&mut self, thread: ThreadId, text: String, _: Observed) {
+        self.push(Event::PrintedError { thread, text });
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The error that ends a run with too many findings.
+    pub fn overflow(&self) -> Option<Box<Finding>> {
+        let line = self.overflowed_on?;
+        let message = format!("the limit is {} distinct findings. Mend the first ones", self.finding_limit);
+        Some(Box::new(Finding::new(Code::Limit, line, message)))
+    }
+
     pub fn has_found(&self, code: Code, line: Line, other: Option<Line>) -> bool {
         self.found.contains(&key(code, line, other))
     }
@@ -61,14 +82,14 @@ impl EventWriter {
         self.passed_over += usize::from(self.found.insert(key(code, line, other)));
     }
 
-    /// Records a finding that lets the run go on, wording it only if it is new.
+    /// Reports a finding that lets the run go on, wording it only if it is new.
     pub fn find(&mut self, code: Code, line: Line, other: Option<Line>, message: impl FnOnce() -> String) {
         if !self.has_found(code, line, other) {
-            self.record(Finding { related_lines: other.into_iter().collect(), ..Finding::new(code, line, message()) });
+            self.report(Finding { related_lines: other.into_iter().collect(), ..Finding::new(code, line, message()) });
         }
     }
 
-    pub fn record(&mut self, finding: Finding) {
+    pub fn report(&mut self, finding: Finding) {
         let key = key(finding.code, finding.line, finding.related_lines.first().copied());
         if self.found.contains(&key) {
             return;

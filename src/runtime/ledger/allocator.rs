@@ -1,6 +1,6 @@
 //! One device's allocator: an address space, with or without a cache in front of it.
 
-use super::first_fit::HoleList;
+use super::HoleList;
 use crate::caching::{Cache, Driver, Request};
 use crate::model::{AllocatorKind, QueueId, Segment, Settings};
 use std::ops::Range;

@@ -1,13 +1,11 @@
 //! One run of a loaded network: a kernel for each layer, and a copy between each part and the next.
 
 use super::partition::tensor_bytes;
-use super::{Network, Replica, Stage};
+use super::{Network, Networks, PipelineStage, Replica};
 use crate::kernel::Kernel;
 use crate::log::{BlockPurpose, Event, MemoryKind, NetworkEvent};
-use crate::model::{Code, CostKey, Element, ElementType, Finding, ThreadId, WORD};
-use crate::runtime::state::State;
-use crate::runtime::{Argument, Command, CopyRequest, Host, Memory, Options, Queue, Result, Slice, WgslLaunch};
-use std::rc::Rc;
+use crate::model::{Code, Element, Finding, WORD};
+use crate::runtime::{Argument, Command, Host, Memory, Options, Queue, Result, Slice, WgslLaunch};
 
 const DENSE: &str =
     "kernel dense(inputs: u32, outputs: u32, relu: u32, w: read f32, b: read f32, x: read f32, y: no_init f32) {
@@ -20,17 +18,16 @@ const DENSE: &str =
     y[i] = select(total, max(total, 0.0), relu == 1u);
 }";
 
-#[doc(hidden)]
-impl Host {
+impl Networks {
     /// Runs the network on its least busy replica. `input` is read now; `output` is written when the event finishes.
-    pub async fn infer(&self, network: &Network, input: &Slice, output: &Slice) -> Result<Command> {
+    pub async fn infer(&self, host: &Host, network: &Network, input: &Slice, output: &Slice) -> Result<Command> {
         let widths = &network.0.widths;
         for (slice, role, width) in [(input, "input", widths[0]), (output, "output", widths[widths.len() - 1])] {
             let (label, batch) = (slice.memory().label(), network.0.batch);
             if !matches!(slice.memory().kind(), MemoryKind::Array | MemoryKind::Pinned)
                 || slice.element() != Element::F32
             {
-                return self
+                return host
                     .fail(Code::Type, format!("a network's {role} is a host array of f32, and {label} is not one"));
             }
             if slice.len() != batch * width {
@@ -39,20 +36,20 @@ impl Host {
                     batch * width,
                     slice.len()
                 );
-                return self.fail(Code::InvalidValue, message);
+                return host.fail(Code::InvalidValue, message);
             }
         }
-        if self.is_sizing() {
+        if host.skips_commands() {
             return Ok(Command::nothing());
         }
-        let (last_queue, run) = self.dispatch(network, input, output)?;
-        self.in_queue(&last_queue, None, CostKey::SubmitTime, |_| Ok(run)).await
+        let (last_queue, run) = self.dispatch(host, network, input, output)?;
+        host.pay_for_submission(&last_queue).await.map(|()| run)
     }
 
-    fn dispatch(&self, network: &Network, input: &Slice, output: &Slice) -> Result<(Queue, Command)> {
+    fn dispatch(&self, host: &Host, network: &Network, input: &Slice, output: &Slice) -> Result<(Queue, Command)> {
         let mut loaded = network.0.loaded.borrow_mut();
         let Some(loaded) = loaded.as_mut() else {
-            return self.fail(Code::InvalidValue, format!("`{}` is not loaded. Call `load` first", network.label()));
+            return host.fail(Code::InvalidValue, format!("`{}` is not loaded. Call `load` first", network.label()));
         };
         for replica in &mut loaded.replicas {
             while replica.outstanding.pop_front_if(|run| run.is_finished()).is_some() {}
@@ -62,49 +59,19 @@ impl Host {
         let chosen =
             (0..).zip(&mut loaded.replicas).min_by_key(|(_, replica)| (replica.outstanding.len(), replica.last_run));
         let (number, replica) = chosen.expect("a loaded network has a replica");
-        replica.stages.iter_mut().try_for_each(|stage| self.seed(network, stage))?;
-        self.log(|| Event::Network(NetworkEvent::Dispatched { load: loaded.id, replica: number, outstanding }));
-        let activations = self.allocate_activations(network, replica)?;
-        let run = self.state().submit_run(self.thread, network, replica, &activations, [input, output])?;
+        replica.stages.iter_mut().try_for_each(|stage| stage.seed(host, network))?;
+        host.log(|| Event::Network(NetworkEvent::Dispatched { load: loaded.id, replica: number, outstanding }));
+        let activations = allocate_activations(host, network, replica)?;
+        let run = self.submit_run(host, network, replica, &activations, [input, output])?;
         loaded.runs += 1;
         replica.last_run = loaded.runs;
         replica.outstanding.push_back(run.clone());
         Ok((replica.stages[replica.stages.len() - 1].queue.clone(), run))
     }
 
-    /// One block for each stage that has values between its layers. No placement has counted them.
-    fn allocate_activations(&self, network: &Network, replica: &Replica) -> Result<Vec<Option<Memory>>> {
-        let mut taken: Vec<Option<Memory>> = Vec::new();
-        for Stage { layers, queue, .. } in &replica.stages {
-            let (kind, bytes) = (MemoryKind::Device(queue.device()), network.shape().part(layers.clone()).activations);
-            let allocate = || {
-                self.state().allocate(self.thread, kind, ElementType::F32, bytes, BlockPurpose::Activation, Some(queue))
-            };
-            match (bytes > 0).then(allocate).transpose() {
-                Ok(memory) => {
-                    memory
-                        .iter()
-                        .for_each(|memory| self.name_memory(memory, &format!("{}.act", network.label()).into()));
-                    taken.push(memory);
-                }
-                Err(error) => {
-                    for (stage, memory) in
-                        replica.stages.iter().zip(&taken).filter_map(|(stage, it)| Some((stage, it.as_ref()?)))
-                    {
-                        self.state().free_in_order(self.thread, &stage.queue, memory, &Options::default())?;
-                    }
-                    return Err(error);
-                }
-            }
-        }
-        Ok(taken)
-    }
-}
-
-impl State {
     fn submit_run(
-        &mut self,
-        thread: ThreadId,
+        &self,
+        host: &Host,
         network: &Network,
         replica: &mut Replica,
         activations: &[Option<Memory>],
@@ -113,38 +80,30 @@ impl State {
         let (mut source, mut computed) = (input.clone(), None);
         for (index, activations) in activations.iter().enumerate() {
             let stage = &replica.stages[index];
-            let device = stage.queue.device();
-            let owner = index.checked_sub(1).map(|before| replica.stages[before].queue.device());
-            let unreachable = owner.filter(|&owner| !self.can_reach(device, owner));
+
             let options = Options { after: computed.into_iter().collect(), ..Options::default() };
-            let (handover, _) = self.copy(
-                thread,
-                &stage.queue,
-                &CopyRequest::whole(&stage.input.all(), &source),
-                unreachable,
-                &options,
-            )?;
-            computed = Some(self.submit_layers(thread, network, stage, activations.as_ref())?);
+            let handover = host.copy_at_once(&stage.queue, &stage.input.all(), &source, &options)?;
+            computed = Some(self.submit_layers(host, network, stage, activations.as_ref())?);
             source = stage.output.all();
             if let Some(before) = index.checked_sub(1) {
                 replica.stages[before].handover = Some(handover);
             }
         }
         let last = &replica.stages[replica.stages.len() - 1];
-        Ok(self.copy(thread, &last.queue, &CopyRequest::whole(output, &source), None, &Options::default())?.0)
+        host.copy_at_once(&last.queue, output, &source, &Options::default())
     }
 
     /// Gives the last layer's kernel.
     fn submit_layers(
-        &mut self,
-        thread: ThreadId,
+        &self,
+        host: &Host,
         network: &Network,
-        stage: &Stage,
+        stage: &PipelineStage,
         activations: Option<&Memory>,
     ) -> Result<Command> {
-        let parse = || Rc::new(Kernel::parse_alone(DENSE).expect("the dense kernel is well formed"));
-        let dense = self.networks.dense.get_or_init(parse).clone();
-        let (widths, line) = (&network.0.widths, self.threads[thread].site.line);
+        let parse = || Kernel::parse_alone(DENSE).expect("the dense kernel is well formed");
+        let dense = self.dense.get_or_init(parse);
+        let (widths, line) = (&network.0.widths, host.line());
         let narrow = |width: u64| {
             let refusal =
                 |_| Box::new(Finding::new(Code::Limit, line, "the limit for a layer that runs is 2^32 values"));
@@ -163,11 +122,35 @@ impl State {
                 scalars.into_iter().chain([weights, biases, values, results.clone()].map(Argument::Array)).collect();
             let after = stage.handover.iter().filter(|_| ends_stage).cloned().collect();
             let options = Options { after, name: Some(format!("layer {}", layer + 1).into()), ..Options::default() };
-            let launch = WgslLaunch { kernel: &dense, arguments: &arguments, over: None };
-            last = self.launch(thread, &stage.queue, launch, &options)?;
+            let launch = WgslLaunch { kernel: dense, arguments: &arguments, over: None };
+            last = host.launch_at_once(&stage.queue, launch, &options)?;
             values = results;
         }
-        activations.map(|memory| self.free_in_order(thread, &stage.queue, memory, &Options::default())).transpose()?;
+        activations.map(|memory| host.free_at_once(&stage.queue, memory)).transpose()?;
         Ok(last)
     }
+}
+
+/// One block for each stage that has values between its layers. No placement has counted them.
+fn allocate_activations(host: &Host, network: &Network, replica: &Replica) -> Result<Vec<Option<Memory>>> {
+    let mut taken: Vec<Option<Memory>> = Vec::new();
+    for PipelineStage { layers, queue, .. } in &replica.stages {
+        let bytes = network.shape().part(layers.clone()).activations;
+        let allocate = || host.allocate_at_once(queue.device(), bytes, BlockPurpose::Activation, Some(queue));
+        match (bytes > 0).then(allocate).transpose() {
+            Ok(memory) => {
+                memory.iter().for_each(|memory| host.name_memory(memory, &format!("{}.act", network.label()).into()));
+                taken.push(memory);
+            }
+            Err(error) => {
+                for (stage, memory) in
+                    replica.stages.iter().zip(&taken).filter_map(|(stage, it)| Some((stage, it.as_ref()?)))
+                {
+                    host.free_at_once(&stage.queue, memory)?;
+                }
+                return Err(error);
+            }
+        }
+    }
+    Ok(taken)
 }

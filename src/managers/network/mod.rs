@@ -4,13 +4,13 @@ mod infer;
 mod load;
 mod partition;
 
-use super::{Command, Host, Memory, Queue, Result};
 use crate::kernel::Kernel;
 use crate::log::{Event, LoadId, NetworkEvent};
 use crate::model::{Code, DeviceId, Name};
+use crate::runtime::{Command, Host, Memory, Queue, Result};
 use oorandom::Rand32;
 use partition::Shape;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::rc::Rc;
@@ -40,14 +40,14 @@ struct Loaded {
 #[derive(Default)]
 struct Replica {
     /// In the order of the layers.
-    stages: Vec<Stage>,
+    stages: Vec<PipelineStage>,
     /// The last command of each run, oldest first. Some may have finished.
     outstanding: VecDeque<Command>,
     last_run: u64,
 }
 
 /// One part of a network on its device.
-struct Stage {
+struct PipelineStage {
     layers: Range<usize>,
     queue: Queue,
     /// Each layer's weights and then its biases, each padded to 64 bytes.
@@ -61,12 +61,32 @@ struct Stage {
 
 #[derive(Default)]
 pub struct Networks {
-    loaded: BTreeMap<LoadId, Network>,
-    next: LoadId,
-    dense: OnceCell<Rc<Kernel>>,
+    loaded: RefCell<BTreeMap<LoadId, Network>>,
+    next: Cell<LoadId>,
+    dense: OnceCell<Kernel>,
 }
 
 impl Network {
+    /// A network that takes `batch` rows of `widths[0]` values through each width in turn.
+    pub fn new(host: &Host, widths: Vec<u64>, batch: u64, seed: u64) -> Result<Network> {
+        if widths.len() < 2 || widths.contains(&0) || batch == 0 {
+            return host.fail(
+                Code::InvalidValue,
+                "a network needs two widths or more, and its widths and batch must be at least 1",
+            );
+        }
+        let too_large = |pair: &[u64]| {
+            pair[0].max(batch).saturating_mul(pair[1]).max(pair[0].saturating_mul(batch)) > MOST_ELEMENTS
+        };
+        if widths.len() > MOST_LAYERS + 1 || widths.windows(2).any(too_large) {
+            return host.fail(
+                Code::Limit,
+                format!("the limit for a network is {MOST_LAYERS} layers, and 2^48 elements in a tensor"),
+            );
+        }
+        Ok(Network(Rc::new(Inner { widths, batch, seed, name: OnceCell::new(), loaded: RefCell::new(None) })))
+    }
+
     /// Labels it in the log, unless it has a label.
     pub fn name(&self, name: &Name) {
         self.0.name.get_or_init(|| name.clone());
@@ -102,30 +122,9 @@ impl Network {
     }
 }
 
-#[doc(hidden)]
-impl Host {
-    /// A network that takes `batch` rows of `widths[0]` values through each width in turn.
-    pub fn network(&self, widths: Vec<u64>, batch: u64, seed: u64) -> Result<Network> {
-        if widths.len() < 2 || widths.contains(&0) || batch == 0 {
-            return self.fail(
-                Code::InvalidValue,
-                "a network needs two widths or more, and its widths and batch must be at least 1",
-            );
-        }
-        let too_large = |pair: &[u64]| {
-            pair[0].max(batch).saturating_mul(pair[1]).max(pair[0].saturating_mul(batch)) > MOST_ELEMENTS
-        };
-        if widths.len() > MOST_LAYERS + 1 || widths.windows(2).any(too_large) {
-            return self.fail(
-                Code::Limit,
-                format!("the limit for a network is {MOST_LAYERS} layers, and 2^48 elements in a tensor"),
-            );
-        }
-        Ok(Network(Rc::new(Inner { widths, batch, seed, name: OnceCell::new(), loaded: RefCell::new(None) })))
-    }
-
+impl Networks {
     /// Frees every part and replica. A network that is not loaded needs nothing.
-    pub async fn evict(&self, network: &Network) -> Result<()> {
+    pub async fn evict(&self, host: &Host, network: &Network) -> Result<()> {
         let running = |replica: &Replica| replica.outstanding.iter().filter(|run| !run.is_finished()).count();
         let runs: usize = network.0.loaded.borrow().iter().flat_map(|loaded| &loaded.replicas).map(running).sum();
         if runs > 0 {
@@ -133,20 +132,22 @@ impl Host {
                 "`{}` has {runs} unfinished runs, so it cannot be evicted. Wait for their events first",
                 network.label()
             );
-            return self.fail(Code::Busy, message);
+            return host.fail(Code::Busy, message);
         }
         let Some(Loaded { id, replicas, .. }) = network.0.loaded.take() else { return Ok(()) };
-        self.observing().networks.loaded.remove(&id);
+        // Whether its runs have finished depends on the waits before.
+        host.observe();
+        self.loaded.borrow_mut().remove(&id);
         let stages = replicas.into_iter().flat_map(|replica| replica.stages);
-        self.free_own(&stages.flat_map(|stage| [stage.constants, stage.input, stage.output]).collect::<Vec<_>>()).await;
-        self.log(|| Event::Network(NetworkEvent::Evicted { load: id }));
+        host.free_own(&stages.flat_map(|stage| [stage.constants, stage.input, stage.output]).collect::<Vec<_>>()).await;
+        host.log(|| Event::Network(NetworkEvent::Evicted { load: id }));
         Ok(())
     }
 
-    pub(super) async fn evict_all(&self) -> Result<()> {
-        let loaded = std::mem::take(&mut self.state().networks.loaded);
+    pub(super) async fn evict_all(&self, host: &Host) -> Result<()> {
+        let loaded = self.loaded.take();
         for network in loaded.values() {
-            self.evict(network).await?;
+            self.evict(host, network).await?;
         }
         Ok(())
     }

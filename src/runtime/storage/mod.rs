@@ -1,9 +1,14 @@
 //! The real bytes behind an allocation: with the back end, or in a compiled program's own memory.
 
-use super::words::{WordStorage, WordView};
+mod probe;
+mod words;
+
+pub use probe::{Captured, DataProbe, Probe, ProbedCopy};
+pub use words::{PageFetch, WordStorage, WordView};
+
+use super::{AddressSpace, Memory, Result};
 use crate::backend::Work;
 use crate::model::{Bytes, Code, Finding, Limits, Line, MIB, Place, WORD};
-use crate::runtime::{AddressSpace, Memory, Result};
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -13,16 +18,28 @@ const BOOKKEEPING_BYTES: u64 = 768;
 /// Past this, the driver gets a turn to hand the queued work on.
 const MOST_QUEUED_BYTES: u64 = 16 * MIB;
 
+/// Proof that the data view has had its chance to look at memory. Whatever changes bytes takes one, and
+/// [`DataProbe`] gives them.
+#[derive(Clone, Copy)]
+pub struct Writing(());
+
+impl Writing {
+    /// For memory that the current call has just made, which has no earlier contents to show.
+    pub fn first_contents() -> Writing {
+        Writing(())
+    }
+}
+
 /// What all storages share: the work for the back end, and the count of real bytes.
 pub struct Store {
     work: Vec<Work>,
     queued_bytes: u64,
-    pub(super) real_bytes: u64,
-    pub(super) storages: u64,
+    real_bytes: u64,
+    storages: u64,
     /// False on `dry`, where what a command writes becomes unknown instead.
     pub moves_data: bool,
-    pub(super) limits: Limits,
-    pub(super) next_id: u64,
+    limits: Limits,
+    next_id: u64,
     /// Where new storages go, if the program is a compiled one.
     pub guest: Option<Rc<dyn AddressSpace>>,
 }
@@ -109,7 +126,7 @@ impl Storage {
         };
         let storage = GuestBlock::reserve(space, bytes, line)?;
         if fill != 0 {
-            storage.view(0..bytes).fill(&fill.to_le_bytes(), line)?;
+            storage.view(0..bytes).fill(&fill.to_le_bytes(), line, Writing::first_contents())?;
         }
         Ok(storage)
     }
@@ -124,7 +141,7 @@ impl Storage {
     }
 
     /// What stands in for it once its memory is freed. A later use finds zeros.
-    pub fn after_free(&self) -> Storage {
+    pub fn after_free(&self, _: Writing) -> Storage {
         match self {
             Storage::Words(words) => Storage::Words(words.blank()),
             _ => Storage::Gone,
@@ -190,9 +207,9 @@ impl View {
     }
 
     /// With the back end, the pattern is one word.
-    pub fn fill(&self, pattern: &[u8], line: Line) -> Result<()> {
+    pub fn fill(&self, pattern: &[u8], line: Line, writing: Writing) -> Result<()> {
         match &self.storage {
-            Storage::Words(_) => return self.words().fill(bytemuck::pod_read_unaligned(pattern), line),
+            Storage::Words(_) => return self.words().fill(bytemuck::pod_read_unaligned(pattern), line, writing),
             Storage::Guest(block) => block.space.fill(block.address + self.range.start, self.bytes(), pattern),
             Storage::Gone => {}
         }
@@ -200,9 +217,9 @@ impl View {
     }
 
     /// The two may overlap.
-    pub fn copy_from(&self, source: &View, line: Line) -> Result<()> {
+    pub fn copy_from(&self, source: &View, line: Line, writing: Writing) -> Result<()> {
         match (&self.storage, source.address()) {
-            (Storage::Words(_), _) => return self.words().copy_from(&source.words(), line),
+            (Storage::Words(_), _) => return self.words().copy_from(&source.words(), line, writing),
             (Storage::Guest(block), Some(from)) => {
                 block.space.copy(block.address + self.range.start, from, self.bytes())
             }
@@ -226,7 +243,7 @@ impl View {
             Storage::Words(_) => Storage::Words(of_words(&self.words(), line)?).view(0..self.bytes()),
             Storage::Guest(block) => {
                 let copy = GuestBlock::reserve(block.space.clone(), self.bytes(), line)?.view(0..self.bytes());
-                copy.copy_from(self, line)?;
+                copy.copy_from(self, line, Writing::first_contents())?;
                 copy
             }
             Storage::Gone => self.clone(),

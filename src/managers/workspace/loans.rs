@@ -1,6 +1,6 @@
 //! Which bytes of a block are lent out.
 
-use crate::runtime::memory::HoleList;
+use crate::runtime::HoleList;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
