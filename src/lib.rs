@@ -54,6 +54,8 @@ pub mod managers;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
+pub mod player;
+#[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod runnable;

@@ -3,13 +3,14 @@
 use super::answer::Answer;
 use super::browser::{self, Preference};
 use super::drafts::Drafts;
-use super::recorder::{Recorder, Status};
+use super::recorder::Recorder;
 use crate::backend::BackendKind;
 use crate::cpp::{Language, Program, SourceFile};
 use crate::lesson::{Lesson, Notes};
 use crate::log::history::Anchor;
 use crate::log::{History, Step};
 use crate::model::{FileName, Target};
+use crate::player::Status;
 use crate::share::{Draft, Overrides, SaveError};
 use crate::worker::Job;
 use leptos::ev;

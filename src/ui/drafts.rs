@@ -2,7 +2,7 @@
 
 use super::browser::{self, LocalStore, Preference};
 use super::compiler::{self, Activity};
-use super::recorder::Status;
+use crate::player::Status;
 use crate::share::{Draft, SaveError, SavedDrafts};
 use leptos::ev;
 use leptos::prelude::*;

@@ -1,44 +1,26 @@
-//! Has a worker run a program, and feeds its events to a [`Playback`] as they come.
+//! Has a worker run a program, and feeds its events to a [`Playback`] as they come. The rules are in [`crate::player`].
 
 use super::browser::{self, WorkerLine};
 use super::{Playback, compiler};
 use crate::cpp::Rejection;
 use crate::lang;
-use crate::lesson::{Notes, Outcome, Question, Quiz};
+use crate::lesson::{Outcome, Question};
 use crate::log::history::Anchor;
 use crate::log::{History, Step};
 use crate::model::{DeviceId, Target};
+use crate::player::{LessonProgress, LiveRun, Next, Pace, Runs, SHOW_EVERY, Status, Ticket};
 use crate::worker::{BackendStatus, Chunk, Job, Listings, Problem, Request, Started};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use std::time::Duration;
 
-/// A run may be endless, so it pauses after this long and asks.
-pub const PAUSE_AFTER: Duration = Duration::from_secs(30);
-/// The screen follows a growing log this often. A run that ends sooner replaces the last one without a flicker.
-const SHOW_EVERY: Duration = Duration::from_millis(200);
 /// A busy worker gets this long to answer before it is replaced, which would lose its compiled pipelines.
 const GRACE: Duration = Duration::from_millis(200);
 
-#[derive(Clone, Debug, PartialEq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Status {
-    /// Nothing has been asked to run.
-    Held,
-    Recording,
-    Paused,
-    Stopped,
-    Crashed(String),
-    /// The C++ compiler could not be loaded, for this reason.
-    NoCompiler(String),
-    /// The text does not compile, and the last run that did stays on show.
-    Rejected,
-    Done,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Recorder {
     pub playback: Playback,
+    /// Follows `runs`.
     pub status: RwSignal<Status>,
     /// None until a worker has said.
     pub backend: RwSignal<Option<BackendStatus>>,
@@ -50,58 +32,33 @@ pub struct Recorder {
     /// Whether the next run answers an exercise, which its own text may no longer say.
     pub has_goals: StoredValue<bool>,
     worker: WorkerLine,
-    /// Counts recordings, so that a task can tell when it has been superseded.
-    ticket: StoredValue<u32>,
-    paused: StoredValue<Option<Recording>>,
-}
-
-/// A run under way.
-struct Recording {
-    ticket: u32,
-    job: Job,
-    /// The log, until it takes the place of the one on show.
-    unshown: Option<(History, Listings)>,
-    /// The cursor goes to the furthest of these once the log has them all, unless the user has moved it by then.
-    aims: Vec<Anchor>,
-    shown_at: Step,
-    lesson: Option<(Quiz, Outcome)>,
-}
-
-impl Default for Recorder {
-    fn default() -> Self {
-        Recorder {
-            playback: Playback::default(),
-            status: RwSignal::new(Status::Held),
-            backend: RwSignal::default(),
-            problems: RwSignal::default(),
-            listings: RwSignal::default(),
-            questions: RwSignal::default(),
-            outcome: RwSignal::default(),
-            has_goals: StoredValue::new(false),
-            worker: WorkerLine::default(),
-            ticket: StoredValue::new(0),
-            paused: StoredValue::new(None),
-        }
-    }
+    runs: StoredValue<Runs>,
 }
 
 impl Recorder {
     pub fn record(self, job: Job, aims: Vec<Anchor>) {
-        let ticket = self.supersede(Status::Recording);
+        let ticket = self.change(|runs| runs.replace(Status::Recording));
         spawn_local(async move {
             if self.worker.is_busy() {
                 browser::sleep(GRACE).await;
             }
             if self.is_current(ticket) {
-                let started = self.start(ticket, job, aims).await;
-                self.conclude(ticket, started);
+                match self.start(ticket, job, aims).await {
+                    Ok(run) => self.follow(run).await,
+                    Err(status) => self.conclude(ticket, status),
+                }
             }
         });
     }
 
+    /// Shows that a run is on its way, while its program is still being fetched.
+    pub fn await_program(self) {
+        self.change(|runs| runs.replace(Status::Recording));
+    }
+
     /// Shows a log that needs no run. With `job`, its data can be had by running that.
     pub fn show(self, history: History, job: Option<Job>, step: Step, status: Status) {
-        self.supersede(status);
+        self.change(|runs| runs.replace(status));
         self.worker.end();
         self.problems.set(Vec::new());
         self.listings.set(Listings::default());
@@ -112,155 +69,124 @@ impl Recorder {
 
     /// Shows a saved run of `job`, with all that running it would have given.
     pub fn show_saved(self, history: History, job: Job, step: Step) {
-        let mut lesson = lesson_watchers(&job.text, self.has_goals.get_value());
-        watch(&mut lesson, &history, history.first_step());
+        let mut lesson = LessonProgress::new(&job.text, self.has_goals.get_value());
+        lesson.catch_up(&history, history.first_step());
         let stored_target = |device: DeviceId, target: &mut Target| {
             job.targets.get(device.index()).inspect(|stored| target.clone_from(stored));
         };
         let listings = lang::compile_for(&job.text, stored_target).map(|program| Listings::of(&program));
         self.show(history, Some(job), step, Status::Done);
         self.listings.set(listings.unwrap_or_default());
-        if let Some((quiz, outcome)) = lesson {
-            self.questions.set(quiz.questions());
-            self.outcome.set(Some(outcome));
-        }
+        self.questions.set(lesson.questions());
+        self.outcome.set(lesson.into_outcome());
     }
 
     pub fn stop(self) {
-        self.supersede(Status::Stopped);
+        self.change(|runs| runs.replace(Status::Stopped));
         self.worker.end();
         self.playback.history.notify();
     }
 
     pub fn resume(self) {
-        let Some(recording) = self.paused.write_value().take() else { return };
-        self.status.set(Status::Recording);
-        spawn_local(async move { self.conclude(recording.ticket, self.pull(recording).await) });
-    }
-
-    fn supersede(self, status: Status) -> u32 {
-        self.paused.set_value(None);
-        self.status.set(status);
-        self.ticket.update_value(|ticket| *ticket += 1);
-        self.ticket.get_value()
-    }
-
-    fn is_current(self, ticket: u32) -> bool {
-        self.ticket.get_value() == ticket
-    }
-
-    fn conclude(self, ticket: u32, ending: Result<Status, String>) {
-        if self.is_current(ticket) {
-            self.status.set(ending.unwrap_or_else(Status::Crashed));
+        if let Some(run) = self.change(Runs::resume) {
+            spawn_local(self.follow(run));
         }
     }
 
-    async fn start(self, ticket: u32, job: Job, aims: Vec<Anchor>) -> Result<Status, String> {
+    fn change<T>(self, change: impl FnOnce(&mut Runs) -> T) -> T {
+        let result = change(&mut self.runs.write_value());
+        self.status.set(self.runs.with_value(|runs| runs.status().clone()));
+        result
+    }
+
+    fn is_current(self, ticket: Ticket) -> bool {
+        self.runs.read_value().is_current(ticket)
+    }
+
+    fn conclude(self, ticket: Ticket, status: Status) {
+        self.change(|runs| runs.conclude(ticket, status));
+    }
+
+    /// Compiles the program and has the worker begin it. The error is how things stand if there is no run.
+    async fn start(self, ticket: Ticket, job: Job, aims: Vec<Anchor>) -> Result<LiveRun, Status> {
         if self.worker.is_busy() {
             self.worker.end();
         }
         let job = match compiler::ready(job, || self.is_current(ticket)).await {
-            _ if !self.is_current(ticket) => return Ok(Status::Stopped),
+            _ if !self.is_current(ticket) => return Err(Status::Stopped),
             Ok(job) => job,
-            Err(Rejection::Unavailable(why)) => return Ok(Status::NoCompiler(why)),
+            Err(Rejection::Unavailable(why)) => return Err(Status::NoCompiler(why)),
             Err(Rejection::Faulty(findings)) => {
                 self.problems.set(findings.into_iter().map(Problem::from).collect());
                 self.outcome.set(None);
-                return Ok(Status::Rejected);
+                return Err(Status::Rejected);
             }
         };
-        let Started { backend, compiled } = self.worker.call(&Request::Start(job.clone())).await?;
+        let Started { backend, compiled } =
+            self.worker.call(&Request::Start(job.clone())).await.map_err(Status::Crashed)?;
         if !self.is_current(ticket) {
-            return Ok(Status::Stopped);
+            return Err(Status::Stopped);
         }
         self.backend.set(Some(backend));
         self.problems.set(compiled.as_ref().err().cloned().unwrap_or_default());
         self.outcome.set(None);
-        let Ok(listings) = compiled else { return Ok(Status::Rejected) };
-        let lesson = lesson_watchers(&job.text, self.has_goals.get_value());
-        let unshown = Some((History::default(), listings));
-        self.pull(Recording { ticket, job, unshown, aims, shown_at: 0, lesson }).await
+        let listings = compiled.map_err(|_| Status::Rejected)?;
+        Ok(LiveRun::new(ticket, job, listings, aims, self.has_goals.get_value()))
     }
 
-    async fn pull(self, mut recording: Recording) -> Result<Status, String> {
-        let began = browser::now_ms();
-        let mut shown = began;
-        let mut next = std::pin::pin!(self.worker.call::<Chunk>(&Request::Advance));
-        let ending = loop {
-            let chunk = match browser::within(4 * SHOW_EVERY, next.as_mut()).await {
+    /// Asks the worker for events until the run ends, pauses or is replaced.
+    async fn follow(self, mut run: LiveRun) {
+        let (ticket, mut pace) = (run.ticket, Pace::new(browser::now_ms()));
+        let mut asked = std::pin::pin!(self.worker.call::<Chunk>(&Request::Advance));
+        let status = loop {
+            let chunk = match browser::within(4 * SHOW_EVERY, asked.as_mut()).await {
                 Some(chunk) => chunk,
                 // A long kernel holds the worker up, and the screen must not go on showing an older run.
-                None if self.is_current(recording.ticket) => {
-                    self.publish(&mut recording);
-                    next.as_mut().await
+                None if self.is_current(ticket) => {
+                    self.publish(&mut run);
+                    asked.as_mut().await
                 }
-                None => return Ok(Status::Stopped),
+                None => return,
             };
-            if !self.is_current(recording.ticket) {
-                return Ok(Status::Stopped);
+            let Chunk { events, is_last } = match chunk {
+                _ if !self.is_current(ticket) => return,
+                Ok(chunk) => chunk,
+                Err(why) => break Status::Crashed(why),
+            };
+            let next = pace.after_chunk(is_last, browser::now_ms());
+            if matches!(next, Next::Ask | Next::ShowAndAsk) {
+                // The worker makes the next chunk while the page indexes this one.
+                asked.set(self.worker.call(&Request::Advance));
             }
-            let Ok(Chunk { events, is_last }) = chunk else { break chunk.map(|_| Status::Stopped) };
-            let now = browser::now_ms();
-            if is_last || now - began > PAUSE_AFTER.as_millis() as f64 {
-                self.take(&mut recording, &events);
-                break Ok(if is_last { Status::Done } else { Status::Paused });
-            }
-            // The worker makes the next chunk while the page indexes this one.
-            next.set(self.worker.call(&Request::Advance));
-            self.take(&mut recording, &events);
-            if now - shown > SHOW_EVERY.as_millis() as f64 {
-                self.publish(&mut recording);
-                shown = now;
+            run.take_chunk(&mut self.playback.history.write_untracked(), &events);
+            match next {
+                Next::Ask => {}
+                Next::ShowAndAsk => self.publish(&mut run),
+                Next::Pause => {
+                    self.publish(&mut run);
+                    return self.change(|runs| runs.pause(run));
+                }
+                Next::Finish => break Status::Done,
             }
         };
-        self.publish(&mut recording);
-        match ending {
-            Ok(Status::Paused) => self.paused.set_value(Some(recording)),
-            _ => self.outcome.set(recording.lesson.map(|(_, outcome)| outcome)),
-        }
-        ending
+        self.publish(&mut run);
+        self.outcome.set(run.lesson.into_outcome());
+        self.conclude(ticket, status);
     }
 
-    fn take(self, recording: &mut Recording, events: &[u8]) {
-        let mut on_show = self.playback.history.write_untracked();
-        let history = recording.unshown.as_mut().map_or(&mut *on_show, |(history, _)| history);
-        let from = history.last_step();
-        history.push_chunk(events).expect("the worker is this same binary");
-        watch(&mut recording.lesson, history, from);
-    }
-
-    fn publish(self, recording: &mut Recording) {
+    /// Brings the screen up to the events that have come.
+    fn publish(self, run: &mut LiveRun) {
         let playback = self.playback;
-        if let Some((history, listings)) = recording.unshown.take() {
-            playback.replace(history, Some(recording.job.clone()), playback.cursor.get_untracked());
-            recording.shown_at = playback.cursor.get_untracked();
+        let cursor = playback.cursor.get_untracked();
+        if let Some((history, listings)) = run.reveal(cursor) {
+            playback.replace(history, Some(run.job.clone()), cursor);
             self.listings.set(listings);
         }
         playback.history.notify();
-        self.questions.set(recording.lesson.as_ref().map(|(quiz, _)| quiz.questions()).unwrap_or_default());
-        let first_step = playback.history.read_untracked().first_step();
-        if playback.cursor.get_untracked() != recording.shown_at.max(first_step) {
-            recording.aims.clear();
-        }
-        let located: Option<Vec<Step>> =
-            recording.aims.iter().map(|&aim| playback.history.read_untracked().locate(aim)).collect();
-        if let Some(step) = located.and_then(|steps| steps.into_iter().max()) {
+        self.questions.set(run.lesson.questions());
+        let cursor = playback.cursor.get_untracked();
+        if let Some(step) = playback.history.with_untracked(|history| run.destination(history, cursor)) {
             playback.seek(step);
-            recording.aims.clear();
         }
-    }
-}
-
-/// What works out a lesson's questions and goals from its run. None for a program that has neither.
-fn lesson_watchers(text: &str, has_goals: bool) -> Option<(Quiz, Outcome)> {
-    let notes = Notes::parse(text);
-    (has_goals || !notes.predictions.is_empty()).then(|| (Quiz::new(&notes), Outcome::of(text)))
-}
-
-fn watch(lesson: &mut Option<(Quiz, Outcome)>, history: &History, from: Step) {
-    let Some((quiz, outcome)) = lesson else { return };
-    for (_, event) in history.events(from..history.last_step()) {
-        quiz.observe(&event);
-        outcome.observe(&event);
     }
 }

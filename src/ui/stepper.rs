@@ -1,26 +1,22 @@
-//! The ways to move through a run, shared by the buttons and the keys.
+//! Ties [`Stepping`] to the cursor and to a timer. The buttons and the keys share it.
 
-use super::Playback;
-use super::recorder::{Recorder, Status};
+use super::recorder::Recorder;
 use crate::log::Step;
 use crate::log::history::{Direction, Stride};
 use crate::model::Line;
+use crate::player::{Move, Position, Status, Stepping, tick_interval};
 use leptos::prelude::*;
 use std::collections::BTreeSet;
-use std::time::Duration;
-
-pub const SPEEDS: [f64; 6] = [0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
 
 #[derive(Clone, Copy)]
 pub struct Stepper {
     pub stride: RwSignal<Stride>,
-    pub playing: RwSignal<bool>,
-    /// A position in [`SPEEDS`].
+    /// A position in [`crate::player::SPEEDS`].
     pub speed: RwSignal<usize>,
     pub breakpoints: RwSignal<BTreeSet<Line>>,
-    /// The stride of the latest move, which is how far back the sentence looks.
+    /// These two are the fields of a [`Stepping`], kept apart so that each tells only its own readers.
+    pub playing: RwSignal<bool>,
     pub latest_stride: RwSignal<Stride>,
-    playback: Playback,
     recorder: Recorder,
 }
 
@@ -28,11 +24,10 @@ impl Stepper {
     pub fn new(recorder: Recorder) -> Self {
         let stepper = Stepper {
             stride: RwSignal::new(Stride::Statement),
-            playing: RwSignal::new(false),
             speed: RwSignal::new(1),
             breakpoints: RwSignal::default(),
+            playing: RwSignal::new(false),
             latest_stride: RwSignal::new(Stride::Statement),
-            playback: recorder.playback,
             recorder,
         };
         stepper.keep_time();
@@ -44,92 +39,65 @@ impl Stepper {
     }
 
     pub fn step_by(self, stride: Stride, direction: Direction) {
-        self.playing.set(false);
-        self.latest_stride.set(stride);
-        self.playback.seek(self.next_stop(stride, direction));
+        self.make(Move::By(stride, direction));
     }
 
     pub fn go_to(self, step: Step) {
-        self.playing.set(false);
-        self.latest_stride.set(Stride::Event);
-        self.playback.seek(step);
+        self.make(Move::To(step));
     }
 
-    /// With no breakpoint on the way, it goes to the end or the start.
     pub fn run_to_breakpoint(self, direction: Direction) {
-        let end = if direction == Direction::Forward { Step::MAX } else { 0 };
-        self.go_to(self.breakpoint(direction).unwrap_or(end));
+        self.make(Move::ToBreakpoint(direction));
     }
 
     pub fn toggle_play(self) {
-        if !self.playing.get_untracked() && self.is_at_end() {
-            self.playback.seek(0);
-        }
-        self.playing.update(|playing| *playing = !*playing);
+        self.make(Move::PlayOrPause);
     }
 
     pub fn is_at_end(self) -> bool {
-        let last_step = self.playback.history.read_untracked().last_step();
-        self.playback.cursor.get_untracked() == last_step && self.recorder.status.get_untracked() != Status::Recording
+        self.with_position(|position| position.is_at_end())
     }
 
-    fn breakpoint(self, direction: Direction) -> Option<Step> {
-        let (lines, from) = (self.breakpoints.read_untracked(), self.playback.cursor.get_untracked());
-        if lines.is_empty() {
-            None
-        } else {
-            self.playback.history.read_untracked().breakpoint_stop(from, &lines, direction)
-        }
+    fn with_position<T>(self, read: impl FnOnce(Position) -> T) -> T {
+        let Recorder { playback, status, questions, .. } = self.recorder;
+        read(Position {
+            cursor: playback.cursor.get_untracked(),
+            history: &playback.history.read_untracked(),
+            is_recording: *status.read_untracked() == Status::Recording,
+            breakpoints: &self.breakpoints.read_untracked(),
+            questions: &questions.read_untracked(),
+        })
     }
 
-    /// The nearest step at which a lesson asks for a prediction or gives its answer, or the user is the scheduler.
-    fn question(self, direction: Direction) -> Option<Step> {
-        let (from, questions) = (self.playback.cursor.get_untracked(), self.recorder.questions.read_untracked());
-        let history = self.playback.history.read_untracked();
-        let choices = history.choices().map(|step| step - 1);
-        let steps = questions.iter().flat_map(|question| [question.asked, question.settled]).chain(choices);
-        match direction {
-            Direction::Forward => steps.filter(|&step| step > from).min(),
-            Direction::Back => steps.filter(|&step| step < from).max(),
-        }
+    fn make(self, wanted: Move) {
+        let before =
+            Stepping { is_playing: self.playing.get_untracked(), latest_stride: self.latest_stride.get_untracked() };
+        let (after, step) = self.with_position(|position| before.after(wanted, position));
+        self.show(after);
+        self.recorder.playback.seek(step);
     }
 
-    fn next_stop(self, stride: Stride, direction: Direction) -> Step {
-        let stop = self.playback.history.read_untracked().stop(self.playback.cursor.get_untracked(), stride, direction);
-        match direction {
-            Direction::Forward => self.question(direction).map_or(stop, |asked| stop.min(asked)),
-            Direction::Back => self.question(direction).map_or(stop, |asked| stop.max(asked)),
-        }
-    }
-
-    fn play_one_step(self) {
-        let stride = self.stride.get_untracked();
-        let stop = self.next_stop(stride, Direction::Forward);
-        let halt = [self.breakpoint(Direction::Forward), self.question(Direction::Forward)].into_iter().flatten().min();
-        let halt = halt.filter(|&halt| halt <= stop);
-        self.latest_stride.set(stride);
-        self.playback.seek(halt.unwrap_or(stop));
-        if halt.is_some() || self.is_at_end() {
-            self.playing.set(false);
-        }
+    fn show(self, Stepping { is_playing, latest_stride }: Stepping) {
+        self.playing.maybe_update(|shown| std::mem::replace(shown, is_playing) != is_playing);
+        self.latest_stride.maybe_update(|shown| std::mem::replace(shown, latest_stride) != latest_stride);
     }
 
     fn keep_time(self) {
+        let tick = move || self.make(Move::Tick(self.stride.get_untracked()));
         Effect::new(move |ticking: Option<Option<IntervalHandle>>| {
             ticking.flatten().inspect(|ticking| ticking.clear());
-            let seconds = if self.stride.get() == Stride::Event { 0.7 } else { 1.4 };
-            let interval = Duration::from_secs_f64(seconds / SPEEDS[self.speed.get()]);
-            self.playing.get().then(|| set_interval_with_handle(move || self.play_one_step(), interval).ok())?
+            let interval = tick_interval(self.stride.get(), self.speed.get());
+            self.playing.get().then(|| set_interval_with_handle(tick, interval).ok())?
         });
+        // The first step does not wait for the timer.
         Effect::new(move |_| {
             if self.playing.get() {
-                untrack(|| self.play_one_step());
+                untrack(tick);
             }
         });
         Effect::new(move |_| {
-            self.playback.generation.track();
-            self.playing.set(false);
-            self.latest_stride.set(self.stride.get());
+            self.recorder.playback.generation.track();
+            self.show(Stepping::at_rest(self.stride.get()));
         });
     }
 }

@@ -20,7 +20,7 @@ fn no_layer_names_what_it_must_not_know() {
         (&["crate::runtime"][..], &["crate::ui", "leptos::", "web_sys::"][..], &["wgpu::"][..]);
     let rules: [(&str, &[&[&str]]); 8] = [
         ("model", &[&["crate::"], screen, gpu]),
-        ("caching lang kernel cpp log analysis report lesson view import export share", &[runtime, screen, gpu]),
+        ("caching lang kernel cpp log analysis report lesson view player import export share", &[runtime, screen, gpu]),
         ("runtime", &[&["crate::lang", "crate::host", "crate::guest", "crate::cpp", "std::time"], screen, gpu]),
         ("backend", &[&["crate::log"], runtime, screen]),
         ("host cli", &[screen, gpu]),

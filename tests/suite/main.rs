@@ -15,6 +15,7 @@ mod lessons;
 mod limits;
 mod manual;
 mod oracle;
+mod player;
 mod predictions;
 mod programs;
 mod recordings;

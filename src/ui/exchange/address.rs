@@ -6,7 +6,6 @@ use crate::model::Bytes;
 use crate::share::{Draft, Link, MOST_BYTES};
 use crate::ui::AppState;
 use crate::ui::browser::{self, Preference};
-use crate::ui::recorder::Status;
 use crate::ui::recording::Imports;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -20,7 +19,7 @@ pub fn open_address(app: AppState) {
         }
         None => open_program(app),
         Some(folder) => {
-            app.recorder.status.set(Status::Recording);
+            app.recorder.await_program();
             spawn_local(async move {
                 let course = fetch_course(&folder).await;
                 app.answer.course.set(course.as_ref().ok().copied());

@@ -5,7 +5,7 @@ use super::{marks, results};
 use crate::analysis::Sentence;
 use crate::lang::{Entry, Lines};
 use crate::model::{FileName, Line, Severity};
-use crate::ui::recorder::Status;
+use crate::player::Status;
 use crate::ui::stepper::Stepper;
 use crate::ui::{AppState, Selection};
 use crate::worker::Problem;

@@ -3,8 +3,9 @@
 use super::look::{Form, Look};
 use crate::log::Step;
 use crate::log::history::{Direction, Stride};
+use crate::player::SPEEDS;
 use crate::ui::AppState;
-use crate::ui::stepper::{SPEEDS, Stepper};
+use crate::ui::stepper::Stepper;
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;

@@ -16,12 +16,12 @@ pub use panes::{Pane, Panes};
 pub use policies::{PolicyForm, policy_differences};
 
 use super::exchange::{self, FileIntake};
-use super::recorder::Status;
 use super::recording::Imports;
 use super::stepper::Stepper;
 use super::strip::{Strip, Voice};
 use super::teaching::{Comparison, Guide, Tour, Welcome};
 use super::{AppState, browser};
+use crate::player::Status;
 use leptos::prelude::*;
 
 pub fn mount() {

@@ -3,9 +3,9 @@
 use crate::analysis::Sentence;
 use crate::backend::BackendKind;
 use crate::model::Code;
+use crate::player::{PAUSE_AFTER, Status};
 use crate::share::Overrides;
 use crate::ui::AppState;
-use crate::ui::recorder::{PAUSE_AFTER, Status};
 use crate::ui::widgets::{Glyph, IconButton, Spoken};
 use leptos::prelude::*;
 

@@ -3,9 +3,9 @@
 use super::notices::{action, notice};
 use crate::cpp::{self, Size};
 use crate::model::{Code, FileName};
+use crate::player::Status;
 use crate::ui::AppState;
 use crate::ui::compiler::{self, Activity};
-use crate::ui::recorder::Status;
 use leptos::prelude::*;
 use std::time::Duration;
 

@@ -2,9 +2,10 @@
 
 use crate::log::{History, Step};
 use crate::model::CleanupPolicy;
+use crate::player::Status;
 use crate::share::{Draft, Overrides};
 use crate::ui::AppState;
-use crate::ui::recorder::{Recorder, Status};
+use crate::ui::recorder::Recorder;
 use crate::worker::Job;
 use leptos::prelude::*;
 

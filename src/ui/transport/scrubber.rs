@@ -2,8 +2,8 @@
 
 use crate::analysis::count;
 use crate::log::Step;
+use crate::player::Status;
 use crate::ui::AppState;
-use crate::ui::recorder::Status;
 use crate::ui::stepper::Stepper;
 use crate::ui::teaching::Comparison;
 use crate::ui::widgets::depend_on;

@@ -2,8 +2,9 @@
 
 use crate::log::history::Direction::{self, Back, Forward};
 use crate::log::history::Stride;
+use crate::player::SPEEDS;
 use crate::ui::AppState;
-use crate::ui::stepper::{SPEEDS, Stepper};
+use crate::ui::stepper::Stepper;
 use crate::ui::widgets::{Glyph, Icon, IconButton, Menu, Segmented};
 use leptos::prelude::*;
 
