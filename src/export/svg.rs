@@ -3,7 +3,7 @@
 use crate::analysis::describe;
 use crate::log::Step;
 use crate::log::history::State;
-use crate::view::draw::{Anchor, Paint, Rect, Svg, Text, Theme, point};
+use crate::view::draw::{Anchor, Paint, Svg, Text, Theme, point, rect_at};
 use crate::view::graph::{GraphView, Options, Request};
 use crate::view::memory::MemoryView;
 use crate::view::timeline::{Timeline, TimelinePicture, Zoom};
@@ -27,12 +27,12 @@ pub fn graph(state: State, options: &Options) -> String {
     let (mut view, request) = (GraphView::default(), request(state, options));
     let extent = view.extent(request);
     let height = extent.height.min(TALLEST);
-    let top = (extent.focus.map_or(0.0, |focus| focus.bottom) - height / 2.0).clamp(0.0, extent.height - height);
+    let top = (extent.focus.map_or(0.0, |focus| focus.y1) - height / 2.0).clamp(0.0, extent.height - height);
     let mut svg = Svg::at(Theme::File, point(-MARGIN, top - MARGIN));
-    let window = Rect::new(0.0, top, extent.width, height);
+    let window = rect_at(0.0, top, extent.width, height);
     let scene = view.scene(request, window, top + height, Theme::File);
     for item in &scene.items {
-        svg.place(item.rect.corner(), &item.markup);
+        svg.place(item.rect.origin(), &item.markup);
     }
     let mut pen = point(0.0, top + height + 12.0);
     for sign in scene.signs.within(window) {
@@ -41,13 +41,13 @@ pub fn graph(state: State, options: &Options) -> String {
             pen = point(0.0, pen.y + 24.0);
         }
         svg.place(pen, &sign.markup);
-        svg.text(pen.moved(sign.width + 6.0, sign.height / 2.0), Anchor::Start, &text);
+        svg.text(pen + (sign.width + 6.0, sign.height / 2.0), Anchor::Start, &text);
         pen.x += sign.width + text.width() + 22.0;
     }
     if height < extent.height {
         pen = point(0.0, pen.y + 24.0);
         svg.text(
-            pen.moved(0.0, 10.0),
+            pen + (0.0, 10.0),
             Anchor::Start,
             &Text::new(13.0).bold("Only part of this graph is drawn.", Paint::Ink),
         );

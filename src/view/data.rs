@@ -151,24 +151,23 @@ impl Values<'_> {
         let (count, (low, high)) = (self.words.len(), self.bounds(0..self.words.len()).unwrap_or_default());
         let caption = |words: String| Text::new(12.0).plain(words, Paint::Muted);
         let (top, bottom) = (caption(brief(high)), caption(brief(low)));
-        let plot =
-            Rect { left: top.width().max(bottom.width()) + 10.0, top: 8.0, right: width - 4.0, bottom: height - 22.0 };
-        svg.rect(plot.grown(3.0, 4.0), 6.0, Pen::fill(Paint::Lane));
-        svg.text(point(plot.left - 8.0, plot.top), Anchor::End, &top);
-        svg.text(point(plot.left - 8.0, plot.bottom), Anchor::End, &bottom);
-        svg.text(point(plot.left, height - 8.0), Anchor::Start, &caption(self.first.to_string()));
+        let plot = Rect { x0: top.width().max(bottom.width()) + 10.0, y0: 8.0, x1: width - 4.0, y1: height - 22.0 };
+        svg.rect(plot.inflate(3.0, 4.0), 6.0, Pen::fill(Paint::Lane));
+        svg.text(point(plot.x0 - 8.0, plot.y0), Anchor::End, &top);
+        svg.text(point(plot.x0 - 8.0, plot.y1), Anchor::End, &bottom);
+        svg.text(point(plot.x0, height - 8.0), Anchor::Start, &caption(self.first.to_string()));
         svg.text(
-            point(plot.right, height - 8.0),
+            point(plot.x1, height - 8.0),
             Anchor::End,
             &caption((self.first + count.max(1) as u64 - 1).to_string()),
         );
         let y = |number: f64| {
-            if high > low { plot.bottom - plot.height() * (number - low) / (high - low) } else { plot.centre().y }
+            if high > low { plot.y1 - plot.height() * (number - low) / (high - low) } else { plot.center().y }
         };
         let columns = count.min(plot.width().max(1.0) as usize);
         let points = (0..columns).filter_map(|column| {
             let (low, high) = self.bounds(column * count / columns..(column + 1) * count / columns)?;
-            let x = plot.left + plot.width() * column as f64 / (columns - 1).max(1) as f64;
+            let x = plot.x0 + plot.width() * column as f64 / (columns - 1).max(1) as f64;
             Some([point(x, y(low)), point(x, y(high))])
         });
         svg.line(&points.flatten().collect::<Vec<_>>(), 0.0, Pen::line(paint, 2.0));

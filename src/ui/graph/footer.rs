@@ -49,15 +49,15 @@ pub fn Footer(
 #[component]
 fn OutOfView(playback: Playback, steering: Steering) -> impl IntoView {
     let pointers = Memo::new(move |_| {
-        let (view, named) = (steering.camera.get().view().grown(1.0, 1.0), steering.named.get());
+        let (view, named) = (steering.camera.get().view().inflate(1.0, 1.0), steering.named.get());
         let arrow = |rect: Rect| match rect {
-            _ if rect.top < view.top => '↑',
-            _ if rect.bottom > view.bottom => '↓',
-            _ if rect.left < view.left => '←',
+            _ if rect.y0 < view.y0 => '↑',
+            _ if rect.y1 > view.y1 => '↓',
+            _ if rect.x0 < view.x0 => '←',
             _ => '→',
         };
         let label = |command: CommandId| playback.with_state(|state| state.history().label(command));
-        let hidden = named.into_iter().filter(|&(_, rect)| !view.contains(rect)).take(MOST_POINTERS);
+        let hidden = named.into_iter().filter(|&(_, rect)| !view.contains_rect(rect)).take(MOST_POINTERS);
         hidden.map(|(command, rect)| (format!("{} {}", arrow(rect), label(command)), rect)).collect::<Vec<_>>()
     });
     let pointer = move |(words, rect): (String, Rect)| {

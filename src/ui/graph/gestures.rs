@@ -1,7 +1,7 @@
 //! Turns pointers and the wheel into moves of the camera.
 
 use crate::ui::widgets::type_scale;
-use crate::view::draw::{Point, Rect, point};
+use crate::view::draw::{Point, point};
 use crate::view::graph::Camera;
 use web_sys::{Element, MouseEvent, PointerEvent, WheelEvent};
 
@@ -56,7 +56,7 @@ impl Gestures {
         (self.pointers[index].1, self.has_dragged) = (to, true);
         Some(match self.pointers.iter().find(|(id, _)| *id != event.pointer_id()) {
             Some(&(_, other)) => {
-                camera.zoomed(to.distance(other) / from.distance(other).max(1.0), Rect::between(to, other).centre())
+                camera.zoomed(to.distance(other) / from.distance(other).max(1.0), to.midpoint(other))
             }
             None => camera.panned(point(from.x - to.x, from.y - to.y)),
         })

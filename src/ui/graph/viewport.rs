@@ -9,7 +9,7 @@ use crate::model::CommandId;
 use crate::ui::Playback;
 use crate::ui::widgets::{Drawing, REM, clicked};
 use crate::view::Selection;
-use crate::view::draw::{Rect, Theme, point};
+use crate::view::draw::{Rect, Theme, overlap, point};
 use crate::view::graph::{Camera, GraphView, LaneHead, Overview, entry, next_node};
 use leptos::prelude::*;
 use leptos::{html, svg};
@@ -26,7 +26,7 @@ pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandI
     });
     let scene = Memo::new(move |_| {
         let (window, floor) = drawn.get();
-        (subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)), canvas::base(window.top))
+        (subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)), canvas::base(window.y0))
     });
     Effect::new(move |canvas: Option<Option<Canvas>>| {
         let mut canvas = canvas.flatten().or_else(|| Some(Canvas::new(world.get()?.as_ref())))?;
@@ -40,9 +40,9 @@ pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandI
     });
     // The camera glides only when it follows, and not so far that it would pass over what is not drawn.
     let transform = Memo::new(move |before: Option<&(Camera, String)>| {
-        let (now, base) = (camera.get(), canvas::base(drawn.get().0.top));
+        let (now, base) = (camera.get(), canvas::base(drawn.get().0.y0));
         let is_near = |(before, _): &(Camera, String)| {
-            before.size == now.size && before.view().overlaps(now.view()) && base == 0.0
+            before.size == now.size && overlap(before.view(), now.view()) && base == 0.0
         };
         let transition = if manual.read().is_none() && before.is_some_and(is_near) { "" } else { "; transition: none" };
         (
@@ -149,7 +149,7 @@ fn OverviewMap(subject: Subject, steering: Steering) -> impl IntoView {
         let (view, Overview { picture, .. }): (Rect, _) =
             (overview.read().on_map(steering.camera.get().view()), &*overview.read());
         let (across, down) = (100.0 / picture.width, 100.0 / picture.height);
-        let insets = [view.top * down, 100.0 - view.right * across, 100.0 - view.bottom * down, view.left * across];
+        let insets = [view.y0 * down, 100.0 - view.x1 * across, 100.0 - view.y1 * down, view.x0 * across];
         format!("inset:{}", insets.map(|inset| format!(" {}%", inset.max(0.0))).concat())
     };
     view! {
@@ -187,5 +187,5 @@ fn Rails(steering: Steering) -> impl IntoView {
                 .then(|| view! { <i class=class style=format!("--before: {before}%; --after: {after}%") /> })
         }
     };
-    (rail("rail is-upright", |rect| (rect.top, rect.bottom)), rail("rail", |rect| (rect.left, rect.right)))
+    (rail("rail is-upright", |rect| (rect.y0, rect.y1)), rail("rail", |rect| (rect.x0, rect.x1)))
 }

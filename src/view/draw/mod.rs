@@ -7,7 +7,7 @@ mod sheet;
 mod svg;
 mod text;
 
-pub use geometry::{Point, Rect, point};
+pub use geometry::{Point, Rect, overlap, point, rect_at, towards};
 pub use icon::Icon;
 pub use paint::{Paint, Pen, Theme};
 pub use sheet::Sheet;

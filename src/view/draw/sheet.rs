@@ -1,6 +1,6 @@
 //! A card that is filled from the top down.
 
-use super::{Anchor, Group, Paint, Pen, Picture, Point, Rect, Svg, Text, Theme, point};
+use super::{Anchor, Group, Paint, Pen, Picture, Point, Rect, Svg, Text, Theme, point, rect_at};
 use crate::analysis::Sentence;
 use crate::view::Selection;
 
@@ -27,7 +27,7 @@ impl Sheet {
     /// Takes the next `height`, after leaving `gap`.
     pub fn band(&mut self, gap: f64, height: f64) -> Rect {
         self.filled += gap + height;
-        Rect::new(PADDING, self.filled - height, self.width - 2.0 * PADDING, height)
+        rect_at(PADDING, self.filled - height, self.width - 2.0 * PADDING, height)
     }
 
     /// One text at each end of a line, or on two lines if they would meet. Gives the room between them.
@@ -37,17 +37,17 @@ impl Sheet {
         let lower = if is_crowded { self.band(0.0, right.size + 4.0) } else { band };
         let left = left.cut(band.width());
         self.svg.group(Group { class: "line".into(), selects, title: String::new() }, |svg| {
-            svg.text(point(band.left, band.centre().y), Anchor::Start, &left);
-            svg.text(point(band.right, lower.centre().y), Anchor::End, right);
+            svg.text(point(band.x0, band.center().y), Anchor::Start, &left);
+            svg.text(point(band.x1, lower.center().y), Anchor::End, right);
         });
-        Rect { left: band.left + left.width(), right: band.right - right.width(), ..band }
+        Rect { x0: band.x0 + left.width(), x1: band.x1 - right.width(), ..band }
     }
 
     pub fn paragraph(&mut self, sentence: &Sentence, paint: Paint) {
         let room = self.band(6.0, 0.0).width();
         for line in Text::of(sentence, 12.5, paint).wrapped(room) {
             let band = self.band(0.0, LINE);
-            self.svg.text(point(band.left, band.centre().y), Anchor::Start, &line);
+            self.svg.text(point(band.x0, band.center().y), Anchor::Start, &line);
         }
     }
 
@@ -58,16 +58,16 @@ impl Sheet {
             if free.width() < 17.0 + text.width() {
                 free = self.band(if free == Rect::default() { 6.0 } else { 0.0 }, LINE);
             }
-            draw(&mut self.svg, Rect::around(point(free.left + 6.0, free.centre().y), 12.0, 12.0), sign);
-            self.svg.text(point(free.left + 17.0, free.centre().y), Anchor::Start, &text);
-            free.left += 17.0 + text.width() + 12.0;
+            draw(&mut self.svg, Rect::from_center_size(point(free.x0 + 6.0, free.center().y), (12.0, 12.0)), sign);
+            self.svg.text(point(free.x0 + 17.0, free.center().y), Anchor::Start, &text);
+            free.x0 += 17.0 + text.width() + 12.0;
         }
     }
 
     pub fn finish(self, outline: Paint) -> Picture {
         let (mut card, height) = (Svg::new(self.theme), self.height());
         card.rect(
-            Rect::new(0.5, 0.5, self.width - 1.0, height - 1.0),
+            rect_at(0.5, 0.5, self.width - 1.0, height - 1.0),
             12.0,
             Pen::fill(Paint::Panel).outlined(outline, 1.0),
         );

@@ -1,7 +1,7 @@
 //! Writes SVG. All text is escaped here, so nothing else needs to think of it.
 
 use super::text::Face;
-use super::{Paint, Pen, Point, Rect, Text, Theme, point};
+use super::{Paint, Pen, Point, Rect, Text, Theme, point, towards};
 use crate::view::Selection;
 use std::fmt::{self, Write};
 
@@ -97,7 +97,7 @@ impl Svg {
     }
 
     pub fn rect(&mut self, rect: Rect, radius: f64, pen: Pen) {
-        let (x, y) = self.local(rect.corner());
+        let (x, y) = self.local(rect.origin());
         let (width, height) = (rect.width().max(0.0), rect.height().max(0.0));
         let radius = Short(radius.min(width / 2.0).min(height / 2.0));
         self.write(format_args!(
@@ -129,7 +129,7 @@ impl Svg {
     pub fn polygon(&mut self, points: &[Point], radius: f64, pen: Pen) {
         let [first, .., last] = *points else { return };
         self.markup.push_str(r#"<path d=""#);
-        self.step('M', last.towards(first, last.distance(first) / 2.0));
+        self.step('M', last.midpoint(first));
         for index in 0..points.len() {
             self.corner([points.len() - 1, 0, 1].map(|offset| points[(index + offset) % points.len()]), radius);
         }
@@ -144,10 +144,10 @@ impl Svg {
 
     fn corner(&mut self, [before, corner, after]: [Point; 3], radius: f64) {
         let radius = radius.min(corner.distance(before) / 2.0).min(corner.distance(after) / 2.0);
-        self.step('L', corner.towards(before, radius));
+        self.step('L', towards(corner, before, radius));
         if radius > 0.0 {
             self.step('Q', corner);
-            self.step(' ', corner.towards(after, radius));
+            self.step(' ', towards(corner, after, radius));
         }
     }
 
@@ -155,15 +155,11 @@ impl Svg {
     pub fn arrow(&mut self, points: &[Point], pen: Pen) {
         let (&[.., before, tip], Some((paint, width))) = (points, pen.stroke) else { return };
         let length = 5.0 + 1.6 * width;
-        let base = tip.towards(before, length);
+        let base = towards(tip, before, length);
         let (across, down) = ((tip.y - base.y) * 0.55, (tip.x - base.x) * 0.55);
         let shaft: Vec<_> = points[..points.len() - 1].iter().copied().chain([base]).collect();
         self.line(&shaft, 14.0, pen);
-        self.polygon(
-            &[tip, base.moved(across, down), base.moved(-across, -down)],
-            0.0,
-            Pen::fill(paint).faded(pen.opacity),
-        );
+        self.polygon(&[tip, base + (across, down), base + (-across, -down)], 0.0, Pen::fill(paint).faded(pen.opacity));
     }
 
     /// Diagonal stripes over a rectangle, which tell it from another of the same colour.
@@ -172,10 +168,10 @@ impl Svg {
         for stripe in 1..((rect.width() + rect.height()) / 6.0).ceil() as u32 {
             let reach = f64::from(stripe) * 6.0;
             let (top, bottom) = ((reach - rect.width()).max(0.0), reach.min(rect.height()));
-            let (x, y) = self.local(point(rect.left + reach - top, rect.top + top));
+            let (x, y) = self.local(point(rect.x0 + reach - top, rect.y0 + top));
             moves += &format!("M{x} {y}l{} {}", Short(top - bottom), Short(bottom - top));
         }
-        self.path(rect.corner(), &moves, Pen::line(paint, 1.0).faded(0.55));
+        self.path(rect.origin(), &moves, Pen::line(paint, 1.0).faded(0.55));
     }
 
     /// `at.y` is the middle of the line.
@@ -183,7 +179,7 @@ impl Svg {
         if text.is_empty() {
             return;
         }
-        let (x, y) = self.local(at.moved(0.0, 0.35 * text.size));
+        let (x, y) = self.local(at + (0.0, 0.35 * text.size));
         let anchor = match anchor {
             Anchor::Start => "",
             Anchor::Middle => r#" text-anchor="middle""#,

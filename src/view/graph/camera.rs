@@ -2,7 +2,7 @@
 
 use super::Extent;
 use super::frame::{NAMES, ROW};
-use crate::view::draw::{Point, Rect, point};
+use crate::view::draw::{Point, Rect, point, rect_at};
 
 /// The picture's smallest text is as small as can be read, so it scrolls and never shrinks.
 const SCALES: (f64, f64) = (1.0, 3.0);
@@ -33,16 +33,16 @@ impl Default for Camera {
 
 impl Camera {
     pub fn view(self) -> Rect {
-        Rect::new(self.corner.x, self.corner.y, self.size.x / self.scale, self.size.y / self.scale)
+        rect_at(self.corner.x, self.corner.y, self.size.x / self.scale, self.size.y / self.scale)
     }
 
     /// What to draw: the view, and a margin to pan into.
     pub fn window(self, extent: &Extent) -> Rect {
-        let view = self.view().grown(ROW, ROW);
+        let view = self.view().inflate(ROW, ROW);
         let (down, up) = (|at: f64| (at / TILE).floor() * TILE, |at: f64| (at / TILE).ceil() * TILE);
-        let tiles = Rect { left: down(view.left), top: down(view.top), right: up(view.right), bottom: up(view.bottom) };
+        let tiles = Rect { x0: down(view.x0), y0: down(view.y0), x1: up(view.x1), y1: up(view.y1) };
         let is_small = extent.height <= WHOLE && extent.width <= WHOLE;
-        if is_small { Rect { left: 0.0, top: 0.0, right: WHOLE, bottom: tiles.bottom.max(WHOLE) } } else { tiles }
+        if is_small { Rect { x0: 0.0, y0: 0.0, x1: WHOLE, y1: tiles.y1.max(WHOLE) } } else { tiles }
     }
 
     /// Where the lanes end: at the panel's foot, unless the picture is longer.
@@ -69,11 +69,9 @@ impl Camera {
         let view = self.view();
         let spare = |room: f64, taken: f64, wanted: f64| ((room - taken) / 2.0).clamp(0.0, wanted);
         let rect =
-            rect.grown(spare(view.width(), rect.width(), BREATH.x), spare(view.height(), rect.height(), BREATH.y));
-        let corner = point(
-            view.left.min(rect.left).max(rect.right - view.width()),
-            view.top.min(rect.top).max(rect.bottom - view.height()),
-        );
+            rect.inflate(spare(view.width(), rect.width(), BREATH.x), spare(view.height(), rect.height(), BREATH.y));
+        let corner =
+            point(view.x0.min(rect.x0).max(rect.x1 - view.width()), view.y0.min(rect.y0).max(rect.y1 - view.height()));
         Camera { corner, ..self }
     }
 
@@ -88,13 +86,13 @@ impl Camera {
 
     #[must_use]
     pub fn centred_on(self, centre: Point) -> Camera {
-        Camera { corner: Rect::around(centre, self.view().width(), self.view().height()).corner(), ..self }
+        Camera { corner: Rect::from_center_size(centre, (self.view().width(), self.view().height())).origin(), ..self }
     }
 
     /// `by` is in the screen's pixels.
     #[must_use]
     pub fn panned(self, by: Point) -> Camera {
-        Camera { corner: self.corner.moved(by.x / self.scale, by.y / self.scale), ..self }
+        Camera { corner: self.corner + (by.x / self.scale, by.y / self.scale), ..self }
     }
 
     /// The point `about`, in the panel's pixels, stays where it is.

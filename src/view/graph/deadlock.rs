@@ -4,7 +4,7 @@ use crate::log::history::History;
 use crate::log::{CommandKind, Lock, WaitLink, Waiter};
 use crate::model::Place;
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, point};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, point, rect_at};
 
 const WIDTH: f64 = 400.0;
 const BOX: (f64, f64) = (144.0, 52.0);
@@ -16,7 +16,7 @@ const LONGEST: usize = 8;
 /// The card's place, if it is centred in a picture `width` wide, at `top`.
 pub fn card(cycle: &[WaitLink], width: f64, top: f64) -> Rect {
     let rows = cycle.len().min(LONGEST).div_ceil(2) as f64;
-    Rect::new(((width - WIDTH) / 2.0).max(0.0), top, WIDTH, TITLE + rows * PITCH - 18.0)
+    rect_at(((width - WIDTH) / 2.0).max(0.0), top, WIDTH, TITLE + rows * PITCH - 18.0)
 }
 
 /// The ring runs clockwise from the top left.
@@ -26,13 +26,13 @@ pub fn draw(svg: &mut Svg, history: &History, cycle: &[WaitLink], card: Rect) {
     let place = |index: usize| {
         let (is_right, row) =
             if (1..=rows).contains(&index) { (true, index - 1) } else { (false, (2 * rows - index) % (2 * rows)) };
-        let left = if is_right { card.right - 16.0 - BOX.0 } else { card.left + 16.0 };
-        Rect::new(left, card.top + TITLE + row as f64 * PITCH, BOX.0, BOX.1)
+        let left = if is_right { card.x1 - 16.0 - BOX.0 } else { card.x0 + 16.0 };
+        rect_at(left, card.y0 + TITLE + row as f64 * PITCH, BOX.0, BOX.1)
     };
     svg.group(Group { class: "deadlock".into(), ..Group::default() }, |svg| {
         svg.rect(card, 12.0, Pen::fill(Paint::Panel).outlined(Paint::Error, 1.5));
         let title = Text::new(15.0).bold("Deadlock", Paint::Error).plain("  each waits for the next", Paint::Muted);
-        svg.text(card.corner().moved(16.0, 23.0), Anchor::Start, &title);
+        svg.text(card.origin() + (16.0, 23.0), Anchor::Start, &title);
         for (index, link) in cycle.iter().take(shown).enumerate() {
             draw_waiter(svg, history, link, place(index));
             let words = match link.waiter {
@@ -73,24 +73,20 @@ fn draw_waiter(svg: &mut Svg, history: &History, link: &WaitLink, rect: Rect) {
         svg.rect(rect, radius, Pen::fill(fill).outlined(Paint::Error, 1.6));
         let room = rect.width() - 12.0;
         svg.text(
-            rect.centre().moved(0.0, -9.0),
+            rect.center() + (0.0, -9.0),
             Anchor::Middle,
             &Text::new(17.0).bold(name, Paint::Ink).squeezed(room, 13.0),
         );
-        svg.text(
-            rect.centre().moved(0.0, 11.0),
-            Anchor::Middle,
-            &Text::new(13.0).plain(detail, Paint::Muted).cut(room),
-        );
+        svg.text(rect.center() + (0.0, 11.0), Anchor::Middle, &Text::new(13.0).plain(detail, Paint::Muted).cut(room));
     });
 }
 
 fn draw_arrow(svg: &mut Svg, from: Rect, to: Rect, label: &Text, is_pair: bool) {
-    let (start, end, pen) = (from.centre(), to.centre(), Pen::line(Paint::Error, 2.2));
-    let (leaving, arriving) = if start.x < end.x { (from.right, to.left) } else { (from.left, to.right) };
+    let (start, end, pen) = (from.center(), to.center(), Pen::line(Paint::Error, 2.2));
+    let (leaving, arriving) = if start.x < end.x { (from.x1, to.x0) } else { (from.x0, to.x1) };
     if from == to {
-        let (upper, lower, turn) = (start.y - 12.0, start.y + 12.0, from.right + 36.0);
-        svg.arrow(&[point(from.right, upper), point(turn, upper), point(turn, lower), point(from.right, lower)], pen);
+        let (upper, lower, turn) = (start.y - 12.0, start.y + 12.0, from.x1 + 36.0);
+        svg.arrow(&[point(from.x1, upper), point(turn, upper), point(turn, lower), point(from.x1, lower)], pen);
         svg.text(point(turn + 8.0, start.y), Anchor::Start, label);
     } else if start.y == end.y {
         let side = if start.x < end.x { -1.0 } else { 1.0 };
@@ -98,7 +94,7 @@ fn draw_arrow(svg: &mut Svg, from: Rect, to: Rect, label: &Text, is_pair: bool) 
         svg.arrow(&[point(leaving, y), point(arriving, y)], pen);
         svg.text(point(leaving.midpoint(arriving), y + side * 13.0), Anchor::Middle, label);
     } else {
-        let (leaves_at, arrives_at) = if start.y < end.y { (from.bottom, to.top) } else { (from.top, to.bottom) };
+        let (leaves_at, arrives_at) = if start.y < end.y { (from.y1, to.y0) } else { (from.y0, to.y1) };
         let tail = if start.x == end.x {
             vec![point(start.x, leaves_at)]
         } else {

@@ -260,7 +260,7 @@ impl Frame {
             ((lane.width - 2.0 * LANE_PADDING) / f64::from(lane.columns)).min(self.node_width + 3.0 * GUTTER),
         );
         let width = if lane.is_bare { lane.width - 16.0 } else { self.node_width };
-        Rect::around(point(x, Frame::row_top(row) + NODE_HEIGHT / 2.0), width, NODE_HEIGHT)
+        Rect::from_center_size(point(x, Frame::row_top(row) + NODE_HEIGHT / 2.0), (width, NODE_HEIGHT))
     }
 
     /// The row and place of a lane's `number`th allocation, if its head has room.
@@ -270,7 +270,7 @@ impl Frame {
         let (row, x) = (number / lane.slots, lane.position(number % lane.slots, lane.slots, pitch));
         let centre = point(x, Frame::row_top(row) + NODE_HEIGHT - ALLOCATION_HEIGHT / 2.0);
         (row < self.head_rows)
-            .then(|| (row, Rect::around(centre, (pitch - 6.0).min(ALLOCATION_WIDTH), ALLOCATION_HEIGHT)))
+            .then(|| (row, Rect::from_center_size(centre, ((pitch - 6.0).min(ALLOCATION_WIDTH), ALLOCATION_HEIGHT))))
     }
 
     /// The vertical lines along which an edge can pass the columns.
@@ -282,7 +282,7 @@ impl Frame {
             .flat_map(|(index, lane)| (0..lane.columns).map(move |column| (index, column)));
         let sides = cells
             .map(|(lane, column)| self.cell(lane, column, 0))
-            .flat_map(|cell| [16.0, 10.0, 28.0, 40.0].map(|gap| [cell.left - gap, cell.right + gap]))
+            .flat_map(|cell| [16.0, 10.0, 28.0, 40.0].map(|gap| [cell.x0 - gap, cell.x1 + gap]))
             .flatten()
             .filter(|x| (4.0..=self.width() - 4.0).contains(x));
         let mut gutters: Vec<f64> =

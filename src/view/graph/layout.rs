@@ -6,7 +6,7 @@ use super::frame::{Frame, earlier};
 use crate::log::history::{CommandOutline, Direction, History, Stride};
 use crate::log::{CommandInfo, StartReason, Step};
 use crate::model::CommandId;
-use crate::view::draw::Rect;
+use crate::view::draw::{Rect, overlap};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use std::cmp::Reverse;
@@ -139,7 +139,7 @@ impl Layout {
         let nodes = || above.iter().map(|&earlier| &self.nodes[earlier]);
         let highest = nodes().map(|node| node.row + 1).max().unwrap_or(0).max(first_row);
         let nearest: SmallVec<[f64; 8]> =
-            nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.centre().x).collect();
+            nodes().filter(|node| node.row + 1 == highest).map(|node| node.rect.center().x).collect();
         let pull = (!nearest.is_empty()).then(|| nearest.iter().sum::<f64>() / nearest.len() as f64);
         let choices = self.lanes[lane].tails.iter().enumerate().map(|(column, tail)| {
             let row = tail.map_or(0, |tail| self.nodes[tail].row + 1).max(highest);
@@ -147,7 +147,7 @@ impl Layout {
             // Standing right under an unrelated node would cut off the edges that later leave it.
             let blocks = tail.is_some_and(|tail| self.nodes[tail].users.is_empty());
             let follows = tail.is_some_and(|tail| above.binary_search(&tail).is_ok());
-            let distance = pull.map_or(0.0, |pull| (pull - rect.centre().x).abs());
+            let distance = pull.map_or(0.0, |pull| (pull - rect.center().x).abs());
             let cost = f64::from(row) * 1000.0 + distance + f64::from(blocks) * 700.0 - f64::from(follows) * 250.0;
             (cost, column, row, rect)
         });
@@ -199,8 +199,8 @@ impl<'a> Placed<'a> {
     }
 
     pub fn within(self, window: Rect) -> Vec<NodeIndex> {
-        let rows = self.in_rows(Frame::row_at(window.top)..Frame::row_at(window.bottom).saturating_add(1));
-        let mut indices: Vec<_> = rows.filter(|&index| self.nodes[index].rect.overlaps(window)).collect();
+        let rows = self.in_rows(Frame::row_at(window.y0)..Frame::row_at(window.y1).saturating_add(1));
+        let mut indices: Vec<_> = rows.filter(|&index| overlap(self.nodes[index].rect, window)).collect();
         indices.sort_unstable();
         indices
     }

@@ -2,7 +2,7 @@
 
 use super::node::draw_badge;
 use super::shape::Shape;
-use crate::view::draw::{Paint, Pen, Picture, Rect, Svg, Text, Theme, point};
+use crate::view::draw::{Paint, Pen, Picture, Rect, Svg, Text, Theme, overlap, point, rect_at};
 use std::collections::BTreeSet;
 
 /// Something that a picture may hold, and that a reader may not know.
@@ -21,7 +21,7 @@ pub struct Signs(pub(super) Vec<(Sign, Rect)>);
 impl Signs {
     /// The legend for the part of the picture within `view`.
     pub fn within(&self, view: Rect) -> BTreeSet<Sign> {
-        self.0.iter().filter(|(_, rect)| rect.overlaps(view)).map(|&(sign, _)| sign).collect()
+        self.0.iter().filter(|(_, rect)| overlap(*rect, view)).map(|&(sign, _)| sign).collect()
     }
 }
 
@@ -43,7 +43,7 @@ impl Sign {
         let mut svg = Svg::new(theme);
         let across = |inset: f64| [point(inset, 10.0), point(25.0 - inset, 10.0)];
         match self {
-            Sign::Node(shape) => shape.draw(&mut svg, Rect::new(2.0, 3.0, 21.0, 14.0), Pen::line(Paint::Muted, 1.3)),
+            Sign::Node(shape) => shape.draw(&mut svg, rect_at(2.0, 3.0, 21.0, 14.0), Pen::line(Paint::Muted, 1.3)),
             Sign::Leaf => _ = draw_badge(&mut svg, point(24.0, 10.0), &Text::new(13.0), Paint::Muted),
             Sign::Choice => svg.line(&across(0.0), 0.0, Pen::line(Paint::Muted, 1.8).dashed()),
             Sign::Walked => svg.line(&across(5.0), 0.0, Pen::line(Paint::Walk, 10.0)),

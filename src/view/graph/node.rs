@@ -7,7 +7,7 @@ use crate::log::history::{Cleanup, CleanupPhase, CommandState, History, State};
 use crate::log::{CleanupTrigger, CommandInfo, CommandKind, Object, Verdict};
 use crate::model::{Bytes, MemoryId};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Icon, Paint, Pen, Point, Rect, Svg, Text, grouped, point};
+use crate::view::draw::{Anchor, Group, Icon, Paint, Pen, Point, Rect, Svg, Text, grouped, point, rect_at};
 
 /// No text in the picture is smaller.
 pub const SMALLEST_TEXT: f64 = 13.0;
@@ -87,8 +87,7 @@ impl Look<'_> {
         svg.group(group, |svg| {
             let pen = self.pen(command_state, verdict);
             if self.repeats > 1 {
-                let behind =
-                    Rect::new(self.rect.left + 3.0, self.rect.top + 4.0, self.rect.width(), self.rect.height());
+                let behind = rect_at(self.rect.x0 + 3.0, self.rect.y0 + 4.0, self.rect.width(), self.rect.height());
                 shape.draw(svg, behind, pen.faded(0.55));
             }
             if self.is_selected {
@@ -211,15 +210,15 @@ impl Look<'_> {
 
     fn draw_command(&self, svg: &mut Svg, shape: Shape, status: (Option<Icon>, Paint, Text), leaves: &[MemoryId]) {
         let (history, (icon, icon_paint, status)) = (self.state.history(), status);
-        let inner = self.rect.grown(-shape.padding(), 0.0);
-        let (upper, lower) = (inner.top + 15.5, inner.top + 35.0);
-        let status_left = inner.left + icon.map_or(0.0, |_| Icon::WIDTH + 5.0);
-        let status = status.cut(inner.right + 4.0 - status_left);
+        let inner = self.rect.inflate(-shape.padding(), 0.0);
+        let (upper, lower) = (inner.y0 + 15.5, inner.y0 + 35.0);
+        let status_left = inner.x0 + icon.map_or(0.0, |_| Icon::WIDTH + 5.0);
+        let status = status.cut(inner.x1 + 4.0 - status_left);
         let mut title = title(history, self.info, self.kind);
 
         // Each badge takes the first line that has room for it. With none, the rest share one that only counts them.
-        let mut ends = [inner.right + 4.0; 2];
-        let starts = [inner.left + title.width() * 15.0 / 17.0, status_left + status.width()];
+        let mut ends = [inner.x1 + 4.0; 2];
+        let starts = [inner.x0 + title.width() * 15.0 / 17.0, status_left + status.width()];
         for (index, &memory) in leaves.iter().enumerate().rev() {
             let name = Text::new(SMALLEST_TEXT).bold(history.memory_label(memory), Paint::Panel).cut(64.0);
             let reserve = |line: usize| if index > 0 && ends[1 - line] - starts[1 - line] < 40.0 { 38.0 } else { 0.0 };
@@ -235,18 +234,18 @@ impl Look<'_> {
             ends[line] = draw_badge(svg, point(ends[line], [upper, lower][line]), &name, Paint::of(history, memory));
         }
 
-        title = title.squeezed(ends[0] - 1.0 - inner.left, SMALLEST_TEXT);
+        title = title.squeezed(ends[0] - 1.0 - inner.x0, SMALLEST_TEXT);
         if self.verdict() == Some(Verdict::Deleted) {
             title = title.subdued(Paint::Muted);
             svg.line(
-                &[point(inner.left, upper + 1.0), point(inner.left + title.width(), upper + 1.0)],
+                &[point(inner.x0, upper + 1.0), point(inner.x0 + title.width(), upper + 1.0)],
                 0.0,
                 Pen::line(Paint::Muted, 1.1),
             );
         }
-        svg.text(point(inner.left, upper), Anchor::Start, &title);
+        svg.text(point(inner.x0, upper), Anchor::Start, &title);
         if let Some(icon) = icon {
-            icon.draw(svg, point(inner.left + Icon::WIDTH / 2.0, lower), icon_paint);
+            icon.draw(svg, point(inner.x0 + Icon::WIDTH / 2.0, lower), icon_paint);
         }
         svg.text(point(status_left, lower), Anchor::Start, &status);
     }
@@ -267,13 +266,13 @@ impl Look<'_> {
         };
         let badge = if is_leaf { Icon::WIDTH + 5.0 } else { 0.0 };
         let name = Text::new(17.0).bold(history.memory_label(memory), paint).squeezed(room - badge, SMALLEST_TEXT);
-        let centre = self.rect.centre();
-        let middle = centre.moved(-badge / 2.0, if detail.is_empty() { 3.0 } else { -5.0 });
+        let centre = self.rect.center();
+        let middle = centre + (-badge / 2.0, if detail.is_empty() { 3.0 } else { -5.0 });
         svg.text(middle, Anchor::Middle, &name);
         if is_leaf {
-            Icon::Leaf.draw(svg, middle.moved(name.width() / 2.0 + 5.0 + Icon::WIDTH / 2.0, 1.0), paint);
+            Icon::Leaf.draw(svg, middle + (name.width() / 2.0 + 5.0 + Icon::WIDTH / 2.0, 1.0), paint);
         }
-        svg.text(centre.moved(0.0, 13.0), Anchor::Middle, &detail.cut(room + 2.0));
+        svg.text(centre + (0.0, 13.0), Anchor::Middle, &detail.cut(room + 2.0));
     }
 }
 
@@ -283,11 +282,11 @@ fn badge_width(name: &Text) -> f64 {
 
 /// Draws a leaf badge that ends at `end`, and gives where the next may end.
 pub fn draw_badge(svg: &mut Svg, end: Point, name: &Text, paint: Paint) -> f64 {
-    let rect = Rect::new(end.x - badge_width(name), end.y - BADGE_HEIGHT / 2.0, badge_width(name), BADGE_HEIGHT);
+    let rect = rect_at(end.x - badge_width(name), end.y - BADGE_HEIGHT / 2.0, badge_width(name), BADGE_HEIGHT);
     svg.group(Group { class: "leaf".into(), ..Group::default() }, |svg| {
         svg.rect(rect, BADGE_HEIGHT, Pen::fill(paint));
-        Icon::Leaf.draw(svg, point(rect.left + 6.0 + Icon::WIDTH / 2.0, end.y), Paint::Panel);
-        svg.text(point(rect.left + Icon::WIDTH + 9.0, end.y - 0.5), Anchor::Start, name);
+        Icon::Leaf.draw(svg, point(rect.x0 + 6.0 + Icon::WIDTH / 2.0, end.y), Paint::Panel);
+        svg.text(point(rect.x0 + Icon::WIDTH + 9.0, end.y - 0.5), Anchor::Start, name);
     });
-    rect.left - 3.0
+    rect.x0 - 3.0
 }

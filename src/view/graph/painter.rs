@@ -13,7 +13,7 @@ use crate::analysis::{Sentence, why_edge, why_relinked};
 use crate::log::history::{CleanupPhase, History, LaunchGroup};
 use crate::log::{Cause, Step, Waiter};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, Theme, point};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, Theme, point, rect_at};
 use std::collections::BTreeMap;
 
 pub struct Painter<'a> {
@@ -31,29 +31,25 @@ impl<'a> Painter<'a> {
     }
 
     pub fn add(&mut self, layer: Layer, key: String, rect: Rect, draw: impl FnOnce(&mut Svg)) {
-        let mut svg = Svg::at(self.theme, rect.corner());
+        let mut svg = Svg::at(self.theme, rect.origin());
         draw(&mut svg);
         self.scene.items.push(Item { key, layer, rect, markup: svg.into_markup() });
     }
 
     pub fn lanes(&mut self, floor: f64) {
         let (history, window) = (self.history(), self.window);
-        for lane in self
-            .placed
-            .frame()
-            .lanes
-            .iter()
-            .filter(|lane| lane.left < window.right && window.left < lane.left + lane.width)
+        for lane in
+            self.placed.frame().lanes.iter().filter(|lane| lane.left < window.x1 && window.x0 < lane.left + lane.width)
         {
-            let (top, bottom) = ((window.top - ROW).max(0.0), floor.min(window.bottom + ROW));
-            let rect = Rect::new(lane.left, top, lane.width, bottom - top);
+            let (top, bottom) = ((window.y0 - ROW).max(0.0), floor.min(window.y1 + ROW));
+            let rect = rect_at(lane.left, top, lane.width, bottom - top);
             // The panel keeps the names in a band of its own.
             let is_named = top == 0.0 && self.theme == Theme::File;
             let name = if is_named { self.placed.frame().lane_name(history, lane) } else { String::new() };
             let name = Text::new(15.0).bold(name, Paint::Ink).cut(lane.width - 28.0);
             self.add(Layer::Lanes, format!("lane {} {top}", lane.left), rect, |svg| {
                 svg.rect(rect, 12.0, Pen::fill(Paint::Lane));
-                svg.text(point(rect.left + 14.0, NAMES / 2.0 + 4.0), Anchor::Start, &name);
+                svg.text(point(rect.x0 + 14.0, NAMES / 2.0 + 4.0), Anchor::Start, &name);
             });
         }
     }
@@ -70,7 +66,7 @@ impl<'a> Painter<'a> {
             *all = all.union(node.rect);
         }
         for (step, (launch, nodes)) in groups {
-            let (frame, selects) = (nodes.grown(12.0, 8.0), Some(Selection::Event(step)));
+            let (frame, selects) = (nodes.inflate(12.0, 8.0), Some(Selection::Event(step)));
             let title = format!("Launch {} of {}. Click for its template.", launch.number, launch.name);
             let group = |class: &str| Group { class: class.into(), selects, title: title.clone() };
             let pen = Pen::fill(Paint::Panel).outlined(Paint::Outline, 1.2).dashed().faded(0.8);
@@ -80,12 +76,12 @@ impl<'a> Painter<'a> {
             // It keeps to the left of the edge that comes in at the first node's middle.
             let named = |name: &str| Text::new(SMALLEST_TEXT).bold(format!("{name}#{}", launch.number), Paint::Muted);
             let text = Text::first_to_fit([named(&format!("{} ", launch.name)), named("launch "), named("")], 88.0);
-            let label = Rect::new(frame.left + 4.0, frame.top - 9.0, text.width() + 6.0, LABEL_HEIGHT);
+            let label = rect_at(frame.x0 + 4.0, frame.y0 - 9.0, text.width() + 6.0, LABEL_HEIGHT);
             self.room.reserve(label);
             self.add(Layer::Labels, format!("launch name {step}"), label, |svg| {
                 svg.group(group("launch-name"), |svg| {
                     svg.rect(label, 4.0, Pen::fill(Paint::Lane));
-                    svg.text(label.centre(), Anchor::Middle, &text);
+                    svg.text(label.center(), Anchor::Middle, &text);
                 });
             });
         }
@@ -130,9 +126,10 @@ impl<'a> Painter<'a> {
 
     /// The route with its far ends brought in, as a browser is slow to draw a line that is miles long.
     fn clipped(&self, route: &Route) -> (Route, Rect) {
-        let reach = self.window.grown(0.0, 2.0 * ROW);
-        let route: Route = route.iter().map(|at| point(at.x, at.y.clamp(reach.top, reach.bottom))).collect();
-        let rect = route.iter().map(|&at| Rect::between(at, at)).reduce(Rect::union).unwrap_or_default();
+        let reach = self.window.inflate(0.0, 2.0 * ROW);
+        let route: Route = route.iter().map(|at| point(at.x, at.y.clamp(reach.y0, reach.y1))).collect();
+        let rect =
+            route.iter().map(|&at| Rect::from_points(at, at)).reduce(|all, rect| all.union(rect)).unwrap_or_default();
         (route, rect)
     }
 
@@ -158,9 +155,9 @@ impl<'a> Painter<'a> {
         // An edge that takes another way is another item, so it fades in while its nodes glide.
         let key =
             format!("{} {}{}", link.user.0, link.chief().target.0, clipped.iter().map(spelled).collect::<String>());
-        self.scene.signs.0.extend(link.is_choice().then_some((Sign::Choice, rect.grown(1.0, 1.0))));
+        self.scene.signs.0.extend(link.is_choice().then_some((Sign::Choice, rect.inflate(1.0, 1.0))));
         if link.is_walked || is_relinking {
-            self.scene.signs.0.push((Sign::Walked, rect.grown(1.0, 1.0)));
+            self.scene.signs.0.push((Sign::Walked, rect.inflate(1.0, 1.0)));
             self.add(Layer::Trails, format!("trail {key}"), rect, |svg| {
                 svg.line(&clipped, 14.0, Pen::line(Paint::Walk, 11.0))
             });
@@ -220,10 +217,10 @@ impl<'a> Painter<'a> {
         else {
             return;
         };
-        self.add(Layer::Labels, format!("label{}", spelled(&rect.corner())), rect, |svg| {
+        self.add(Layer::Labels, format!("label{}", spelled(&rect.origin())), rect, |svg| {
             svg.group(Group { class: "edge-label".into(), selects, title: String::new() }, |svg| {
-                svg.rect(rect.grown(0.0, -1.0), 4.0, Pen::fill(Paint::Lane).faded(0.9));
-                svg.text(rect.centre(), Anchor::Middle, &text);
+                svg.rect(rect.inflate(0.0, -1.0), 4.0, Pen::fill(Paint::Lane).faded(0.9));
+                svg.text(rect.center(), Anchor::Middle, &text);
             });
         });
     }

@@ -8,7 +8,7 @@ use crate::log::history::{Cleanup, Direction, State, Stride, Wait};
 use crate::log::{CleanupTrigger, Event, WaitKind};
 use crate::model::{Code, CommandId, Finding, Line, Place, ThreadId};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, overlap};
 
 const MOST_WAITS: usize = 4;
 const MOST_RACES: usize = 4;
@@ -209,14 +209,14 @@ impl<'a> Extras<'a> {
     fn add_pill(&mut self, key: String, line: Line, text: Text, beside: Option<Rect>, mood: Mood) -> Rect {
         let (placed, frame) = (self.placed, self.placed.frame());
         let first =
-            beside.map_or(placed.rows().saturating_sub(1), |rect| Frame::row_at(rect.centre().y)).max(frame.head_rows);
+            beside.map_or(placed.rows().saturating_sub(1), |rect| Frame::row_at(rect.center().y)).max(frame.head_rows);
         let is_free = |&(row, cell): &(u32, Rect)| {
             let nodes = placed.in_rows(row..row + 1).map(|index| placed.nodes[index].rect);
-            !nodes.chain(self.pills.iter().map(|pill| pill.rect)).any(|taken| taken.overlaps(cell))
+            !nodes.chain(self.pills.iter().map(|pill| pill.rect)).any(|taken| overlap(taken, cell))
         };
         let column = frame.lanes[0].columns - 1;
         let (_, cell) = (first..).map(|row| (row, frame.cell(0, column, row))).find(is_free).expect("rows never end");
-        let rect = Rect::around(cell.centre(), (text.width() + 32.0).min(cell.width() + 8.0), 34.0);
+        let rect = Rect::from_center_size(cell.center(), ((text.width() + 32.0).min(cell.width() + 8.0), 34.0));
         self.pills.push(Pill { key, rect, line, text, mood });
         rect
     }
@@ -232,7 +232,7 @@ impl Pill {
                 Mood::AtFault => Pen::fill(Paint::ErrorGround).outlined(Paint::Error, 2.0),
             };
             svg.rect(self.rect, self.rect.height(), pen);
-            svg.text(self.rect.centre(), Anchor::Middle, &self.text);
+            svg.text(self.rect.center(), Anchor::Middle, &self.text);
         });
     }
 }

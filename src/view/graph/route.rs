@@ -2,7 +2,7 @@
 //! bends, crossings and running along other edges have been charged for.
 
 use super::frame::{NODE_HEIGHT, ROW};
-use crate::view::draw::{Point, Rect, point};
+use crate::view::draw::{Point, Rect, overlap, point};
 use smallvec::SmallVec;
 
 const BEND: f64 = 45.0;
@@ -41,22 +41,22 @@ pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> 
     let mut routes: Vec<Route> = Vec::with_capacity(wires.len());
     let mut laid: Vec<(Rect, &Wire)> = Vec::new();
     for wire in wires {
-        let reach = wire.from.union(wire.to).grown(REACH + SPACING, ROW - NODE_HEIGHT);
+        let reach = wire.from.union(wire.to).inflate(REACH + SPACING, ROW - NODE_HEIGHT);
         // In a dense crowd, a faint edge keeps clear only of nodes.
         let rivals = if wire.is_faint && wires.len() > 2 * CROWD { &[] } else { &laid[..] };
         let mut search = Search {
             wire,
-            nodes: nodes.iter().filter(|node| node.overlaps(reach)).map(|&node| wire.clearance(node)).collect(),
+            nodes: nodes.iter().filter(|&&node| overlap(node, reach)).map(|&node| wire.clearance(node)).collect(),
             laid: rivals
                 .iter()
-                .filter(|(segment, _)| segment.overlaps(reach))
+                .filter(|(segment, _)| overlap(*segment, reach))
                 .map(|&(segment, other)| wire.meeting(segment, other))
                 .collect(),
             variety: if wires.len() > CROWD { 3 } else { 5 },
             best: (f64::INFINITY, Route::new()),
         };
         search.try_all(gutters);
-        laid.extend(search.best.1.windows(2).map(|ends| (Rect::between(ends[0], ends[1]), wire)));
+        laid.extend(search.best.1.windows(2).map(|ends| (Rect::from_points(ends[0], ends[1]), wire)));
         routes.push(search.best.1);
     }
     routes
@@ -71,7 +71,7 @@ struct Laid {
 
 impl Wire {
     fn clearance(&self, node: Rect) -> Rect {
-        if node == self.from || node == self.to { node.grown(-1.0, -1.0) } else { node.grown(8.0, 6.0) }
+        if node == self.from || node == self.to { node.inflate(-1.0, -1.0) } else { node.inflate(8.0, 6.0) }
     }
 
     fn meeting(&self, segment: Rect, other: &Wire) -> Laid {
@@ -92,71 +92,70 @@ struct Search<'a> {
 /// Where an edge may meet a node's top or bottom, the middle first.
 fn ports(node: Rect, count: usize) -> impl Iterator<Item = f64> + Clone {
     let step = (node.width() / 6.0).round();
-    [0.0, 1.0, -1.0, 2.0, -2.0].into_iter().take(count).map(move |offset| node.centre().x + offset * step)
+    [0.0, 1.0, -1.0, 2.0, -2.0].into_iter().take(count).map(move |offset| node.center().x + offset * step)
 }
 
 /// Where an edge may meet the side of a node that faces `x`, if `x` is clear of it.
 fn side_ports(node: Rect, x: f64, count: usize) -> impl Iterator<Item = Point> + Clone {
-    let side =
-        [(node.left, x <= node.left - STUB), (node.right, x >= node.right + STUB)].into_iter().find(|side| side.1);
+    let side = [(node.x0, x <= node.x0 - STUB), (node.x1, x >= node.x1 + STUB)].into_iter().find(|side| side.1);
     let offsets = [0.0, -12.0, 12.0].into_iter().take(count);
-    offsets.filter_map(move |offset| Some(point(side?.0, node.centre().y + offset)))
+    offsets.filter_map(move |offset| Some(point(side?.0, node.center().y + offset)))
 }
 
 /// What it costs to meet a node at a port. The middle of a side is best, and leaving sideways saves no length.
 fn off_centre(port: Point, node: Rect) -> f64 {
-    if port.x == node.left || port.x == node.right {
-        1.1 * (port.y - node.centre().y).abs() + (node.width() - node.height()) / 2.0
+    if port.x == node.x0 || port.x == node.x1 {
+        1.1 * (port.y - node.center().y).abs() + (node.width() - node.height()) / 2.0
     } else {
-        1.1 * (port.x - node.centre().x).abs()
+        1.1 * (port.x - node.center().x).abs()
     }
 }
 
 impl Search<'_> {
     fn try_all(&mut self, gutters: &[f64]) {
         let Wire { from, to, .. } = *self.wire;
-        if from.bottom < to.top {
+        if from.y1 < to.y0 {
             self.try_straight();
             self.try_one_bend();
             self.try_two_bends();
-        } else if from.top < to.bottom {
+        } else if from.y0 < to.y1 {
             self.try_same_row();
             // There is always a way under the row.
             return;
         }
-        let span = from.union(to).grown(REACH, 0.0);
-        let mut near: Vec<f64> = gutters.iter().copied().filter(|x| (span.left..=span.right).contains(x)).collect();
-        let detour = |x: &f64| (x - from.centre().x).abs() + 1.1 * (x - to.centre().x).abs();
+        let span = from.union(to).inflate(REACH, 0.0);
+        let mut near: Vec<f64> = gutters.iter().copied().filter(|x| (span.x0..=span.x1).contains(x)).collect();
+        let detour = |x: &f64| (x - from.center().x).abs() + 1.1 * (x - to.center().x).abs();
         near.sort_by(|a, b| detour(a).total_cmp(&detour(b)));
         near.into_iter().take(4 * self.variety).for_each(|x| self.try_gutter(x));
         if self.best.1.is_empty() {
-            self.best.1.extend([point(from.centre().x, from.bottom), point(to.centre().x, to.top)]);
+            self.best.1.extend([point(from.center().x, from.y1), point(to.center().x, to.y0)]);
         }
     }
 
     fn try_straight(&mut self) {
         let Wire { from, to, .. } = *self.wire;
-        let (left, right) = (from.left.max(to.left) + 14.0, from.right.min(to.right) - 14.0);
+        let (left, right) = (from.x0.max(to.x0) + 14.0, from.x1.min(to.x1) - 14.0);
         let narrower = if from.width() < to.width() { from } else { to };
         for x in ports(narrower, 5).chain([left, right]).filter(|x| (left..=right).contains(x)) {
-            self.offer(&[point(x, from.bottom), point(x, to.top)]);
+            self.offer(&[point(x, from.y1), point(x, to.y0)]);
         }
     }
 
     fn try_one_bend(&mut self) {
         let Wire { from, to, .. } = *self.wire;
         for x in ports(from, self.variety) {
-            side_ports(to, x, self.variety).for_each(|end| self.offer(&[point(x, from.bottom), point(x, end.y), end]));
+            side_ports(to, x, self.variety).for_each(|end| self.offer(&[point(x, from.y1), point(x, end.y), end]));
         }
         for x in ports(to, self.variety) {
             side_ports(from, x, self.variety)
-                .for_each(|start| self.offer(&[start, point(x, start.y), point(x, to.top)]));
+                .for_each(|start| self.offer(&[start, point(x, start.y), point(x, to.y0)]));
         }
     }
 
     fn try_two_bends(&mut self) {
         let Wire { from, to, .. } = *self.wire;
-        let gaps = [to.bottom - ROW, from.bottom];
+        let gaps = [to.y1 - ROW, from.y1];
         let gaps = &gaps[..if gaps[0] - gaps[1] < 1.0 { 1 } else { 2 }];
         for y in gaps.iter().flat_map(|gap| TRACKS.map(|track| gap + track)) {
             let stubs = |node: Rect, edge: f64| {
@@ -166,7 +165,7 @@ impl Search<'_> {
                     ports(node, self.variety).map(|x| Route::from_slice(&[point(x, edge), point(x, y)])),
                 )
             };
-            let (starts, ends) = (stubs(from, from.bottom), stubs(to, to.top));
+            let (starts, ends) = (stubs(from, from.y1), stubs(to, to.y0));
             self.join(&starts, &ends);
         }
     }
@@ -195,14 +194,14 @@ impl Search<'_> {
 
     fn try_same_row(&mut self) {
         let Wire { from, to, .. } = *self.wire;
-        for (start, end) in side_ports(from, to.centre().x, 3).zip(side_ports(to, from.centre().x, 3)) {
+        for (start, end) in side_ports(from, to.center().x, 3).zip(side_ports(to, from.center().x, 3)) {
             if start.distance(end) >= if self.wire.stands_out { NOTICEABLE } else { STUB } {
                 self.offer(&[start, point(end.x, start.y)]);
             }
         }
-        for y in TRACKS.map(|track| from.bottom + track.max(STUB)) {
+        for y in TRACKS.map(|track| from.y1 + track.max(STUB)) {
             for (start, end) in ports(from, 5).zip(ports(to, 5)) {
-                self.offer(&[point(start, from.bottom), point(start, y), point(end, y), point(end, to.bottom)]);
+                self.offer(&[point(start, from.y1), point(start, y), point(end, y), point(end, to.y1)]);
             }
         }
     }
@@ -210,8 +209,8 @@ impl Search<'_> {
     /// Every way that leaves for the gutter at `x`, follows it, and turns to its end.
     fn try_gutter(&mut self, x: f64) {
         let Wire { from, to, .. } = *self.wire;
-        let least = (x - from.centre().x).abs() + (x - to.centre().x).abs() - from.width().midpoint(to.width());
-        if least + (to.top - from.bottom).abs() + 2.0 * BEND >= self.best.0 {
+        let least = (x - from.center().x).abs() + (x - to.center().x).abs() - from.width().midpoint(to.width());
+        if least + (to.y0 - from.y1).abs() + 2.0 * BEND >= self.best.0 {
             return;
         }
         let count = self.variety.min(3);
@@ -224,8 +223,8 @@ impl Search<'_> {
             });
             sideways.chain(turning)
         };
-        let starts = self.cheapest(from, 2, links(from, from.bottom, from.bottom));
-        let ends = self.cheapest(to, 2, links(to, to.top, to.bottom - ROW));
+        let starts = self.cheapest(from, 2, links(from, from.y1, from.y1));
+        let ends = self.cheapest(to, 2, links(to, to.y0, to.y1 - ROW));
         self.join(&starts, &ends);
     }
 
@@ -242,7 +241,7 @@ impl Search<'_> {
         let length: f64 = way.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
         way.windows(2).fold(so_far + length + BEND * (way.len() - 2) as f64, |cost, ends| {
             if cost < self.best.0 {
-                cost + self.charge(Rect::between(ends[0], ends[1]), self.best.0 - cost)
+                cost + self.charge(Rect::from_points(ends[0], ends[1]), self.best.0 - cost)
             } else {
                 cost
             }
@@ -251,19 +250,19 @@ impl Search<'_> {
 
     /// What a segment costs beyond its length. Counting stops at `enough`.
     fn charge(&self, segment: Rect, enough: f64) -> f64 {
-        let mut cost = THROUGH_NODE * self.nodes.iter().filter(|node| node.overlaps(segment)).count() as f64;
+        let mut cost = THROUGH_NODE * self.nodes.iter().filter(|&&node| overlap(node, segment)).count() as f64;
         if cost >= enough {
             return cost;
         }
         let is_vertical = segment.width() == 0.0;
-        let near = segment.grown(SPACING, SPACING);
+        let near = segment.inflate(SPACING, SPACING);
         let mut is_merged = false;
-        for Laid { segment: other, weight } in self.laid.iter().filter(|laid| laid.segment.overlaps(near)) {
+        for Laid { segment: other, weight } in self.laid.iter().filter(|laid| overlap(laid.segment, near)) {
             if cost >= enough {
                 break;
             }
             let is_parallel = (other.width() == 0.0) == is_vertical;
-            let coincides = if is_vertical { other.left == segment.left } else { other.top == segment.top };
+            let coincides = if is_vertical { other.x0 == segment.x0 } else { other.y0 == segment.y0 };
             match weight {
                 None if is_parallel && coincides => is_merged = true,
                 None if !is_parallel => {}

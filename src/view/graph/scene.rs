@@ -72,7 +72,7 @@ pub struct Extent {
 impl Extent {
     /// All that lies below the lanes' names.
     pub fn scrolled(&self) -> Rect {
-        Rect { left: 0.0, top: NAMES, right: self.width, bottom: self.height }
+        Rect { x0: 0.0, y0: NAMES, x1: self.width, y1: self.height }
     }
 }
 
@@ -185,7 +185,7 @@ impl GraphView {
         let missing = extras.ties.iter().find(|tie| tie.is_missing());
         let changed = current_command(state).and_then(rect_of).or(placed.nodes.last().map(|node| node.rect));
         let selected = request.selection.map(|selection| selection.commands(state)).unwrap_or_default();
-        let selected = selected.into_iter().filter_map(rect_of).reduce(Rect::union);
+        let selected = selected.into_iter().filter_map(rect_of).reduce(|all, rect| all.union(rect));
         let selects_card = matches!(request.selection, Some(Selection::Finding(_) | Selection::Event(_)));
         let head = |lane: &frame::Lane| LaneHead {
             name: placed.frame().lane_name(history, lane),
@@ -194,8 +194,8 @@ impl GraphView {
             selects: lane.place.device().map(Selection::Device),
         };
         Extent {
-            width: placed.frame().width().max(card.map_or(0.0, |card| card.right)),
-            height: card.map_or(drawn_height(placed, &extras), |card| card.bottom + 14.0),
+            width: placed.frame().width().max(card.map_or(0.0, |card| card.x1)),
+            height: card.map_or(drawn_height(placed, &extras), |card| card.y1 + 14.0),
             scale: self.scale,
             focus: card
                 .or(extras.pills.last().map(|pill| pill.rect).filter(|_| request.options.is_program()))
@@ -243,12 +243,7 @@ impl GraphView {
         let (missing_routes, rest) = routes.split_at(missing.len());
         let (link_routes, awaited_routes) = rest.split_at(links.len());
 
-        let room = Rect {
-            left: 0.0,
-            top: window.top.max(NAMES),
-            right: placed.frame().width(),
-            bottom: window.bottom.min(floor),
-        };
+        let room = Rect { x0: 0.0, y0: window.y0.max(NAMES), x1: placed.frame().width(), y1: window.y1.min(floor) };
         let room = LabelRoom::new(room, obstacles, wires, routes);
         let mut painter = Painter { request, placed, theme, window, room, scene: Scene::default() };
         painter.lanes(floor);
@@ -286,7 +281,7 @@ fn placed<'a>(layout: &'a Layout, state: State) -> Placed<'a> {
 }
 
 fn drawn_height(placed: Placed, extras: &Extras) -> f64 {
-    let pill_rows = extras.pills.iter().map(|pill| Frame::row_at(pill.rect.top) + 1);
+    let pill_rows = extras.pills.iter().map(|pill| Frame::row_at(pill.rect.y0) + 1);
     // A missing edge between nodes of the last row runs under them.
     let underpass = if extras.ties.iter().any(Tie::is_missing) { ROW / 3.0 } else { 0.0 };
     Frame::height(pill_rows.fold(placed.rows().max(1), u32::max)) + underpass

@@ -37,8 +37,8 @@ impl Shape {
 
     /// The outline passes through the middle of each of `rect`'s sides, where edges meet it.
     pub fn draw(self, svg: &mut Svg, rect: Rect, pen: Pen) {
-        let Rect { left, top, right, bottom } = rect;
-        let (height, middle) = (rect.height(), rect.centre().y);
+        let Rect { x0: left, y0: top, x1: right, y1: bottom } = rect;
+        let (height, middle) = (rect.height(), rect.center().y);
         match self {
             Shape::Kernel => svg.rect(rect, height * 0.23, pen),
             Shape::Marker => svg.rect(rect, height / 2.0, pen),

@@ -5,7 +5,7 @@ use super::shape::Shape;
 use crate::analysis::count;
 use crate::log::{GraphNodeKind, GraphTemplate};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, point};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Point, Rect, Svg, Text, point, rect_at};
 
 const NODE: Point = point(132.0, 32.0);
 const PITCH: Point = point(148.0, 56.0);
@@ -33,11 +33,11 @@ pub fn card(template: &GraphTemplate, width: f64, top: f64) -> Rect {
     let reach =
         centres(template).into_iter().fold(point(0.0, TITLE), |reach, at| point(reach.x.max(at.x), reach.y.max(at.y)));
     let own = (2.0 * reach.x + NODE.x + 32.0).max(NARROWEST);
-    Rect::new(((width - own) / 2.0).max(0.0), top, own, reach.y + NODE.y)
+    rect_at(((width - own) / 2.0).max(0.0), top, own, reach.y + NODE.y)
 }
 
 pub fn draw(svg: &mut Svg, template: &GraphTemplate, card: Rect) {
-    let place = |at: Point| Rect::around(point(card.centre().x + at.x, card.top + at.y), NODE.x, NODE.y);
+    let place = |at: Point| Rect::from_center_size(point(card.center().x + at.x, card.y0 + at.y), (NODE.x, NODE.y));
     let places: Vec<_> = centres(template).into_iter().map(place).collect();
     svg.group(Group { class: "template".into(), ..Group::default() }, |svg| {
         svg.rect(card, 12.0, Pen::fill(Paint::Panel).outlined(Paint::Outline, 1.3).dashed());
@@ -45,11 +45,11 @@ pub fn draw(svg: &mut Svg, template: &GraphTemplate, card: Rect) {
             if places.len() < template.nodes.len() { format!(", {} drawn", places.len()) } else { String::new() };
         let size = format!("  a template of {}{part}", count(template.nodes.len(), "node"));
         let title = Text::new(14.0).bold(&template.name, Paint::Ink).plain(size, Paint::Muted);
-        svg.text(card.corner().moved(16.0, 22.0), Anchor::Start, &title.cut(card.width() - 28.0));
+        svg.text(card.origin() + (16.0, 22.0), Anchor::Start, &title.cut(card.width() - 28.0));
         for (node, to) in template.nodes.iter().zip(&places) {
             for from in node.after.iter().filter_map(|&earlier| places.get(earlier as usize)) {
-                let (start, end) = (point(from.centre().x, from.bottom), point(to.centre().x, to.top));
-                let turn = to.top - 15.0;
+                let (start, end) = (point(from.center().x, from.y1), point(to.center().x, to.y0));
+                let turn = to.y0 - 15.0;
                 let bends = [point(start.x, turn), point(end.x, turn)].into_iter().filter(|_| start.x != end.x);
                 svg.arrow(
                     &[start].into_iter().chain(bends).chain([end]).collect::<Vec<_>>(),
@@ -68,7 +68,7 @@ pub fn draw(svg: &mut Svg, template: &GraphTemplate, card: Rect) {
             svg.group(Group { class: "template-node".into(), selects, title: node.label.to_string() }, |svg| {
                 shape.draw(svg, rect, Pen::fill(Paint::Lane).outlined(Paint::Outline, 1.3));
                 let label = Text::new(15.0).bold(&node.label, Paint::Ink).squeezed(NODE.x - 18.0, SMALLEST_TEXT);
-                svg.text(rect.centre(), Anchor::Middle, &label);
+                svg.text(rect.center(), Anchor::Middle, &label);
             });
         }
     });

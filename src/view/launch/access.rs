@@ -55,8 +55,7 @@ pub fn section(
 
     let mut svg = Svg::new(Theme::Page);
     let threads = row(&mut svg, "threads", 1.0, THREAD_HEIGHT, width);
-    let units =
-        row(&mut svg, if array.is_shared { "banks" } else { "sectors" }, threads.bottom + FALL, UNIT_HEIGHT, width);
+    let units = row(&mut svg, if array.is_shared { "banks" } else { "sectors" }, threads.y1 + FALL, UNIT_HEIGHT, width);
     let (ends, cost) =
         if array.is_shared { banks(&mut svg, units, &request, asked) } else { sectors(&mut svg, units, &request) };
     let thread = |number: usize| {
@@ -70,11 +69,7 @@ pub fn section(
         let title =
             format!("Thread {} {} {}[{}]", thread(lane.number), asked.access, array.name, request.element(lane));
         svg.group(Group { class: "thread".into(), selects: None, title }, |svg| {
-            svg.line(
-                &[point(rect.centre().x, rect.bottom), point(end, units.top)],
-                0.0,
-                Pen::line(paint, 1.0).faded(0.55),
-            );
+            svg.line(&[point(rect.center().x, rect.y1), point(end, units.y0)], 0.0, Pen::line(paint, 1.0).faded(0.55));
             svg.rect(rect, 4.0, Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.0));
         });
     }
@@ -87,7 +82,7 @@ pub fn section(
         (request.lanes.len() < size).then(|| say!("{} of the warp's {} threads take part.", request.lanes.len(), size));
     Some(Section {
         heading: say!("{} {}{}", verb, array_name(history, array), ends),
-        picture: svg.into_picture(width, units.bottom + 1.0),
+        picture: svg.into_picture(width, units.y1 + 1.0),
         caption: cost.then(idle),
         line: Some(asked.line),
     })
@@ -101,7 +96,7 @@ fn sectors(svg: &mut Svg, row: Rect, request: &Request) -> (Vec<f64>, Sentence) 
     let place = |index| cell(row, index, numbers.len().max(4));
     for (index, bytes) in wanted.values().enumerate() {
         let (rect, bytes) = (place(index), bytes.iter().copied().collect::<Vec<_>>());
-        let x = |byte: u64| rect.left + rect.width() * byte as f64 / size as f64;
+        let x = |byte: u64| rect.x0 + rect.width() * byte as f64 / size as f64;
         svg.group(
             Group {
                 class: "sector".into(),
@@ -113,7 +108,7 @@ fn sectors(svg: &mut Svg, row: Rect, request: &Request) -> (Vec<f64>, Sentence) 
                 for run in bytes.chunk_by(|a, b| a + 1 == *b) {
                     let (left, right) = (x(run[0]), x(run[run.len() - 1] + 1));
                     svg.rect(
-                        Rect { left, right: right.max(left + 1.5), ..rect.grown(0.0, 0.5) },
+                        Rect { x0: left, x1: right.max(left + 1.5), ..rect.inflate(0.0, 0.5) },
                         2.0,
                         Pen::fill(request.paint),
                     );
@@ -124,7 +119,7 @@ fn sectors(svg: &mut Svg, row: Rect, request: &Request) -> (Vec<f64>, Sentence) 
     let end = |lane: &Lane| {
         let rect = place(numbers.partition_point(|&number| number < lane.start / size));
         let middle = (lane.start % size) as f64 + request.bytes as f64 / 2.0;
-        rect.left + rect.width() * (middle / size as f64).min(1.0)
+        rect.x0 + rect.width() * (middle / size as f64).min(1.0)
     };
     let gaps: BTreeSet<u64> = numbers.windows(2).map(|pair| (pair[1] - pair[0]) * size).collect();
     let spacing = match gaps.first() {
@@ -157,11 +152,11 @@ fn banks(svg: &mut Svg, row: Rect, request: &Request, asked: &WarpRequest) -> (V
             let number =
                 Text::new(TEXT).plain(if wanted > 1 { wanted.to_string() } else { String::new() }, Paint::Panel);
             if number.width() <= rect.width() + 1.0 {
-                svg.text(rect.centre(), Anchor::Middle, &number);
+                svg.text(rect.center(), Anchor::Middle, &number);
             }
         });
     }
-    let end = |lane: &Lane| cell(row, bank(lane.start / u64::from(BANK_BYTES)), words.len()).centre().x;
+    let end = |lane: &Lane| cell(row, bank(lane.start / u64::from(BANK_BYTES)), words.len()).center().x;
     let taken = Sentence::styled(format!("{passes} {}", if passes == 1 { "pass" } else { "passes" }), Style::Strong);
     let cost = match words.iter().max() {
         Some(&most) if passes > fewest && u64::from(most) > fewest => {

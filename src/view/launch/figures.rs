@@ -42,9 +42,9 @@ fn terms(record: &LaunchRecord, width: f64) -> (Picture, String) {
             None,
         );
         let band = sheet.band(1.0, 9.0);
-        let right = band.left + (band.width() * time as f64 / terms[0].1 as f64).max(3.0);
+        let right = band.x0 + (band.width() * time as f64 / terms[0].1 as f64).max(3.0);
         sheet.svg.rect(
-            Rect { right, ..band },
+            Rect { x1: right, ..band },
             5.0,
             if index == 0 { Pen::fill(Paint::Ink) } else { Pen::fill(Paint::Outline).faded(0.6) },
         );

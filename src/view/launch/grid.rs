@@ -37,14 +37,14 @@ fn draw_cells(svg: &mut Svg, row: Rect, count: u64, chosen: Option<u64>, name: i
     for (index, &number) in cells.iter().enumerate() {
         let rect = cell(row, index, cells.len());
         let Some(number) = number else {
-            svg.text(rect.centre(), Anchor::Middle, &Text::new(TEXT).plain("…", Paint::Muted));
+            svg.text(rect.center(), Anchor::Middle, &Text::new(TEXT).plain("…", Paint::Muted));
             continue;
         };
         let is_chosen = Some(number) == chosen;
         let (fill, ink) = if is_chosen { (Paint::Ink, Paint::Panel) } else { (Paint::Chip, Paint::Muted) };
         svg.group(Group { class: if is_chosen { "chosen" } else { "" }.into(), ..Group::default() }, |svg| {
             svg.rect(rect, 5.0, Pen::fill(fill));
-            svg.text(rect.centre(), Anchor::Middle, &Text::new(TEXT).plain(name(number), ink).cut(rect.width()));
+            svg.text(rect.center(), Anchor::Middle, &Text::new(TEXT).plain(name(number), ink).cut(rect.width()));
         });
     }
 }
@@ -66,7 +66,7 @@ pub fn section(launch: &Launch, sample: Option<&WarpSample>, width: f64) -> Sect
     let warps = row(&mut svg, "warps", HEIGHT + 4.0, HEIGHT, width);
     let threads = |warp: u64| format!("{}–{}", warp * size, ((warp + 1) * size).min(volume(block)).saturating_sub(1));
     draw_cells(&mut svg, warps, volume(block).div_ceil(size), sample.map(|warp| warp.warp.into()), threads);
-    Section { heading, picture: svg.into_picture(width, warps.bottom), caption: Sentence::default(), line: None }
+    Section { heading, picture: svg.into_picture(width, warps.y1), caption: Sentence::default(), line: None }
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::{Section, TEXT, array_name, array_paint, cell, position, row};
 use crate::analysis::{Sentence, Style, say};
 use crate::log::History;
 use crate::log::launch::{LaunchRecord, Mishap, ThreadAccess};
-use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, Theme, grouped, point};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Svg, Text, Theme, grouped, point, rect_at};
 use std::collections::BTreeSet;
 
 const HEIGHT: f64 = 26.0;
@@ -32,7 +32,7 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
     let mut svg = Svg::new(Theme::Page);
     let threads = row(&mut svg, "threads", 1.0, HEIGHT, width);
     let (elements, cells) =
-        (row(&mut svg, "elements", threads.bottom + FALL, HEIGHT, width), neighbourhood(element, length));
+        (row(&mut svg, "elements", threads.y1 + FALL, HEIGHT, width), neighbourhood(element, length));
     let mut target = elements;
     for (index, &shown) in cells.iter().enumerate() {
         let (rect, paint) = (cell(elements, index, cells.len()), array_paint(history, array));
@@ -48,22 +48,21 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
         svg.group(Group { class: class.into(), ..Group::default() }, |svg| {
             svg.rect(rect, 4.0, pen);
             let text = Text::new(TEXT).bold(shown.map_or("…".into(), |shown| shown.to_string()), ink);
-            svg.text(rect.centre(), Anchor::Middle, &text.cut(rect.width()));
+            svg.text(rect.center(), Anchor::Middle, &text.cut(rect.width()));
         });
     }
     for (index, access) in mishap.threads.iter().enumerate() {
         let (room, text) = (cell(threads, index, mishap.threads.len()), Text::new(TEXT).bold(who(access), Paint::Ink));
         let own = (text.width() + 20.0).min(room.width());
-        let rect =
-            Rect::new((target.centre().x - own / 2.0).min(room.right - own).max(room.left), room.top, own, HEIGHT);
+        let rect = rect_at((target.center().x - own / 2.0).min(room.x1 - own).max(room.x0), room.y0, own, HEIGHT);
         // Two threads come down side by side.
-        let x = target.centre().x + 14.0 * (index as f64 - (mishap.threads.len() - 1) as f64 / 2.0);
-        let (start, turn) = (x.max(rect.left + 8.0).min(rect.right - 8.0), rect.bottom + 12.0);
+        let x = target.center().x + 14.0 * (index as f64 - (mishap.threads.len() - 1) as f64 / 2.0);
+        let (start, turn) = (x.max(rect.x0 + 8.0).min(rect.x1 - 8.0), rect.y1 + 12.0);
         let bends = [point(start, turn), point(x, turn)].into_iter().filter(|_| start != x);
-        let way: Vec<_> = [point(start, rect.bottom)].into_iter().chain(bends).chain([point(x, target.top)]).collect();
+        let way: Vec<_> = [point(start, rect.y1)].into_iter().chain(bends).chain([point(x, target.y0)]).collect();
         svg.arrow(&way, Pen::line(Paint::Error, 1.8));
         svg.rect(rect, 6.0, Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.0));
-        svg.text(rect.centre(), Anchor::Middle, &text.cut(own - 6.0));
+        svg.text(rect.center(), Anchor::Middle, &text.cut(own - 6.0));
     }
 
     let acts = mishap
@@ -80,7 +79,7 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
             array_name(history, array),
             format!("[{element}]")
         ),
-        picture: svg.into_picture(width, elements.bottom + 1.0),
+        picture: svg.into_picture(width, elements.y1 + 1.0),
         caption: say!("{}.", Sentence::list(acts)).capitalised().then(extent),
         line: mishap.threads.first().map(|access| access.line),
     })

@@ -6,7 +6,7 @@ mod grid;
 mod mishap;
 
 use super::Selection;
-use super::draw::{Anchor, Paint, Picture, Rect, Svg, Text, point};
+use super::draw::{Anchor, Paint, Picture, Rect, Svg, Text, point, rect_at};
 use crate::analysis::{Sentence, Style};
 use crate::log::launch::{LaunchArray, LaunchRecord, WarpRequest, WarpSample};
 use crate::log::{CommandKind, History, State};
@@ -139,11 +139,11 @@ fn array_name(history: &History, array: &LaunchArray) -> Sentence {
 /// Names a row of a picture, and gives the room that is left for the row.
 fn row(svg: &mut Svg, name: &str, top: f64, height: f64, width: f64) -> Rect {
     svg.text(point(0.0, top + height / 2.0), Anchor::Start, &Text::new(TEXT).plain(name, Paint::Muted));
-    Rect::new(NAMES, top, (width - NAMES - 1.0).max(1.0), height)
+    rect_at(NAMES, top, (width - NAMES - 1.0).max(1.0), height)
 }
 
 /// One of `count` equal parts of a row.
 fn cell(row: Rect, index: usize, count: usize) -> Rect {
     let pitch = row.width() / count.max(1) as f64;
-    Rect::new(row.left + index as f64 * pitch, row.top, pitch - (pitch / 8.0).min(2.5), row.height())
+    rect_at(row.x0 + index as f64 * pitch, row.y0, pitch - (pitch / 8.0).min(2.5), row.height())
 }

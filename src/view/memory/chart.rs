@@ -51,16 +51,16 @@ impl Chart {
     }
 
     fn plot(&self, svg: &mut Svg, band: Rect, step: Step, used: u64) {
-        let plot = Rect { top: band.top + 5.0, ..band };
+        let plot = Rect { y0: band.y0 + 5.0, ..band };
         let share = |step: Step| {
             (step.saturating_sub(self.steps.start) as f64 / (self.steps.end - self.steps.start) as f64).min(1.0)
         };
-        let x = |step: Step| plot.left + plot.width() * share(step);
-        let y = |bytes: u64| plot.bottom - plot.height() * (bytes as f64 / self.ceiling as f64).min(1.0);
+        let x = |step: Step| plot.x0 + plot.width() * share(step);
+        let y = |bytes: u64| plot.y1 - plot.height() * (bytes as f64 / self.ceiling as f64).min(1.0);
 
         let mut paths: Vec<(Paint, String)> = Vec::new();
         for (index, (start, stack)) in self.stacks.iter().enumerate() {
-            let width = self.stacks.get(index + 1).map_or(plot.right, |(end, _)| x(*end)) - x(*start);
+            let width = self.stacks.get(index + 1).map_or(plot.x1, |(end, _)| x(*end)) - x(*start);
             let mut below = 0;
             for &(paint, bytes) in stack {
                 let (top, height) = (y(below + bytes), y(below) - y(below + bytes));
@@ -72,10 +72,14 @@ impl Chart {
                 below += bytes;
             }
         }
-        paths.iter().for_each(|(paint, moves)| svg.path(plot.corner(), moves, Pen::fill(*paint).faded(0.85)));
-        svg.rect(Rect { left: x(step), ..plot.grown(0.5, 0.0) }, 0.0, Pen::fill(Paint::Panel).faded(0.8));
-        svg.line(&[point(plot.left, plot.bottom), point(plot.right, plot.bottom)], 0.0, Pen::line(Paint::Outline, 1.0));
-        svg.line(&[point(x(step), plot.top), point(x(step), plot.bottom)], 0.0, Pen::line(Paint::Ink, 1.4));
-        svg.rect(Rect::around(point(x(step), y(used)), 8.0, 8.0), 4.0, Pen::fill(Paint::Now).outlined(Paint::Ink, 1.3));
+        paths.iter().for_each(|(paint, moves)| svg.path(plot.origin(), moves, Pen::fill(*paint).faded(0.85)));
+        svg.rect(Rect { x0: x(step), ..plot.inflate(0.5, 0.0) }, 0.0, Pen::fill(Paint::Panel).faded(0.8));
+        svg.line(&[point(plot.x0, plot.y1), point(plot.x1, plot.y1)], 0.0, Pen::line(Paint::Outline, 1.0));
+        svg.line(&[point(x(step), plot.y0), point(x(step), plot.y1)], 0.0, Pen::line(Paint::Ink, 1.4));
+        svg.rect(
+            Rect::from_center_size(point(x(step), y(used)), (8.0, 8.0)),
+            4.0,
+            Pen::fill(Paint::Now).outlined(Paint::Ink, 1.3),
+        );
     }
 }

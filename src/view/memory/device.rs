@@ -78,7 +78,7 @@ pub fn capacity_bar(sheet: &mut Sheet, bytes: u64, capacity: u64, paint: Paint) 
     sheet.svg.rect(band, 2.0, Pen::fill(Paint::Rule));
     if bytes > 0 {
         let width = (band.width() * bytes as f64 / capacity.max(1) as f64).clamp(4.0, band.width().max(4.0));
-        sheet.svg.rect(Rect { right: band.left + width, ..band }, 2.0, Pen::fill(paint));
+        sheet.svg.rect(Rect { x1: band.x0 + width, ..band }, 2.0, Pen::fill(paint));
     }
 }
 
@@ -88,9 +88,10 @@ fn estimate(sheet: &mut Sheet, space: &Space) {
         Text::new(13.5).bold(format!("≈ {}", Bytes(space.estimate())), Paint::Ink).plain(" used", Paint::Muted);
     let line = sheet.line(7.0, Text::new(13.0), &figure, None);
     let word = Text::new(12.0).plain("estimated", Paint::Muted);
-    let chip = Rect::around(point(line.left + word.width() / 2.0 + 8.0, line.centre().y), word.width() + 16.0, 18.0);
+    let chip =
+        Rect::from_center_size(point(line.x0 + word.width() / 2.0 + 8.0, line.center().y), (word.width() + 16.0, 18.0));
     sheet.svg.rect(chip, 9.0, Pen::line(Paint::Outline, 1.1).dotted());
-    sheet.svg.text(chip.centre(), Anchor::Middle, &word);
+    sheet.svg.text(chip.center(), Anchor::Middle, &word);
     capacity_bar(sheet, space.estimate(), space.capacity, Paint::Outline);
     if space.estimate() != space.used {
         sheet.paragraph(&space.unseen(), Paint::Muted);

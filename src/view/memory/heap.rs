@@ -1,7 +1,7 @@
 //! The pages of a device's kernel heap.
 
 use crate::log::history::HeapUse;
-use crate::view::draw::{Group, Paint, Pen, Rect, Sheet, Text, grouped};
+use crate::view::draw::{Group, Paint, Pen, Sheet, Text, grouped, rect_at};
 
 const COLUMNS: u32 = 32;
 const MOST_ROWS: u32 = 4;
@@ -27,10 +27,10 @@ pub fn draw(sheet: &mut Sheet, heap: &HeapUse) {
         format!("Each square is {} of 64 B, and darker the more is in use", crate::analysis::count(per_cell, "page"));
     sheet.svg.group(Group { class: "heap-pages".into(), selects: None, title }, |svg| {
         for (cell, &used) in (0..).zip(&cells) {
-            let corner = grid.corner().moved(f64::from(cell % COLUMNS) * pitch, f64::from(cell / COLUMNS) * pitch);
+            let corner = grid.origin() + (f64::from(cell % COLUMNS) * pitch, f64::from(cell / COLUMNS) * pitch);
             let darkness = 0.35 + 0.65 * f64::from(used) / f64::from(per_cell);
             let pen = if used == 0 { Pen::fill(Paint::Rule) } else { Pen::fill(Paint::Ink).faded(darkness) };
-            svg.rect(Rect::new(corner.x, corner.y, pitch - 1.5, pitch - 1.5), 1.5, pen);
+            svg.rect(rect_at(corner.x, corner.y, pitch - 1.5, pitch - 1.5), 1.5, pen);
         }
     });
 }

@@ -4,7 +4,7 @@ use super::space::{BlockKind, Space, addresses};
 use crate::log::history::{History, LiveBlock, State};
 use crate::model::Bytes;
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, rect_at};
 use std::ops::Range;
 
 /// No block is drawn narrower than this.
@@ -31,7 +31,7 @@ pub fn block_paint(history: &History, live: &LiveBlock) -> Paint {
 pub fn draw_block(svg: &mut Svg, rect: Rect, kind: BlockKind, paint: Paint) -> Paint {
     let radius = (rect.height() / 5.0).min(rect.width() / 4.0);
     let pale = |paint: Paint| Pen::fill(paint.tint()).outlined(paint, 1.3);
-    let inner = rect.grown(-0.6, -0.6);
+    let inner = rect.inflate(-0.6, -0.6);
     match kind {
         BlockKind::Live => svg.rect(rect, radius, Pen::fill(paint)),
         BlockKind::Heap => svg.rect(rect, 0.0, Pen::fill(Paint::Ink)),
@@ -39,11 +39,11 @@ pub fn draw_block(svg: &mut Svg, rect: Rect, kind: BlockKind, paint: Paint) -> P
         BlockKind::AwaitingFree => svg.rect(inner, radius, pale(paint).dotted()),
         BlockKind::Weights => {
             svg.rect(rect, radius, Pen::fill(paint));
-            svg.rect(Rect::new(rect.left, rect.bottom - 3.5, rect.width(), 1.0), 0.0, Pen::fill(Paint::Panel));
+            svg.rect(rect_at(rect.x0, rect.y1 - 3.5, rect.width(), 1.0), 0.0, Pen::fill(Paint::Panel));
         }
         BlockKind::Cached => {
             svg.rect(inner, radius, Pen::fill(Paint::Panel).outlined(Paint::Outline, 1.0));
-            svg.hatch(rect.grown(-1.0, -1.0), Paint::Outline);
+            svg.hatch(rect.inflate(-1.0, -1.0), Paint::Outline);
         }
     }
     if matches!(kind, BlockKind::Workspace | BlockKind::AwaitingFree) { paint } else { Paint::Panel }
@@ -51,9 +51,9 @@ pub fn draw_block(svg: &mut Svg, rect: Rect, kind: BlockKind, paint: Paint) -> P
 
 impl Map<'_> {
     fn place(&self, range: &Range<u64>) -> Rect {
-        let x = |address: u64| self.rect.left + self.rect.width() * address.min(self.span) as f64 / self.span as f64;
-        let left = x(range.start).min(self.rect.right - SLIVER);
-        Rect { left, right: (x(range.end) - 1.5).max(left + SLIVER), ..self.rect }
+        let x = |address: u64| self.rect.x0 + self.rect.width() * address.min(self.span) as f64 / self.span as f64;
+        let left = x(range.start).min(self.rect.x1 - SLIVER);
+        Rect { x0: left, x1: (x(range.end) - 1.5).max(left + SLIVER), ..self.rect }
     }
 
     pub fn draw(&self, svg: &mut Svg, state: State, selection: Option<Selection>) {
@@ -68,9 +68,9 @@ impl Map<'_> {
         // Where several begin within one pixel, only the first is drawn.
         let mut reached = f64::NEG_INFINITY;
         for rect in self.space.segments.iter().map(|segment| self.place(segment)) {
-            if rect.right >= reached + 1.0 {
+            if rect.x1 >= reached + 1.0 {
                 draw_block(svg, rect, BlockKind::Cached, Paint::Outline);
-                reached = rect.right;
+                reached = rect.x1;
             }
         }
         let (history, mut reached) = (state.history(), f64::NEG_INFINITY);
@@ -82,16 +82,16 @@ impl Map<'_> {
                 Some(Selection::Line(line)) => line == live.block.site.line,
                 _ => chosen.is_some() && chosen == live.block.memory,
             };
-            if rect.right >= reached + 1.0 {
+            if rect.x1 >= reached + 1.0 {
                 draw_labelled(svg, history, live, rect, is_selected);
-                reached = rect.right;
+                reached = rect.x1;
             }
         }
     }
 
     /// Draws a refused request in `band`, under the place where it has least in its way, and marks what that is.
     pub fn draw_request(&self, svg: &mut Svg, place: &Range<u64>, band: Rect, selects: Selection) {
-        let rect = Rect { top: band.top, bottom: band.bottom, ..self.place(place) };
+        let rect = Rect { y0: band.y0, y1: band.y1, ..self.place(place) };
         svg.group(Group { class: "refused".into(), selects: Some(selects), title: String::new() }, |svg| {
             svg.rect(rect, 5.0, Pen::fill(Paint::ErrorGround).outlined(Paint::Error, 1.4).dashed());
             let size = Bytes(place.end - place.start);
@@ -100,10 +100,10 @@ impl Map<'_> {
         });
         let mut reached = f64::NEG_INFINITY;
         for rect in self.space.blocks_in(place).map(|live| self.place(&addresses(live))) {
-            if rect.right >= reached + SLIVER {
+            if rect.x1 >= reached + SLIVER {
                 let group = Group { class: "in-the-way".into(), ..Group::default() };
-                svg.group(group, |svg| svg.rect(rect.grown(1.5, 2.0), 7.0, Pen::line(Paint::Error, 2.0)));
-                reached = rect.right;
+                svg.group(group, |svg| svg.rect(rect.inflate(1.5, 2.0), 7.0, Pen::line(Paint::Error, 2.0)));
+                reached = rect.x1;
             }
         }
     }
@@ -123,13 +123,13 @@ fn draw_labelled(svg: &mut Svg, history: &History, live: &LiveBlock, rect: Rect,
         let sized = name.clone().plain(format!(" {}", Bytes(block.bytes)), ink);
         let (name, fits) = (name.squeezed(rect.width() - 5.0, 12.0), |text: &Text| text.width() + 8.0 <= rect.width());
         if !fits(&sized) && fits(&size) {
-            svg.text(rect.centre().moved(0.0, -7.5), Anchor::Middle, &name);
-            svg.text(rect.centre().moved(0.0, 6.5), Anchor::Middle, &size);
+            svg.text(rect.center() + (0.0, -7.5), Anchor::Middle, &name);
+            svg.text(rect.center() + (0.0, 6.5), Anchor::Middle, &size);
         } else {
             label(svg, rect, [sized].into_iter().filter(fits).chain([name]));
         }
         if is_selected {
-            svg.rect(rect.grown(1.5, 2.0), 7.0, Pen::line(Paint::Ink, 2.0));
+            svg.rect(rect.inflate(1.5, 2.0), 7.0, Pen::line(Paint::Ink, 2.0));
         }
     });
 }
@@ -137,6 +137,6 @@ fn draw_labelled(svg: &mut Svg, history: &History, live: &LiveBlock, rect: Rect,
 /// Draws the first of `texts` that fits.
 fn label(svg: &mut Svg, rect: Rect, texts: impl IntoIterator<Item = Text>) {
     if let Some(text) = texts.into_iter().find(|text| text.width() + 5.0 <= rect.width()) {
-        svg.text(rect.centre(), Anchor::Middle, &text);
+        svg.text(rect.center(), Anchor::Middle, &text);
     }
 }

@@ -23,16 +23,16 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     let figure = Text::new(13.0).bold(total.to_string(), Paint::Ink);
     sheet.line(0.0, Text::new(14.0).bold("host, pinned", Paint::Ink), &figure, None);
     let band = sheet.band(5.0, if drawn.is_empty() { 0.0 } else { 34.0 });
-    let mut left = band.left;
+    let mut left = band.x0;
     for &(memory, bytes) in drawn.iter().rev() {
         let share = band.width() * bytes as f64 / sum(drawn).max(1) as f64;
-        let (rect, name) = (Rect { left, right: left + (share - 1.5).max(1.0), ..band }, history.memory_label(memory));
+        let (rect, name) = (Rect { x0: left, x1: left + (share - 1.5).max(1.0), ..band }, history.memory_label(memory));
         let (selects, title) = (Some(Selection::Memory(memory)), format!("{name}: {}", Bytes(bytes)));
         sheet.svg.group(Group { class: "pinned".into(), selects, title }, |svg| {
             let ink = draw_block(svg, rect, BlockKind::Live, Paint::of(history, memory));
             let name = Text::new(13.0).bold(name, ink);
             let sized = name.clone().plain(format!(" {}", Bytes(bytes)), ink);
-            svg.text(rect.centre(), Anchor::Middle, &Text::first_to_fit([sized, name], rect.width() - 6.0));
+            svg.text(rect.center(), Anchor::Middle, &Text::first_to_fit([sized, name], rect.width() - 6.0));
         });
         left += share;
     }

@@ -55,21 +55,17 @@ impl Levels {
         for (levels, pen) in
             [(&self.reserved, Pen::fill(Paint::Outline).faded(0.4)), (&self.live, Pen::fill(Paint::Muted))]
         {
-            let y = |bytes: u64| plot.bottom - plot.height() * (bytes as f64 / ceiling as f64).min(1.0);
+            let y = |bytes: u64| plot.y1 - plot.height() * (bytes as f64 / ceiling as f64).min(1.0);
             let stairs = levels
                 .iter()
                 .zip(1..)
-                .map(|(&bytes, column)| format!("V{:.1}H{:.1}", y(bytes), plot.left + width * f64::from(column)));
-            svg.path(
-                point(plot.left, plot.bottom),
-                &format!("{}V{:.1}z", stairs.collect::<String>(), plot.bottom),
-                pen,
-            );
+                .map(|(&bytes, column)| format!("V{:.1}H{:.1}", y(bytes), plot.x0 + width * f64::from(column)));
+            svg.path(point(plot.x0, plot.y1), &format!("{}V{:.1}z", stairs.collect::<String>(), plot.y1), pen);
         }
         let share = step.saturating_sub(self.steps.start) as f64 / (self.steps.end - self.steps.start) as f64;
-        let now = plot.left + plot.width() * share.min(1.0);
-        svg.rect(Rect { left: now, ..plot.grown(0.5, 0.5) }, 0.0, Pen::fill(Paint::Panel).faded(0.6));
-        svg.line(&[point(now, plot.top), point(now, plot.bottom)], 0.0, Pen::line(Paint::Ink, 1.4));
+        let now = plot.x0 + plot.width() * share.min(1.0);
+        svg.rect(Rect { x0: now, ..plot.inflate(0.5, 0.5) }, 0.0, Pen::fill(Paint::Panel).faded(0.6));
+        svg.line(&[point(now, plot.y0), point(now, plot.y1)], 0.0, Pen::line(Paint::Ink, 1.4));
     }
 }
 
@@ -188,12 +184,12 @@ impl Strip {
         *reached = end.max(start + 1.5);
         let lines = (start / width) as u32..((end / width - 1e-9).ceil() as u32).max((start / width) as u32 + 1);
         let on_line = |line| {
-            let (first, top) = (f64::from(line) * width, self.band.top + f64::from(line) * LINE);
-            let left = self.band.left + (start - first).max(0.0);
-            let right = (self.band.left + (end - first).min(width) - 1.0).max(left + 1.5);
-            Rect { left, top, right, bottom: top + LINE - 3.0 }
+            let (first, top) = (f64::from(line) * width, self.band.y0 + f64::from(line) * LINE);
+            let left = self.band.x0 + (start - first).max(0.0);
+            let right = (self.band.x0 + (end - first).min(width) - 1.0).max(left + 1.5);
+            Rect { x0: left, y0: top, x1: right, y1: top + LINE - 3.0 }
         };
-        lines.map(on_line).take_while(|rect| rect.top < self.band.bottom).collect()
+        lines.map(on_line).take_while(|rect| rect.y0 < self.band.y1).collect()
     }
 
     fn segment(&self, svg: &mut Svg, bytes: Range<u64>, reached: &mut f64) {
@@ -225,14 +221,14 @@ impl Strip {
         svg.group(group, |svg| {
             let mut ink = Paint::Panel;
             for rect in rects {
-                ink = draw_block(svg, rect.grown(0.0, -2.5), kind, block_paint(history, live));
-                outline.into_iter().for_each(|paint| svg.rect(rect.grown(1.0, 0.0), 4.0, Pen::line(paint, 2.0)));
+                ink = draw_block(svg, rect.inflate(0.0, -2.5), kind, block_paint(history, live));
+                outline.into_iter().for_each(|paint| svg.rect(rect.inflate(1.0, 0.0), 4.0, Pen::line(paint, 2.0)));
             }
             let text = |words: &str| Text::new(12.0).bold(words, ink);
             let place = name.split(' ').next().filter(|place| place.contains(':')).unwrap_or(&name);
             let texts = [text(&name).plain(format!(" {size}"), ink), text(&name), text(place), text(&size.to_string())];
             if let Some(text) = texts.into_iter().find(|text| text.width() + 8.0 <= widest.width()) {
-                svg.text(widest.centre(), Anchor::Middle, &text);
+                svg.text(widest.center(), Anchor::Middle, &text);
             }
         });
     }

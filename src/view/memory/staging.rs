@@ -6,7 +6,7 @@ use crate::log::CommandKind;
 use crate::log::history::State;
 use crate::model::{Bytes, Place};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Sheet, Text, Theme, point};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Sheet, Text, Theme, point, rect_at};
 
 const END_WIDTH: f64 = 58.0;
 
@@ -28,16 +28,17 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
     let size = Text::new(13.0).plain(format!("2 × {}", Bytes(history.settings().staging_size)), Paint::Muted);
     sheet.line(0.0, Text::new(15.0).bold("Staging buffers", Paint::Ink), &size, Some(subject));
     let band = sheet.band(8.0, 62.0);
-    let end = |left| Rect::new(left, band.top, END_WIDTH, band.height());
-    let (source, destination) = (end(band.left), end(band.right - END_WIDTH));
+    let end = |left| rect_at(left, band.y0, END_WIDTH, band.height());
+    let (source, destination) = (end(band.x0), end(band.x1 - END_WIDTH));
     for (rect, place) in [(source, copy.from), (destination, copy.to)] {
         let name = if place == Place::Host { "pageable" } else { history.place_label(place) };
         sheet.svg.rect(rect, 6.0, Pen::fill(Paint::Lane));
-        sheet.svg.text(rect.centre(), Anchor::Middle, &Text::new(12.0).plain(name, Paint::Ink).cut(END_WIDTH - 4.0));
+        sheet.svg.text(rect.center(), Anchor::Middle, &Text::new(12.0).plain(name, Paint::Ink).cut(END_WIDTH - 4.0));
     }
     for (buffer, name) in [(0, "A"), (1, "B")] {
-        let y = band.top + 14.0 + 34.0 * buffer as f64;
-        let rect = Rect::around(point(band.centre().x, y), (destination.left - source.right - 32.0).min(130.0), 28.0);
+        let y = band.y0 + 14.0 + 34.0 * buffer as f64;
+        let rect =
+            Rect::from_center_size(point(band.center().x, y), ((destination.x0 - source.x1 - 32.0).min(130.0), 28.0));
         let filling = entering.filter(|chunk| chunk % 2 == buffer);
         let draining = entering.and_then(|chunk| chunk.checked_sub(1)).filter(|chunk| chunk % 2 == buffer);
         let (class, pen, ink) = match (filling, draining) {
@@ -49,9 +50,9 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
         sheet.svg.group(Group { class: format!("staging {class}"), ..Group::default() }, |svg| {
             svg.rect(rect, 6.0, pen);
             let text = Text::new(13.0).bold(name, ink).plain(contents, ink);
-            svg.text(rect.centre(), Anchor::Middle, &text.squeezed(rect.width() - 6.0, 12.0));
+            svg.text(rect.center(), Anchor::Middle, &text.squeezed(rect.width() - 6.0, 12.0));
             for (is_busy, from, to) in
-                [(filling.is_some(), source.right, rect.left), (draining.is_some(), rect.right, destination.left)]
+                [(filling.is_some(), source.x1, rect.x0), (draining.is_some(), rect.x1, destination.x0)]
             {
                 let pen = if is_busy { Pen::line(paint, 2.2) } else { Pen::line(Paint::Rule, 1.2) };
                 svg.arrow(&[point(from + 2.0, y), point(to - 1.0, y)], pen);

@@ -6,7 +6,7 @@ use crate::log::history::{COLOURS, State};
 use crate::log::{WorkLayout, WorkOperation};
 use crate::model::Bytes;
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Sheet, Text, Theme};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Sheet, Text, Theme, rect_at};
 
 const MOST_CALLS: usize = 24;
 const MOST_SLOTS: usize = 12;
@@ -29,7 +29,7 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
             |svg| {
                 svg.rect(*column, 5.0, Pen::fill(slot_paint(slot)));
                 let size = Text::new(12.0).bold(Bytes(bytes).to_string(), Paint::Panel);
-                svg.text(column.centre(), Anchor::Middle, &size.cut(column.width() - 4.0));
+                svg.text(column.center(), Anchor::Middle, &size.cut(column.width() - 4.0));
             },
         );
     }
@@ -48,18 +48,18 @@ pub fn card(state: State, width: f64, theme: Theme) -> Option<Card> {
         }
         let band = sheet.band(1.0, 19.0);
         for (item, column) in items.iter().filter_map(|item| Some((item, columns.get(item.slot as usize)?))) {
-            let (slot, cell) = (item.slot as usize, Rect { top: band.top, bottom: band.bottom, ..*column });
+            let (slot, cell) = (item.slot as usize, Rect { y0: band.y0, y1: band.y1, ..*column });
             let share = item.bytes as f64 / layout.slots[slot].max(1) as f64;
             let title = format!("{}: {} B, in slot {slot}", item.name, item.bytes);
             sheet.svg.group(Group { class: "work-item".into(), selects: None, title }, |svg| {
                 svg.rect(cell, 4.0, Pen::fill(slot_paint(slot).tint()));
                 svg.rect(
-                    Rect::new(cell.left, cell.bottom - 2.5, (cell.width() * share).max(2.0), 2.5),
+                    rect_at(cell.x0, cell.y1 - 2.5, (cell.width() * share).max(2.0), 2.5),
                     1.0,
                     Pen::fill(slot_paint(slot)),
                 );
                 svg.text(
-                    cell.centre().moved(0.0, -1.0),
+                    cell.center() + (0.0, -1.0),
                     Anchor::Middle,
                     &Text::new(12.0).bold(&item.name, slot_paint(slot)).cut(cell.width() - 4.0),
                 );
@@ -95,11 +95,11 @@ fn columns(layout: &WorkLayout, band: Rect) -> Vec<Rect> {
     let slots = &layout.slots[..layout.slots.len().min(MOST_SLOTS)];
     let least = (band.width() / slots.len() as f64).min(56.0);
     let per_byte = (band.width() - least * slots.len() as f64) / slots.iter().sum::<u64>().max(1) as f64;
-    let mut left = band.left;
+    let mut left = band.x0;
     let place = |&bytes: &u64| {
         let width = least + bytes as f64 * per_byte;
         left += width;
-        Rect::new(left - width, band.top, width - 2.0, band.height())
+        rect_at(left - width, band.y0, width - 2.0, band.height())
     };
     slots.iter().map(place).collect()
 }

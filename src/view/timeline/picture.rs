@@ -6,7 +6,7 @@ use crate::log::Event;
 use crate::log::history::State;
 use crate::model::{CommandId, Nanoseconds};
 use crate::view::Selection;
-use crate::view::draw::{Anchor, Group, Paint, Pen, Picture, Rect, Svg, Text, Theme, point};
+use crate::view::draw::{Anchor, Group, Paint, Pen, Picture, Rect, Svg, Text, Theme, point, rect_at};
 
 const NAMES: f64 = 140.0;
 const AXIS: f64 = 20.0;
@@ -84,14 +84,14 @@ impl Timeline {
         let (history, length) = (state.history(), self.end_ns.max(1) as f64);
         let rows: Vec<_> = self.rows.iter().filter(|(_, tracks)| !tracks.is_empty()).take(MOST_ROWS).collect();
         let height = rows.iter().map(|(_, tracks)| tracks.len() as f64 * TRACK).sum();
-        let plot = Rect::new(NAMES, 0.0, plot_width(width), height);
+        let plot = rect_at(NAMES, 0.0, plot_width(width), height);
         let (start_ns, pixels_per_ns) = (zoom.start * length, plot.width() / (zoom.length * length));
         let painter = Painter { timeline: self, state, selection, plot, start_ns, pixels_per_ns };
 
         let (mut axis, mut svg) = (Svg::new(theme), Svg::new(theme));
         let mut top = 0.0;
         for (number, (key, tracks)) in rows.iter().enumerate() {
-            let band = Rect::new(0.0, top, width, tracks.len() as f64 * TRACK);
+            let band = rect_at(0.0, top, width, tracks.len() as f64 * TRACK);
             svg.group(Group { class: "timeline-row".into(), ..Group::default() }, |svg| {
                 svg.rect(band, 4.0, Pen::fill(if number % 2 == 0 { Paint::Lane } else { Paint::Panel }));
                 let (name, label) = (Text::new(13.0), key.label(history));
@@ -105,7 +105,7 @@ impl Timeline {
                     .zip(*tracks)
                     .for_each(|(number, track)| painter.track(svg, track, top + f64::from(number) * TRACK));
             });
-            top = band.bottom;
+            top = band.y1;
         }
         painter.axis(&mut axis, &mut svg);
 
@@ -129,7 +129,7 @@ impl Timeline {
 
 impl Painter<'_> {
     fn x(&self, time_ns: u64) -> f64 {
-        self.plot.left + (time_ns.min(self.timeline.end_ns) as f64 - self.start_ns) * self.pixels_per_ns
+        self.plot.x0 + (time_ns.min(self.timeline.end_ns) as f64 - self.start_ns) * self.pixels_per_ns
     }
 
     /// The scale, and the cursor, after which all is pale.
@@ -152,7 +152,7 @@ impl Painter<'_> {
         let is_fine = first / pitch > 100;
         let ticks = (0..)
             .map(|tick| first + tick * pitch)
-            .take_while(|&time| time <= self.timeline.end_ns && self.x(time) < self.plot.right - 50.0);
+            .take_while(|&time| time <= self.timeline.end_ns && self.x(time) < self.plot.x1 - 50.0);
         for time in ticks {
             let words = if is_fine && time > first {
                 format!("+{}", Nanoseconds(time - first))
@@ -163,13 +163,13 @@ impl Painter<'_> {
             axis.text(point(self.x(time) + 5.0, AXIS / 2.0), Anchor::Start, &muted(words));
         }
         let now = self.x(self.state.time_ns());
-        let future = Rect { left: now.clamp(self.plot.left, self.plot.right), ..self.plot.grown(2.0, 0.0) };
+        let future = Rect { x0: now.clamp(self.plot.x0, self.plot.x1), ..self.plot.inflate(2.0, 0.0) };
         rows.group(Group { class: "veil".into(), ..Group::default() }, |svg| {
             svg.rect(future, 0.0, Pen::fill(Paint::Panel).faded(0.55));
-            if now == future.left {
-                svg.line(&[point(now, 0.0), point(now, self.plot.bottom)], 0.0, Pen::line(Paint::Ink, 1.5));
+            if now == future.x0 {
+                svg.line(&[point(now, 0.0), point(now, self.plot.y1)], 0.0, Pen::line(Paint::Ink, 1.5));
                 axis.rect(
-                    Rect::around(point(now, AXIS - 5.0), 8.0, 8.0),
+                    Rect::from_center_size(point(now, AXIS - 5.0), (8.0, 8.0)),
                     4.0,
                     Pen::fill(Paint::Now).outlined(Paint::Ink, 1.3),
                 );
@@ -178,21 +178,21 @@ impl Painter<'_> {
     }
 
     fn track(&self, svg: &mut Svg, bars: &[Bar], top: f64) {
-        let mut rest = &bars[bars.partition_point(|bar| self.x(bar.end_ns) < self.plot.left)..];
+        let mut rest = &bars[bars.partition_point(|bar| self.x(bar.end_ns) < self.plot.x0)..];
         // Bars too narrow to tell apart are joined into stretches.
         let mut stretch: Option<(Rect, &Bar)> = None;
-        while let Some((bar, after)) = rest.split_first().filter(|(bar, _)| self.x(bar.start_ns) <= self.plot.right) {
-            let left = self.x(bar.start_ns).max(self.plot.left);
-            let right = self.x(bar.end_ns).min(self.plot.right);
+        while let Some((bar, after)) = rest.split_first().filter(|(bar, _)| self.x(bar.start_ns) <= self.plot.x1) {
+            let left = self.x(bar.start_ns).max(self.plot.x0);
+            let right = self.x(bar.end_ns).min(self.plot.x1);
             let is_critical = self.is_critical(bar);
             let crowd = after.partition_point(|next| self.x(next.end_ns) < left + GRAIN);
-            let right = after[..crowd].last().map_or(right, |last| self.x(last.end_ns).min(self.plot.right));
-            let rect = Rect { left, top: top + 2.5, right: (right - 0.8).max(left + 1.5), bottom: top + TRACK - 2.5 };
+            let right = after[..crowd].last().map_or(right, |last| self.x(last.end_ns).min(self.plot.x1));
+            let rect = Rect { x0: left, y0: top + 2.5, x1: (right - 0.8).max(left + 1.5), y1: top + TRACK - 2.5 };
             match &mut stretch {
                 Some((joined, first))
-                    if crowd > 0 && left <= joined.right + GRAIN && self.is_critical(first) == is_critical =>
+                    if crowd > 0 && left <= joined.x1 + GRAIN && self.is_critical(first) == is_critical =>
                 {
-                    joined.right = rect.right
+                    joined.x1 = rect.x1
                 }
                 _ => {
                     stretch.take().into_iter().for_each(|(joined, first)| self.stretch(svg, joined, first));
@@ -215,7 +215,7 @@ impl Painter<'_> {
             Activity::Command(_) => ("bars", Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.0)),
             _ => ("bars", Pen::fill(Paint::Outline).faded(0.7)),
         };
-        let rect = if matches!(first.activity, Activity::Command(_)) { rect } else { rect.grown(0.0, -6.0) };
+        let rect = if matches!(first.activity, Activity::Command(_)) { rect } else { rect.inflate(0.0, -6.0) };
         let selects = Some(Selection::Event(first.step.into()));
         svg.group(Group { class: class.into(), selects, title }, |svg| svg.rect(rect, 1.0, pen));
     }
@@ -229,7 +229,7 @@ impl Painter<'_> {
         let plain = |words: &str, paint| vec![Text::new(13.0).plain(words, paint)];
         let (class, pen, texts) = match bar.activity {
             Activity::Running => {
-                rect = rect.grown(0.0, -6.0);
+                rect = rect.inflate(0.0, -6.0);
                 ("running", Pen::fill(Paint::Ink), Vec::new())
             }
             Activity::Waiting => (
@@ -274,10 +274,10 @@ impl Painter<'_> {
         svg.group(Group { class: format!("bar {class}"), selects: Some(selects), title }, |svg| {
             svg.rect(rect, 4.0, pen);
             if let Some(text) = texts.iter().find(|text| text.width() + 8.0 <= rect.width()) {
-                svg.text(point(rect.left + 5.0, rect.centre().y), Anchor::Start, text);
+                svg.text(point(rect.x0 + 5.0, rect.center().y), Anchor::Start, text);
             }
             if is_selected {
-                svg.rect(rect.grown(1.5, 1.5), 5.0, Pen::line(Paint::Ink, 2.0));
+                svg.rect(rect.inflate(1.5, 1.5), 5.0, Pen::line(Paint::Ink, 2.0));
             }
         });
     }

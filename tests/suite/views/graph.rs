@@ -6,7 +6,7 @@ use dagscope::export::svg;
 use dagscope::log::{Event, History, State};
 use dagscope::model::Code;
 use dagscope::view::Selection;
-use dagscope::view::draw::{Rect, Theme, point};
+use dagscope::view::draw::{Rect, Theme, overlap, point, rect_at};
 use dagscope::view::graph::{Camera, GraphKind, GraphView, Item, Layer, Options, Request, Scene, Search};
 
 const CHAIN: &str = "kernel bump(y: read_write f32) { y[i] += 1.0; }
@@ -22,7 +22,7 @@ pub fn request(state: State) -> Request {
 
 pub fn whole(view: &mut GraphView, request: Request) -> Scene {
     let extent = view.extent(request);
-    view.scene(request, Rect::new(0.0, 0.0, extent.width, extent.height), extent.height, Theme::Page)
+    view.scene(request, rect_at(0.0, 0.0, extent.width, extent.height), extent.height, Theme::Page)
 }
 
 pub fn drawn(request: Request, class: &str) -> Vec<String> {
@@ -43,9 +43,9 @@ fn way(edge: &Item) -> Vec<Rect> {
     let corner = |pair: &str| {
         // A rounded corner is its curve's control point.
         let mut numbers = pair.rsplit('Q').next().unwrap().split(' ').map(|number| number.parse().unwrap());
-        edge.rect.corner().moved(numbers.next().unwrap(), numbers.next().unwrap())
+        edge.rect.origin() + (numbers.next().unwrap(), numbers.next().unwrap())
     };
-    data.split('L').map(corner).collect::<Vec<_>>().windows(2).map(|ends| Rect::between(ends[0], ends[1])).collect()
+    data.split('L').map(corner).collect::<Vec<_>>().windows(2).map(|ends| Rect::from_points(ends[0], ends[1])).collect()
 }
 
 #[test]
@@ -63,13 +63,13 @@ fn nothing_overlaps_and_no_edge_passes_through_a_node() {
             let scene = whole(&mut view, Request { options, ..request(history.at(step)) });
             let solid: Vec<_> = scene.items.iter().filter(|item| item.layer >= Layer::Nodes).collect();
             for (index, item) in solid.iter().enumerate() {
-                let other = solid[..index].iter().find(|other| other.rect.overlaps(item.rect));
+                let other = solid[..index].iter().find(|other| overlap(other.rect, item.rect));
                 assert!(other.is_none(), "{name}, step {step}: {} is on {}", item.key, other.unwrap().key);
             }
             for edge in scene.items.iter().filter(|item| matches!(item.layer, Layer::Edges | Layer::FaintEdges)) {
                 let way = way(edge);
                 let crossed =
-                    nodes(&scene).find(|node| way.iter().any(|part| part.overlaps(node.rect.grown(-1.0, -1.0))));
+                    nodes(&scene).find(|node| way.iter().any(|&part| overlap(part, node.rect.inflate(-1.0, -1.0))));
                 assert!(crossed.is_none(), "{name}, step {step}: {} crosses {}", edge.key, crossed.unwrap().key);
             }
         }
@@ -185,7 +185,7 @@ fn a_large_graph_is_folded_by_line_and_unfolded_only_in_view() {
         (GraphView::default(), Request { options: Options { fold: Some(false), ..full.options }, ..full });
     let extent = view.extent(unfolded);
     let camera = Camera { size: point(700.0, 500.0), ..Camera::default() }.showing(extent.focus.unwrap());
-    assert!(camera.view().contains(extent.focus.unwrap()) && unfolded.options.needs_map(&history));
+    assert!(camera.view().contains_rect(extent.focus.unwrap()) && unfolded.options.needs_map(&history));
     let camera = camera.centred_on(point(0.0, extent.height / 2.0)).kept_on(&extent);
     let scene = view.scene(unfolded, camera.window(&extent), camera.floor(&extent), Theme::Page);
     assert!((7..30).contains(&nodes(&scene).count()), "{}", nodes(&scene).count());

@@ -31,7 +31,7 @@ fn lanes(history: &History) -> Vec<String> {
 }
 
 fn top(history: &History, label: &str) -> f64 {
-    GraphView::default().places(at_end(history), &[command(history, label)])[0].1.top
+    GraphView::default().places(at_end(history), &[command(history, label)])[0].1.y0
 }
 
 #[test]

@@ -54,10 +54,10 @@ fn what_the_sentence_names_is_in_view_whenever_it_fits() {
                 let named: Vec<_> = named.into_iter().map(|(_, rect)| rect).collect();
                 camera = Camera { scale: extent.scale, ..camera }.showing_most(named.clone()).kept_on(&extent);
                 let Some(all) = named.iter().copied().reduce(|all, rect| all.union(rect)) else { continue };
-                let seen = camera.view().grown(0.5, 0.5);
+                let seen = camera.view().inflate(0.5, 0.5);
                 let fits = all.width() <= camera.view().width() && all.height() <= camera.view().height();
                 assert!(
-                    seen.contains(if fits { all } else { named[0] }),
+                    seen.contains_rect(if fits { all } else { named[0] }),
                     "{name}, {kind:?}, {width} wide, step {step}"
                 );
             }
