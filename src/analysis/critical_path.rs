@@ -2,14 +2,19 @@
 
 use crate::log::{Event, StartReason, WaitKind};
 use crate::model::{CommandId, ThreadId};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 
 /// Learns from a run's events, in order, what each command waited for last.
 #[derive(Debug, Default)]
 pub struct CriticalPath {
-    /// By id, with ids counted from `first`.
-    predecessors: Vec<Option<CommandId>>,
+    /// An edge leads from a command to the one that it waited for last. Node `n` is the `n`th command after `first`.
+    waited_for: DiGraph<(), ()>,
     first: Option<CommandId>,
+    /// For each unfinished command, the last that it is known to have waited for. It becomes an edge only once it is
+    /// final, as petgraph is slow to remove one of many edges to a node.
+    unfinished: FxHashMap<CommandId, CommandId>,
     /// The command that each thread last had to stop for. It delays whatever the thread submits later.
     awaited: FxHashMap<ThreadId, CommandId>,
     /// For each thread that is held up by another, that other and since when.
@@ -20,26 +25,30 @@ pub struct CriticalPath {
 }
 
 impl CriticalPath {
-    fn slot(&self, command: CommandId) -> Option<usize> {
-        Some(command.0.checked_sub(self.first?.0)? as usize).filter(|&slot| slot < self.predecessors.len())
+    fn node(&self, command: CommandId) -> Option<NodeIndex> {
+        let position = command.0.checked_sub(self.first?.0)? as usize;
+        (position < self.waited_for.node_count()).then(|| NodeIndex::new(position))
     }
 
     pub fn observe(&mut self, event: &Event) {
         match *event {
             Event::Submitted(ref info) => {
                 self.first.get_or_insert(info.id);
-                self.predecessors.push(self.awaited.get(&info.thread).copied());
+                self.waited_for.add_node(());
+                self.unfinished.extend(self.awaited.get(&info.thread).map(|&on| (info.id, on)));
             }
-            Event::Started { command, reason, .. } => {
-                let (StartReason::Dependency(on) | StartReason::Engine(on) | StartReason::AccessorEnded(on)) = reason
-                else {
-                    return;
-                };
-                if let Some(slot) = self.slot(command) {
-                    self.predecessors[slot] = Some(on);
+            Event::Started {
+                command,
+                reason: StartReason::Dependency(on) | StartReason::Engine(on) | StartReason::AccessorEnded(on),
+                ..
+            } => drop(self.unfinished.insert(command, on)),
+            Event::Finished { command, time_ns, .. } => {
+                self.last_finished = Some((command, time_ns));
+                let on = self.unfinished.remove(&command).and_then(|on| self.node(on));
+                if let Some((command, on)) = self.node(command).zip(on) {
+                    self.waited_for.add_edge(command, on, ());
                 }
             }
-            Event::Finished { command, time_ns, .. } => self.last_finished = Some((command, time_ns)),
             Event::Ended(ref summary) => self.end_ns = summary.simulated_ns,
             Event::WaitEnded { thread, last: Some(last), .. } => drop(self.awaited.insert(thread, last)),
             Event::LockContended { thread, holder: other, time_ns, .. }
@@ -64,9 +73,9 @@ impl CriticalPath {
         // If the host outlasts every command, the path is what the host had to stop for.
         let last = self.last_finished.filter(|&(_, time_ns)| time_ns >= self.end_ns).map(|(command, _)| command);
         let last = last.or_else(|| self.awaited.get(&ThreadId(1)).copied());
-        let path = std::iter::successors(last, |&command| self.predecessors[self.slot(command)?]);
-        // A damaged log could lead in a circle.
-        let mut commands: Vec<_> = path.take(self.predecessors.len()).collect();
+        let Some((first, last)) = self.first.zip(last.and_then(|last| self.node(last))) else { return Vec::new() };
+        let path = Dfs::new(&self.waited_for, last).iter(&self.waited_for);
+        let mut commands: Vec<_> = path.map(|node| CommandId(first.0 + node.index() as u32)).collect();
         commands.sort_unstable();
         commands
     }
