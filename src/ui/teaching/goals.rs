@@ -53,13 +53,15 @@ pub fn Goals() -> impl IntoView {
     };
     view! {
         <Show when=move || is_due.get()>
-            <div class="goals">
-                <strong aria-live="polite">{move || if is_solved() { "Solved" } else { "Goals" }}</strong>
-                <ul aria-label="Goals">{move || grades.get().into_iter().map(goal).collect_view()}</ul>
+            <div class="goals-and-hints">
+                <div class="goals">
+                    <strong aria-live="polite">{move || if is_solved() { "Solved" } else { "Goals" }}</strong>
+                    <ul aria-label="Goals">{move || grades.get().into_iter().map(goal).collect_view()}</ul>
+                </div>
+                <Show when=move || !is_solved()>
+                    <Hints />
+                </Show>
             </div>
-            <Show when=move || !is_solved()>
-                <Hints />
-            </Show>
             <EditedGoals />
         </Show>
     }

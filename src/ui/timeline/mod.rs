@@ -2,7 +2,7 @@
 
 use super::Playback;
 use super::widgets::{Drawing, PerRun, clicked, inner_size, read_in_slices, type_scale};
-use crate::log::{State, Step};
+use crate::log::Step;
 use crate::view::Selection;
 use crate::view::draw::Theme;
 use crate::view::timeline::{Timeline, Zoom};
@@ -15,37 +15,40 @@ const SLICE: Step = 60_000;
 
 #[component]
 pub fn TimelinePanel(playback: Playback) -> impl IntoView {
-    let (timeline, element, zoom) =
-        (PerRun::<Timeline>::new(playback), NodeRef::<Div>::new(), RwSignal::new(Zoom::default()));
+    let (timeline, element) = (PerRun::<Timeline>::new(playback), NodeRef::<Div>::new());
     let size = inner_size(element);
     let width = Memo::new(move |_| size.get().x);
     let progress =
         read_in_slices(playback, move || timeline.with(|timeline| timeline.catch_up(&playback.history.read(), SLICE)));
-    Effect::watch(move || playback.generation.get(), move |_, _, _| zoom.set(Zoom::default()), false);
+    let devices_work = Memo::new(move |_| {
+        progress.track();
+        timeline.with(|timeline| timeline.devices_work())
+    });
+    // Until the user chooses a zoom, the picture stays on the devices' work. After that it follows the cursor.
+    let chosen = RwSignal::new(None::<Zoom>);
+    let zoom = move || chosen.get().or(devices_work.get()).unwrap_or_default();
+    let following = move |zoom| playback.with_state(|state| timeline.with(|timeline| timeline.showing(zoom, state)));
+    Effect::watch(move || playback.generation.get(), move |_, _, _| chosen.set(None), false);
     Effect::new(move |_| {
-        zoom.set(playback.with_state(|state| timeline.with(|timeline| timeline.showing(zoom.get_untracked(), state))))
+        playback.with_state(|_| ());
+        chosen.set(chosen.get_untracked().map(following));
     });
     let picture = Memo::new(move |_| {
         progress.track();
-        let draw = |timeline: &mut Timeline, state: State| {
-            timeline.picture(state, playback.selection.get(), zoom.get(), width.get(), Theme::Page)
-        };
-        playback.with_state(|state| timeline.with(|timeline| draw(timeline, state)))
+        let (selection, zoom, width) = (playback.selection.get(), zoom(), width.get());
+        playback
+            .with_state(|state| timeline.with(|timeline| timeline.picture(state, selection, zoom, width, Theme::Page)))
     });
 
     let wheel = move |event: WheelEvent| {
         let left = element.get_untracked().map_or(0.0, |element| element.get_bounding_client_rect().left());
         let (x, width) = ((f64::from(event.client_x()) - left) / type_scale(), width.get_untracked());
-        match (event.ctrl_key() || event.meta_key(), event.shift_key()) {
-            (true, _) => {
-                zoom.update(|zoom| *zoom = zoom.zoomed((-event.delta_y().clamp(-40.0, 40.0) / 80.0).exp(), x, width))
-            }
-            (_, true) => zoom.update(|zoom| *zoom = zoom.panned(event.delta_x() + event.delta_y(), width)),
-            _ if event.delta_x().abs() > event.delta_y().abs() => {
-                zoom.update(|zoom| *zoom = zoom.panned(event.delta_x(), width))
-            }
+        chosen.set(Some(match (event.ctrl_key() || event.meta_key(), event.shift_key()) {
+            (true, _) => zoom().zoomed((-event.delta_y().clamp(-40.0, 40.0) / 80.0).exp(), x, width),
+            (_, true) => zoom().panned(event.delta_x() + event.delta_y(), width),
+            _ if event.delta_x().abs() > event.delta_y().abs() => zoom().panned(event.delta_x(), width),
             _ => return,
-        }
+        }));
         event.prevent_default();
     };
     // A bar that has not begun yet has no node to select, so the run moves on to it.
@@ -64,13 +67,14 @@ pub fn TimelinePanel(playback: Playback) -> impl IntoView {
     };
     let button = move |label: &'static str, face: &'static str, factor: f64, pages: f64| {
         let change = move |_| {
-            let (width, before) = (width.get(), zoom.get());
+            let (width, before) = (width.get(), zoom());
             let moved = before.zoomed(factor, width / 2.0, width).panned(pages * width / 2.0, width);
-            let follow = |state: State| timeline.with(|timeline| timeline.showing(moved, state));
-            zoom.set(if pages == 0.0 { playback.with_state(follow) } else { moved });
+            let keeps_cursor = pages == 0.0 && following(before) == before;
+            chosen.set(Some(if keeps_cursor { following(moved) } else { moved }));
         };
         view! { <button class="button" aria-label=label on:click=change>{face}</button> }
     };
+    let is_whole = move || zoom() == Zoom::default();
     let source = move || playback.with_state(|state| state.history().source());
     let is_timeless = move || !source().knows_times();
     view! {
@@ -83,10 +87,17 @@ pub fn TimelinePanel(playback: Playback) -> impl IntoView {
                         picture=Signal::derive(move || picture.read().rows.clone())
                         label=Signal::derive(move || picture.read().summary.clone())
                     />
+                    <p class="muted">"Solid bars are the critical path."</p>
                 </div>
             </div>
             <div class="timeline-tools">
-                <p class="muted">"Solid bars are the critical path."</p>
+                <button
+                    class="button"
+                    hidden=move || is_whole() && devices_work.get().is_none()
+                    on:click=move |_| chosen.set((!is_whole()).then(Zoom::default))
+                >
+                    {move || if is_whole() { "Show the devices’ work" } else { "Show the whole run" }}
+                </button>
                 {button("Zoom the timeline in", "+", 2.0, 0.0)}
                 {button("Zoom the timeline out", "−", 0.5, 0.0)}
                 {button("Show earlier times", "‹", 1.0, -1.0)}

@@ -15,6 +15,8 @@ const RIGHT_MARGIN: f64 = 12.0;
 /// Bars narrower than this are not told apart.
 const GRAIN: f64 = 3.0;
 const MOST_ROWS: usize = 96;
+/// The time that is shown on each side of the devices' work, as a share of its length.
+const WORK_MARGIN: f64 = 0.06;
 
 /// The part of the run that is in view, in shares of its length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +68,15 @@ struct Painter<'a> {
 }
 
 impl Timeline {
+    /// The zoom that shows the devices' work without the host's set-up. None if the work takes most of the run anyway.
+    pub fn devices_work(&self) -> Option<Zoom> {
+        let busy = self.devices_busy_ns()?;
+        let [start, end] = [busy.start, busy.end].map(|time_ns| time_ns as f64 / self.end_ns.max(1) as f64);
+        let margin = WORK_MARGIN * (end - start);
+        let zoom = Zoom { start: start - margin, length: end - start + 2.0 * margin };
+        (start < end && zoom.length < 0.5).then(|| zoom.panned(0.0, 0.0))
+    }
+
     /// `zoom`, moved if need be so that it shows the time of `state`.
     pub fn showing(&self, zoom: Zoom, state: State) -> Zoom {
         let now = state.time_ns() as f64 / self.end_ns.max(1) as f64;

@@ -4,8 +4,9 @@ use crate::analysis::CriticalPath;
 use crate::log::history::History;
 use crate::log::{Engine, Event, Lock, Step};
 use crate::model::{CommandId, DeviceId, Place, QueueId, ThreadId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// Overlapping bars beyond this many in one row are left out.
 const MOST_TRACKS: usize = 8;
@@ -53,6 +54,10 @@ pub struct Timeline {
     unfinished: FxHashMap<CommandId, [Option<RowKey>; 2]>,
     /// The thread of each range that has not ended.
     open_ranges: FxHashMap<u32, ThreadId>,
+    /// The commands that are running on an engine.
+    on_engines: FxHashSet<CommandId>,
+    /// From the first start of a command on an engine to the latest end of one.
+    busy_ns: Option<Range<u64>>,
     path: CriticalPath,
     pub(super) critical: Vec<CommandId>,
     pub(super) end_ns: u64,
@@ -96,12 +101,22 @@ impl Timeline {
         is_complete
     }
 
+    /// The time within which the devices do all their copies and kernels.
+    pub(super) fn devices_busy_ns(&self) -> Option<Range<u64>> {
+        let busy = self.busy_ns.as_ref()?;
+        Some(busy.start..if self.on_engines.is_empty() { busy.end } else { self.end_ns })
+    }
+
     fn observe(&mut self, step: u32, event: &Event) {
         let Some(time_ns) = event.time_ns() else { return };
         let bar = |activity| Bar { start_ns: time_ns, end_ns: OPEN, step, activity };
         match *event {
             Event::Submitted(ref info) => drop(self.unfinished.insert(info.id, [info.queue.map(RowKey::Queue), None])),
             Event::Started { command, engine, .. } => {
+                if engine.is_some() {
+                    self.on_engines.insert(command);
+                    self.busy_ns.get_or_insert(time_ns..time_ns);
+                }
                 let Some(rows) = self.unfinished.get_mut(&command) else { return };
                 if let Some(Engine::Copy(device, number)) = engine {
                     rows[1] = Some(RowKey::CopyEngine(device, number));
@@ -109,6 +124,9 @@ impl Timeline {
                 (*rows).into_iter().flatten().for_each(|row| self.open(row, bar(Activity::Command(command))));
             }
             Event::Finished { command, .. } => {
+                if let (true, Some(busy)) = (self.on_engines.remove(&command), &mut self.busy_ns) {
+                    busy.end = time_ns;
+                }
                 let rows = self.unfinished.remove(&command).into_iter().flatten().flatten();
                 rows.for_each(|row| self.close(row, Some(Activity::Command(command)), time_ns));
             }

@@ -90,3 +90,24 @@ fn named_ranges_nest_in_a_row_of_their_own() {
     assert!(picture.summary.contains("Rows: main ranges."), "{}", picture.summary);
     assert_eq!(texts(&picture.rows.markup, "range"), ["solve 4 us", "step 2 us"]);
 }
+
+#[test]
+fn it_opens_on_the_devices_work_only_if_that_is_a_small_part_of_the_run() {
+    let opened = |before: &str, after: &str| {
+        let history = history(&format!(
+            "kernel idle() {{}}\nlet s = stream(gpu0)\nwork_for({before})
+            s.launch(idle(), over: 1, name: \"first\", cost: 1 ms)
+            s.launch(idle(), over: 1, name: \"second\", cost: 1 ms).wait()\nwork_for({after})"
+        ));
+        let mut timeline = Timeline::default();
+        timeline.catch_up(&history, u64::MAX);
+        let picture = timeline.picture(history.at(0), None, timeline.devices_work()?, 700.0, Theme::Page);
+        Some(texts(&picture.rows.markup, "command"))
+    };
+    // A bar has room for its time only if it takes about a third of the picture.
+    for (before, after) in [("100 ms", "1 us"), ("1 us", "100 ms"), ("50 ms", "50 ms")] {
+        assert_eq!(opened(before, after).unwrap(), ["first 1 ms simulated", "second 1 ms simulated"]);
+    }
+    assert_eq!(opened("1 ms", "1 us"), None);
+    assert_eq!(Timeline::default().devices_work(), None);
+}
