@@ -79,7 +79,7 @@ impl AppState {
             settled: RwSignal::default(),
         };
         app.follow_changes();
-        app.drafts.watch(move || app.draft(), app.recorder.status);
+        app.drafts.follow(move || app.draft(), app.recorder.status);
         window_event_listener(ev::beforeunload, move |event| {
             if app.unsaved_edit().is_some() {
                 event.prevent_default();

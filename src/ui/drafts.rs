@@ -40,8 +40,8 @@ impl Drafts {
         }
     }
 
-    /// Saves on leaving the page.
-    pub fn watch(self, draft: impl Fn() -> Draft + Copy + 'static, status: RwSignal<Status>) {
+    /// Saves the draft on leaving the page, and notes whether its run ended.
+    pub fn follow(self, draft: impl Fn() -> Draft + Copy + 'static, status: RwSignal<Status>) {
         window_event_listener(ev::pagehide, move |_| {
             self.save(&draft());
             let is_young = browser::now_ms() - self.run_began_ms.get_value() < HANG_MS;

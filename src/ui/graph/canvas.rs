@@ -2,7 +2,7 @@
 
 use crate::view::graph::{Item, Layer};
 use leptos::prelude::document;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use strum::IntoEnumIterator;
 use web_sys::Element;
 
@@ -26,34 +26,41 @@ fn add_group(parent: &Element) -> Element {
     group
 }
 
+/// Makes `element`, which showed `before`, show `item`.
+fn draw(element: Element, before: Option<&Item>, item: &Item, base: f64) -> (Element, Item) {
+    if before.is_none_or(|before| before.rect.origin() != item.rect.origin()) {
+        let style = format!("transform: translate({}px, {}px)", item.rect.x0, item.rect.y0 - base);
+        element.set_attribute("style", &style).ok();
+    }
+    if before.is_none_or(|before| before.markup != item.markup) {
+        element.set_inner_html(&item.markup);
+    }
+    (element, item.clone())
+}
+
 impl Canvas {
-    pub fn new(world: &Element) -> Canvas {
+    pub fn new(parent: &Element) -> Canvas {
         let layer = |layer: Layer| {
-            let group = add_group(world);
+            let group = add_group(parent);
             group.set_attribute("class", &format!("layer-{layer}")).ok();
             group
         };
         Canvas { layers: Layer::iter().map(layer).collect(), items: FxHashMap::default(), base: 0.0 }
     }
 
-    pub fn show(&mut self, items: Vec<Item>, base: f64) {
-        let mut old = std::mem::take(&mut self.items);
+    pub fn show(&mut self, items: &[Item], base: f64) {
+        let mut old =
+            std::mem::replace(&mut self.items, FxHashMap::with_capacity_and_hasher(items.len(), FxBuildHasher));
         if std::mem::replace(&mut self.base, base) != base {
             old.drain().for_each(|(_, (element, _))| element.remove());
         }
         for item in items {
-            let (element, before) = match old.remove(&item.key) {
-                Some((element, before)) => (element, Some(before)),
-                None => (add_group(&self.layers[item.layer as usize]), None),
+            let (key, shown) = match old.remove_entry(&item.key) {
+                Some((key, (element, before))) if before == *item => (key, (element, before)),
+                Some((key, (element, before))) => (key, draw(element, Some(&before), item, base)),
+                None => (item.key.clone(), draw(add_group(&self.layers[item.layer as usize]), None, item, base)),
             };
-            if before.as_ref().is_none_or(|before| before.rect.corner() != item.rect.corner()) {
-                let style = format!("transform: translate({}px, {}px)", item.rect.left, item.rect.top - base);
-                element.set_attribute("style", &style).ok();
-            }
-            if before.is_none_or(|before| before.markup != item.markup) {
-                element.set_inner_html(&item.markup);
-            }
-            if let Some((twin, _)) = self.items.insert(item.key.clone(), (element, item)) {
+            if let Some((twin, _)) = self.items.insert(key, shown) {
                 twin.remove();
             }
         }

@@ -2,11 +2,12 @@
 
 use super::Choices;
 use crate::ui::Playback;
-use crate::ui::widgets::{Glyph, Icon, Menu, Switch, read_in_slices};
+use crate::ui::widgets::{Glyph, Icon, Menu, Switch, depend_on, read_in_slices};
 use crate::view::Selection;
 use crate::view::graph::{self, Entry, GraphKind, entry, newest_nodes};
 use leptos::prelude::*;
 use leptos::{ev, html};
+use std::time::Duration;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
@@ -14,6 +15,8 @@ use web_sys::{Element, KeyboardEvent};
 const SLICE: usize = 5000;
 /// A screen reader is given this many of the newest nodes. The search and the arrow keys reach the rest.
 const MOST_LISTED: usize = 40;
+/// That list is slow to make and is read only between steps, so it waits until the cursor has rested this long.
+const LISTING_REST: Duration = Duration::from_millis(200);
 
 #[component]
 pub fn Finder(playback: Playback, choices: Choices) -> impl IntoView {
@@ -148,7 +151,8 @@ fn Thinning(playback: Playback, choices: Choices) -> impl IntoView {
 
 #[component]
 pub fn TextForm(playback: Playback, choices: Choices) -> impl IntoView {
-    let listing = Memo::new(move |_| {
+    let listing = RwSignal::new((false, Vec::new()));
+    let list = move || {
         playback.with_state(|state| {
             let mut newest = newest_nodes(state, choices.options.get());
             let mut entries: Vec<Entry> =
@@ -156,6 +160,11 @@ pub fn TextForm(playback: Playback, choices: Choices) -> impl IntoView {
             entries.reverse();
             (newest.next().is_some(), entries)
         })
+    };
+    Effect::new(move |_| {
+        playback.with_state(|_| depend_on(choices.options));
+        let waiting = set_timeout_with_handle(move || listing.set(untrack(list)), LISTING_REST).ok();
+        on_cleanup(move || waiting.iter().for_each(TimeoutHandle::clear));
     });
     let older = move || listing.read().0.then(|| view! { <li>"Older nodes, which the search finds"</li> });
     view! {

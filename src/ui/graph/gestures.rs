@@ -55,9 +55,7 @@ impl Gestures {
         element.set_pointer_capture(event.pointer_id()).ok();
         (self.pointers[index].1, self.has_dragged) = (to, true);
         Some(match self.pointers.iter().find(|(id, _)| *id != event.pointer_id()) {
-            Some(&(_, other)) => {
-                camera.zoomed(to.distance(other) / from.distance(other).max(1.0), to.midpoint(other))
-            }
+            Some(&(_, other)) => camera.zoomed(to.distance(other) / from.distance(other).max(1.0), to.midpoint(other)),
             None => camera.panned(point(from.x - to.x, from.y - to.y)),
         })
     }

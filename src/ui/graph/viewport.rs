@@ -17,7 +17,7 @@ use web_sys::{KeyboardEvent, PointerEvent, WheelEvent};
 
 #[component]
 pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandId>>) -> impl IntoView {
-    let (element, world) = (NodeRef::<html::Div>::new(), NodeRef::<svg::G>::new());
+    let (element, layers) = (NodeRef::<html::Div>::new(), NodeRef::<svg::G>::new());
     let subject = Subject::new(playback, choices, element);
     let steering @ Steering { extent, manual, camera, .. } = Steering::new(subject, named);
     let drawn = Memo::new(move |_| {
@@ -29,9 +29,8 @@ pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandI
         (subject.ask(|view, request| view.scene(request, window, floor, Theme::Page)), canvas::base(window.y0))
     });
     Effect::new(move |canvas: Option<Option<Canvas>>| {
-        let mut canvas = canvas.flatten().or_else(|| Some(Canvas::new(world.get()?.as_ref())))?;
-        let (scene, base) = scene.get();
-        canvas.show(scene.items, base);
+        let mut canvas = canvas.flatten().or_else(|| Some(Canvas::new(layers.get()?.as_ref())))?;
+        scene.with(|(scene, base)| canvas.show(&scene.items, *base));
         Some(canvas)
     });
     let in_view = Memo::new(move |_| {
@@ -123,7 +122,7 @@ pub fn Viewport(playback: Playback, choices: Choices, named: Signal<Vec<CommandI
                     preserveAspectRatio="xMinYMin meet"
                     viewBox=move || format!("0 0 {} {}", camera.get().size.x.max(1.0), camera.get().size.y.max(1.0))
                 >
-                    <g class="graph-world" node_ref=world style=move || transform.read().1.clone() />
+                    <g class="graph-layers" node_ref=layers style=move || transform.read().1.clone() />
                 </svg>
                 <Rails steering />
             </div>

@@ -20,6 +20,7 @@ export class Listing {
   private readonly spoken = new Compartment();
   private language: Extension;
   private revealed = 0;
+  private due: { marks?: Marks; line?: number } | undefined;
   // A panel that opens beside the text must not push the line out of view, unless the user is typing.
   private readonly resizes = new ResizeObserver(() => {
     if (!this.view.hasFocus) this.reveal(this.revealed);
@@ -47,10 +48,11 @@ export class Listing {
     this.apply(marks.set.of(state.field(marks.field)), bufferColours.set.of(state.field(bufferColours.field)));
     this.view.scrollDOM.scrollTop = 0;
     this.revealed = 0;
+    delete this.due?.line;
   }
 
   mark(next: Marks): void {
-    this.apply(marks.set.of(next));
+    this.soon().marks = next;
   }
 
   colour(buffers: BufferColours): void {
@@ -59,16 +61,31 @@ export class Listing {
 
   /** Scrolls no further than it takes to see the line and its neighbours. */
   reveal(line: number): void {
-    const { state, defaultLineHeight } = this.view;
-    if (!hasLine(state, line)) return;
-    this.revealed = line;
-    const { from } = state.doc.line(line);
-    this.apply(...unfoldAt(state, from), EditorView.scrollIntoView(from, { yMargin: 2 * defaultLineHeight }));
+    this.soon().line = line;
   }
 
   destroy(): void {
     this.resizes.disconnect();
     this.view.destroy();
+  }
+
+  /** An update makes the browser lay the page out, so a step's changes go in one, after the other panels have had theirs. */
+  private soon(): NonNullable<Listing["due"]> {
+    if (!this.due) queueMicrotask(() => this.applyDue());
+    return (this.due ??= {});
+  }
+
+  private applyDue(): void {
+    const { marks: next, line = 0 } = this.due ?? {};
+    const { state, defaultLineHeight } = this.view;
+    const effects: StateEffect<unknown>[] = next ? [marks.set.of(next)] : [];
+    this.due = undefined;
+    if (hasLine(state, line)) {
+      this.revealed = line;
+      const { from } = state.doc.line(line);
+      effects.push(...unfoldAt(state, from), EditorView.scrollIntoView(from, { yMargin: 2 * defaultLineHeight }));
+    }
+    if (effects.length > 0) this.apply(...effects);
   }
 
   private stateOf(doc: string): EditorState {

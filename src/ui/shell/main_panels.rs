@@ -26,7 +26,7 @@ pub fn MainPanels() -> impl IntoView {
     let is_typing = move || look.form.get() == Form::Phone && panes.upper.get() == Pane::Code;
     let has_inspector = Memo::new(move |_| playback.selection.read().is_some() && !is_typing());
     view! {
-        <div class="stage" class:shows-code=move || panes.upper.get() == Pane::Code>
+        <div class="columns" class:shows-code=move || panes.upper.get() == Pane::Code>
             <div class="column is-program">
                 <ProgramPanel />
                 <Splitter label="Height of the output" side=Side::Below />

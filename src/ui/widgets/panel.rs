@@ -28,7 +28,7 @@ pub fn Panel(
     }
 }
 
-/// The button that makes the `.panel` around it fill the stage.
+/// The button that makes the `.panel` around it cover all three columns.
 #[component]
 pub fn Maximise() -> impl IntoView {
     let is_on = RwSignal::new(false);

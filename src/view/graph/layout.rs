@@ -1,5 +1,5 @@
 //! Gives each node a cell as it arrives. A node's cell depends only on the nodes before it, so adding one moves none,
-//! and the layout of an earlier step of the same epoch is a prefix of this one.
+//! and the layout of an earlier step is a prefix of this one, unless a node has been deleted since.
 
 use super::Options;
 use super::frame::{Frame, earlier};

@@ -66,8 +66,8 @@ impl Options {
         self.around.is_none() && (wanted || !self.can_unfold(history))
     }
 
-    /// Between two steps with the same epoch, commands only join the picture.
-    pub(super) fn epoch(self, state: State) -> Step {
+    /// The step since which commands have only joined the picture, and none has left it.
+    pub(super) fn growing_since(self, state: State) -> Step {
         if self.keeps_deleted() { state.history().first_step() } else { state.last_removal() }
     }
 

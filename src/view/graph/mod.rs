@@ -6,6 +6,7 @@
 
 mod camera;
 mod deadlock;
+mod edge_cache;
 mod frame;
 mod labels;
 mod layout;

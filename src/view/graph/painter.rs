@@ -1,5 +1,6 @@
 //! Turns lanes, nodes and routed edges into the items of a scene.
 
+use super::edge_cache::EdgeCache;
 use super::frame::{NAMES, ROW};
 use super::labels::{LABEL_HEIGHT, LabelRoom};
 use super::layout::{NodeIndex, Placed};
@@ -22,6 +23,7 @@ pub struct Painter<'a> {
     pub theme: Theme,
     pub window: Rect,
     pub room: LabelRoom,
+    pub edges: &'a mut EdgeCache,
     pub scene: Scene,
 }
 
@@ -163,19 +165,11 @@ impl<'a> Painter<'a> {
             });
         }
         let selects = Some(link.selects());
-        let title = history.command(link.user).map(|user| match link.chief() {
-            live if live.is_relinked() => why_relinked(history, &user, live.target).to_string(),
-            live => why_edge(history, &user, &live.edge).to_string(),
-        });
-        let class = format!("edge {}{}", link.chief().edge.cause, if link.is_relinked() { " relinked" } else { "" });
         let layer = if link.is_faint { Layer::FaintEdges } else { Layer::Edges };
-        self.add(layer, format!("{layer} {key}"), rect, |svg| {
-            svg.group(Group { class, selects, title: title.unwrap_or_default() }, |svg| {
-                // Something wide enough to click on.
-                svg.line(&clipped, 0.0, Pen::line(Paint::Lane, 12.0).faded(0.0));
-                svg.arrow(&clipped, pen);
-            });
-        });
+        let (key, svg) = (format!("{layer} {key}"), Svg::at(self.theme, rect.origin()));
+        let drawn = (link.clone(), clipped.clone(), pen);
+        let markup = self.edges.markup(&key, drawn, || draw_edge(svg, history, link, &clipped, pen));
+        self.scene.items.push(Item { key, layer, rect, markup });
         // In a queue's own lane its order goes without saying, as does a captured graph's inside its frame.
         let cause = link.chief().edge.cause;
         let is_plain = cause == Cause::Graph || cause == Cause::QueueOrder && self.request.options.is_program();
@@ -224,6 +218,20 @@ impl<'a> Painter<'a> {
             });
         });
     }
+}
+
+fn draw_edge(mut svg: Svg, history: &History, link: &Link, route: &Route, pen: Pen) -> String {
+    let title = history.command(link.user).map(|user| match link.chief() {
+        live if live.is_relinked() => why_relinked(history, &user, live.target).to_string(),
+        live => why_edge(history, &user, &live.edge).to_string(),
+    });
+    let class = format!("edge {}{}", link.chief().edge.cause, if link.is_relinked() { " relinked" } else { "" });
+    svg.group(Group { class, selects: Some(link.selects()), title: title.unwrap_or_default() }, |svg| {
+        // Something wide enough to click on.
+        svg.line(route, 0.0, Pen::line(Paint::Lane, 12.0).faded(0.0));
+        svg.arrow(route, pen);
+    });
+    svg.into_markup()
 }
 
 fn spelled(at: &Point) -> String {

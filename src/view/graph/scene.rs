@@ -1,6 +1,7 @@
 //! Draws the part of the graph that is in view.
 
 use super::camera::Camera;
+use super::edge_cache::EdgeCache;
 use super::frame::{self, FILE_WIDTH, Frame, HEADER, NAMES, ROW};
 use super::labels::LabelRoom;
 use super::layout::{Layout, NodeIndex, Placed};
@@ -84,14 +85,16 @@ pub struct LaneHead {
     pub selects: Option<Selection>,
 }
 
-/// Keeps what is dear to work out from one step to the next. It serves one run.
+/// Keeps what is slow to work out from one step to the next. It serves one run.
 #[derive(Default)]
 pub struct GraphView {
     planned_for: Option<(Options, bool, Step)>,
     scale: f64,
-    epoch: Step,
+    /// The step since which nodes have only been added to `layout`.
+    growing_since: Step,
     layout: Layout,
     routed: (Vec<Wire>, Vec<Rect>, Vec<Route>),
+    edges: EdgeCache,
 }
 
 impl<'a> Request<'a> {
@@ -151,11 +154,12 @@ impl GraphView {
         let length =
             if history.summary().is_some() { history.last_step() } else { history.last_step().next_power_of_two() };
         let planned_for = Some((options, options.folds(history), length));
-        let is_new_epoch = std::mem::replace(&mut self.epoch, options.epoch(state)) != self.epoch;
+        let has_lost_nodes =
+            std::mem::replace(&mut self.growing_since, options.growing_since(state)) != self.growing_since;
         if std::mem::replace(&mut self.planned_for, planned_for) != planned_for {
             let (frame, scale) = plan(history, options);
             (self.layout, self.scale) = (Layout::new(frame, history, options), scale);
-        } else if is_new_epoch {
+        } else if has_lost_nodes {
             self.layout = Layout::new(self.layout.frame.clone(), history, options);
         }
         options.members(state, self.layout.next).for_each(|outline| self.layout.add(history, outline));
@@ -245,7 +249,9 @@ impl GraphView {
 
         let room = Rect { x0: 0.0, y0: window.y0.max(NAMES), x1: placed.frame().width(), y1: window.y1.min(floor) };
         let room = LabelRoom::new(room, obstacles, wires, routes);
-        let mut painter = Painter { request, placed, theme, window, room, scene: Scene::default() };
+        self.edges.begin_scene(state.history(), theme);
+        let mut painter =
+            Painter { request, placed, theme, window, room, edges: &mut self.edges, scene: Scene::default() };
         painter.lanes(floor);
         painter.launches(&visible);
         painter.nodes(&visible, &extras);

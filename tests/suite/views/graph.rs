@@ -241,3 +241,16 @@ fn a_command_with_very_many_edges_gets_one_arrow_and_a_short_account() {
     let account = why_start(state, state.live_commands().next_back().unwrap().id).unwrap().to_string();
     assert_eq!(account, "It has not started: it is still waiting for idle, idle and 19998 more.");
 }
+
+#[test]
+fn a_view_that_has_drawn_other_steps_draws_what_a_fresh_one_does() {
+    for name in ["two-gpus", "leaves"] {
+        let (history, mut view) = (lesson(name), GraphView::default());
+        for step in 0..=history.last_step() {
+            let newest = history.at(step).live_commands().next_back().filter(|_| step % 3 == 0);
+            let request =
+                Request { selection: newest.map(|node| Selection::Command(node.id)), ..request(history.at(step)) };
+            assert!(whole(&mut view, request) == whole(&mut GraphView::default(), request), "{name}, step {step}");
+        }
+    }
+}
