@@ -1,6 +1,6 @@
 //! The runtime's reasons for all that it did in a stretch of the run, which is what **Why?** opens.
 
-use super::narration::CANDIDATES;
+use super::telling::CANDIDATES;
 use super::{Sentence, count, describe, say, why_copy, why_edge, why_held, why_route};
 use crate::log::history::State;
 use crate::log::{Cause, Event, MemoryEvent, StartReason, Step, Verdict};

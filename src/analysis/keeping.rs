@@ -15,8 +15,8 @@ pub struct Keeping {
 /// None unless the node is in the graph, and no cleanup under way has deleted it.
 pub fn why_kept(state: State, command: CommandId) -> Option<Keeping> {
     let history = state.history();
-    let is_doomed = state.last_visit(command).is_some_and(|visit| visit.verdict == crate::log::Verdict::Deleted);
-    let info = history.command(command).filter(|_| state.is_live(command) && !is_doomed)?;
+    let is_deleted = state.last_visit(command).is_some_and(|visit| visit.verdict == crate::log::Verdict::Deleted);
+    let info = history.command(command).filter(|_| state.is_live(command) && !is_deleted)?;
     let (brief, cause) = own_reason(state, &info).unwrap_or_else(|| policy_reason(state, command));
     Some(Keeping { brief, full: say!("{} is [kept:] {}.", Words(history).command_of(&info), cause).capitalised() })
 }

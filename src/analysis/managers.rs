@@ -29,8 +29,12 @@ pub(super) fn memory_sentence(state: State, event: &MemoryEvent) -> Sentence {
             Some(MemoryKind::Buffer) => {
                 say!("The <buffer> {} [dies,] as its last reference has gone.", words.memory(memory))
             }
+            _ if words.0.is_on_stack(memory) => {
+                say!("{} has gone [out of scope,] as the function that it is local to has ended.", words.memory(memory))
+            }
             _ => say!("{} is [freed.]", words.memory(memory)),
         },
+        MemoryEvent::OnStack { memory } => say!("{} is a local variable, on the stack.", words.memory(memory)),
         MemoryEvent::BlockTaken(ref block) => {
             let rounding = (block.bytes != block.requested).then(|| say!(", rounded up from {} B", block.requested));
             let (size, address) = (Bytes(block.bytes), format!("{:#x}", block.address));

@@ -1,73 +1,14 @@
-//! One sentence on what just happened, and why.
+//! One sentence for each event of the log.
 
 use super::phrases::{Words, count, hidden_wait_cause, strong};
 use super::reasons::{copy_cause, edge_cause, start_cause};
 use super::{Sentence, managers, say, why_held, why_leaf, why_verdict};
 use crate::log::history::{Leaf, State};
 use crate::log::{
-    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, GraphEvent, MemoryEvent, NetworkEvent,
-    RunSummary, Source, Step, WaitKind, WaitLink, Waiter, WorkspaceEvent,
+    Cause, CleanupTrigger, CommandInfo, CommandKind, CopyReason, Event, GraphEvent, RunSummary, Source, WaitKind,
+    WaitLink, Waiter,
 };
 use crate::model::{Bytes, CommandId, Nanoseconds, Severity, ThreadId};
-
-/// How many of the latest events compete to be told.
-pub(super) const CANDIDATES: Step = 4096;
-
-/// The sentence for whatever mattered most on the way from step `since` to `state`.
-pub fn narrate(state: State, since: Step) -> Sentence {
-    let (history, step) = (state.history(), state.step());
-    let since = since.clamp(step.saturating_sub(CANDIDATES), step.saturating_sub(1));
-    let Some((chosen, event)) = history.events(since..step).max_by_key(|(_, event)| weight(event)) else {
-        return describe(state);
-    };
-    let sentence = describe(history.at(chosen));
-    match event {
-        Event::Submitted(info) if info.queue.is_some() => sentence.then(inserted_work(state, since, &info)),
-        _ => sentence,
-    }
-}
-
-/// Of events that weigh the same, the latest is told.
-fn weight(event: &Event) -> u8 {
-    match event {
-        Event::Deadlocked { .. } => 12,
-        Event::Found(finding) if finding.code.severity() == Severity::Error => 11,
-        Event::Ended(_) | Event::Caught(_) => 10,
-        Event::Network(NetworkEvent::Loaded { .. } | NetworkEvent::Dispatched { .. }) | Event::DumpOpened(_) => 9,
-        Event::Workspace(WorkspaceEvent::Growing { .. } | WorkspaceEvent::Sized { .. }) => 9,
-        Event::Graph(_) => 9,
-        Event::Submitted(info) if info.queue.is_some() => 8,
-        Event::WaitEnded { kind, .. } if kind.is_explicit() => 8,
-        Event::Printed { .. }
-        | Event::PrintedError { .. }
-        | Event::Memory(MemoryEvent::Ended { .. } | MemoryEvent::PagesMoved { .. })
-        | Event::Network(_) => 7,
-        Event::Workspace(WorkspaceEvent::Borrowed(_) | WorkspaceEvent::Fixed { .. }) => 7,
-        Event::Memory(MemoryEvent::BlockTaken(_)) | Event::LockContended { .. } | Event::AccessorEnded { .. } => 6,
-        Event::Memory(MemoryEvent::Created(_)) | Event::QueueCreated { .. } | Event::PeerAccess { .. } => 5,
-        Event::Submitted(_) | Event::WaitBegan { .. } | Event::WaitEnded { .. } | Event::Began { .. } => 4,
-        _ if event.is_stop() && !matches!(event, Event::Statement { .. }) => 3,
-        Event::Statement { .. } => 2,
-        _ => 1,
-    }
-}
-
-/// What the runtime added on a command's behalf since step `since`.
-fn inserted_work(state: State, since: Step, user: &CommandInfo) -> Option<Sentence> {
-    let (mut allocations, mut copies) = (0, 0);
-    for (_, event) in state.history().events(since..state.step()) {
-        let Event::Submitted(info) = event else { continue };
-        match info.kind {
-            _ if info.queue.is_some() || info.site != user.site => {}
-            CommandKind::Alloc { .. } => allocations += 1,
-            CommandKind::Copy(_) => copies += 1,
-            _ => {}
-        }
-    }
-    let added = [(allocations, "allocation"), (copies, "copy")].into_iter().filter(|&(number, _)| number > 0_u32);
-    let added = Sentence::list(added.map(|(number, noun)| count(number, noun)));
-    (!added.is_empty()).then(|| say!("The runtime added {}.", added))
-}
 
 /// The sentence for the very event that led to `state`.
 pub fn describe(state: State) -> Sentence {
@@ -177,7 +118,7 @@ fn event_sentence(state: State, event: Event) -> Sentence {
         Event::Deadlocked { cycle } => deadlock(words, &cycle),
         Event::Submitted(info) => submission(words, &info).then(why_held(history, &info)),
         Event::Launched(record) => {
-            let longest = record.figures.terms.longest().to_string().to_lowercase();
+            let longest = record.figures.terms.longest().in_words(record.dialect).to_lowercase();
             say!("{} runs. What most sets its simulated time: {}.", words.command(record.command), strong(&longest))
         }
         Event::Enqueued { command } => say!("{} is no longer held back, and is enqueued.", words.command(command)),
@@ -251,21 +192,19 @@ fn first_sentence(message: &str) -> Sentence {
 
 fn ending(state: State, summary: &RunSummary) -> Sentence {
     let (commands, peak) = (count(summary.commands, "command"), count(summary.peak_nodes, "node"));
-    let time = Nanoseconds(summary.simulated_ns);
     if state.history().source() == Source::DpcppDumps {
         say!("The dumps end. They hold {}, and the graph peaked at {}.", commands, peak)
     } else if summary.finished {
-        say!(
-            "The program [ends] after {} of simulated time. It made {}, and the graph peaked at {}.",
-            time,
-            commands,
-            peak
-        )
+        program_ends(summary).then(say!("It made {}, and the graph peaked at {}.", commands, peak))
     } else {
         let error = state.findings().iter().rev().find(|(_, finding)| finding.code.severity() == Severity::Error);
         let cause = error.map(|(_, finding)| say!(": {}", first_sentence(&finding.message)));
         say!("The run [stops] early{}", cause.unwrap_or_else(|| ".".into()))
     }
+}
+
+pub(super) fn program_ends(summary: &RunSummary) -> Sentence {
+    say!("The program [ends] after {} of simulated time.", Nanoseconds(summary.simulated_ns))
 }
 
 fn submission(words: Words, info: &CommandInfo) -> Sentence {
@@ -333,14 +272,17 @@ fn finish(state: State, command: CommandId, time_ns: u64) -> Sentence {
 }
 
 fn wait_end(state: State, thread: ThreadId, kind: WaitKind, time_ns: u64) -> Sentence {
-    let words = Words(state.history());
     let began = state.history().at(state.step() - 1).threads().find(|other| other.thread == thread);
     let began = began.and_then(|thread| thread.wait).map_or(state.step(), |wait| wait.began);
     let cleaned = state
         .latest_cleanup()
         .is_some_and(|cleanup| cleanup.began > began && cleanup.trigger == CleanupTrigger::Wait(kind));
     let cleanup = cleaned.then(|| say!(": {}", cleanup_result(state)));
-    say!("The wait for {} [ends] at {}{}.", words.awaited(kind), Nanoseconds(time_ns), cleanup)
+    say!("{}{}.", wait_ends(Words(state.history()), kind, time_ns), cleanup)
+}
+
+pub(super) fn wait_ends(words: Words, kind: WaitKind, time_ns: u64) -> Sentence {
+    say!("The wait for {} [ends] at {}", words.awaited(kind), Nanoseconds(time_ns))
 }
 
 fn cleanup_result(state: State) -> Sentence {

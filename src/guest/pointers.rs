@@ -4,7 +4,7 @@ use super::debug::text::Around;
 use super::debug::{Object, Spot};
 use super::space::{Owner, Region};
 use super::{Call, Guest, Variable};
-use crate::log::MemoryKind;
+use crate::log::{Event, MemoryEvent, MemoryKind};
 use crate::model::ElementType;
 use crate::runtime::{Memory, Result, Slice};
 use std::ops::Range;
@@ -92,6 +92,9 @@ impl Call {
         space.arrays_in(whole.clone()).iter().for_each(|old| space.disown(old));
         let element = element.or(object.as_ref().map(|object| object.element)).unwrap_or(ElementType::U8);
         let memory = self.adopt(whole.clone(), MemoryKind::Array, element, object.as_ref())?;
+        if matches!(region.owner, Owner::Stack) {
+            self.host().log(|| Event::Memory(MemoryEvent::OnStack { memory: memory.id() }));
+        }
         Ok(memory.all().byte_slice(u64::from(address - whole.start)..u64::from(wanted.end - whole.start)))
     }
 

@@ -1,6 +1,6 @@
 //! What happened inside a launch of a compiled kernel. Counts come from sampled blocks, scaled to the whole grid.
 
-use crate::model::{CommandId, Line, MemoryId, Name};
+use crate::model::{CommandId, Dialect, Line, MemoryId, Name};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter};
 
@@ -29,6 +29,9 @@ pub struct LaunchRecord {
     /// Empty when the launch repeats one that has them: take those of the latest with the same kernel and line.
     pub warps: Vec<WarpSample>,
     pub mishaps: Vec<Mishap>,
+    /// Whose words describe it.
+    #[serde(default)]
+    pub dialect: Dialect,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -96,6 +99,12 @@ pub enum Term {
     Latency,
     #[strum(to_string = "Starting blocks")]
     Blocks,
+}
+
+impl Term {
+    pub fn in_words(self, dialect: Dialect) -> String {
+        self.to_string().replace("block", dialect.kernel_words().block)
+    }
 }
 
 impl Terms {

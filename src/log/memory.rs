@@ -105,7 +105,7 @@ pub enum MemoryEvent {
         bytes: u64,
         cause: super::PageMove,
     },
-    /// A buffer died or other memory was freed.
+    /// A buffer died, a local array went out of scope, or other memory was freed.
     Ended {
         memory: MemoryId,
     },
@@ -147,5 +147,9 @@ pub enum MemoryEvent {
         device: DeviceId,
         pages: u32,
         used: Vec<Range<u32>>,
+    },
+    /// The array that was just created is a local variable of a compiled program, so nothing frees it.
+    OnStack {
+        memory: MemoryId,
     },
 }

@@ -45,6 +45,14 @@ impl Answer {
         known(self.course.get())
     }
 
+    /// How many lessons there are in the instructor's course, or in the bundled track, that `lesson` is part of.
+    pub fn length_of_track(self, lesson: &Lesson) -> usize {
+        match self.course.get().filter(|course| course.lessons.iter().any(|own| std::ptr::eq(own, lesson))) {
+            Some(course) => course.lessons.len(),
+            None => lessons().iter().filter(|other| other.track == lesson.track).count(),
+        }
+    }
+
     pub fn load(self, draft: &Draft) {
         self.original.set(draft.original.clone());
         self.predictions.set(draft.predictions.clone());

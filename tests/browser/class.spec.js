@@ -1,22 +1,7 @@
 // Running a class: the picker, a course of one's own, the scheduler, and what is handed in and out.
 
 import { App, expect, test } from "./support/app.js";
-
-const EXERCISE = `//! Two writers
-//! Nothing orders them.
-//@ goal no race
-//@ goal same launches
-//@ hint Give the second launch an event to wait for.
-kernel one(y: no_init f32) { y[i] = 1.0; }
-let p = malloc_device(gpu0, f32, 64)
-let a = stream(gpu0)
-let b = stream(gpu0)
-/// The <b>first</b> writer.
-let first = a.launch(one(p))
-b.launch(one(p))
-gpu0.free_sync(p)
-`;
-const SOLVED = EXERCISE.replace("b.launch(one(p))", "b.launch(one(p), after: first)");
+import { TWO_WRITERS, TWO_WRITERS_SOLVED } from "./support/programs.js";
 
 const goalsOf = (page) => page.getByRole("list", { name: "Goals" }).getByRole("listitem");
 
@@ -29,7 +14,7 @@ async function serveCourse(page, files) {
 test("a first visit leads to the first lesson of the course", async ({ app, page }) => {
   await app.open();
   await app.button("Learn CUDA or HIP").click();
-  await expect(app.button(/^Lesson 1 What is a kernel/)).toBeVisible();
+  await expect(app.button(/^Lesson 1 of 25 What is a kernel/)).toBeVisible();
   await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
 });
 
@@ -50,14 +35,14 @@ test("the picker finds a lesson by its code, and marks one that is done", async 
 });
 
 test("a folder beside the site is a course, whose goals an answer cannot edit", async ({ app, page }) => {
-  await serveCourse(page, { "course.txt": "\uFEFF# Week <3>\r\nwriters.dag\r\n", "writers.dag": EXERCISE });
+  await serveCourse(page, { "course.txt": "\uFEFF# Week <3>\r\nwriters.dag\r\n", "writers.dag": TWO_WRITERS });
   await app.open("?course=week-3");
   await expect(goalsOf(page)).toHaveText([/^unmet/, /^met/]);
   await app.button("Show a hint").click();
   await expect(app.guide).toContainText("an event to wait for");
-  await app.run(EXERCISE.replace("//@ goal no race\n", ""));
+  await app.run(TWO_WRITERS.replace("//@ goal no race\n", ""));
   await expect(goalsOf(page)).toHaveText([/^unmet/, /^met/]);
-  await app.run(SOLVED);
+  await app.run(TWO_WRITERS_SOLVED);
   await app.reload();
   await expect(app.guide).toContainText("Solved");
   await page.locator(".gallery-picker button").click();
@@ -72,7 +57,7 @@ test("a course on another site is refused, and the app still opens", async ({ ap
 
 test("a gutted answer that is handed in stays unsolved for its reader", async ({ app, page, browser }) => {
   await app.open();
-  await app.openFiles({ name: "writers.dag", mimeType: "", buffer: Buffer.from(EXERCISE) });
+  await app.openFiles({ name: "writers.dag", mimeType: "", buffer: Buffer.from(TWO_WRITERS) });
   await expect(goalsOf(page)).toHaveCount(2);
   await app.run('//! Two writers\nprint("done")');
   await app.button("Share").click();
@@ -88,7 +73,7 @@ test("a gutted answer that is handed in stays unsolved for its reader", async ({
 
 test("an author's link can open at the lesson's start", async ({ app, page, browser }) => {
   await app.open();
-  await app.run(EXERCISE);
+  await app.run(TWO_WRITERS);
   await app.button("Share").click();
   const reader = new App(await browser.newPage(), await page.getByLabel("Link to the lesson’s start").inputValue());
   await reader.open();
@@ -119,7 +104,7 @@ test("the learner picks an order that breaks the program, and a link holds the p
 
 test("a lesson exports as a handout, and its timeline as a picture", async ({ app }) => {
   await app.open();
-  await app.run(EXERCISE);
+  await app.run(TWO_WRITERS);
   const handout = (await app.export("Handout")).bytes.toString();
   expect(handout).toContain("The &lt;b&gt;first&lt;/b&gt; writer.");
   expect(handout).toContain("<svg");

@@ -22,7 +22,7 @@ async function survey({ smallest, mayScroll }) {
   const all = (selector) => [...document.querySelectorAll(selector)].filter((element) => element.checkVisibility());
   for (let presses = 0; presses < 14 && slider.value !== slider.max; presses++) {
     await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-    for (const text of all(".graph-world text")) {
+    for (const text of all(".graph-layers text")) {
       const pixels = text.getAttribute("font-size") * text.getScreenCTM().a;
       if (pixels < smallest - 0.05) faults.add(`${text.textContent} is ${pixels} px`);
     }
@@ -129,4 +129,33 @@ test("Help leads to the manual, whose links all lead somewhere", async ({ app, p
   await expect(manual.getByRole("heading", { name: "Writing a lesson" })).toBeVisible();
   const broken = (links) => links.map((link) => link.hash).filter((hash) => !document.getElementById(hash.slice(1)));
   expect(await manual.locator('a[href^="#"]').evaluateAll(broken)).toEqual([]);
+});
+
+test("the overlap lesson opens on the devices' work, beside one half's three nodes", async ({ app, page }) => {
+  await page.setViewportSize(size(SCREENS.laptop));
+  await app.openLesson("overlap&language=cuda");
+  await expect(app.button(/^Lesson 10 of 25 Overlap/)).toBeVisible();
+  const copy = page.locator(".timeline .bar.command").first();
+  const width = async () => (await copy.boundingBox()).width;
+  await expect.poll(width).toBeGreaterThan(80);
+  await app.button("Show the whole run").click();
+  await expect.poll(width).toBeLessThan(20);
+  await app.button("Show the devices’ work").click();
+  await app.stepTo("cudaDeviceSynchronize");
+  await expect.poll(width).toBeGreaterThan(80);
+  for (const position of [-1, -2, -3]) await expect(app.graph.locator(".node").nth(position)).toBeInViewport({ ratio: 1 });
+
+  await expect(app.sentence).toHaveText(/^The wait for everything on gpu0 ends at [\d.]+ ms\.$/);
+  await app.button("Runtime").click();
+  await expect(app.sentence).toContainText("6 nodes were deleted");
+});
+
+test("the Launch panel speaks of a SYCL kernel in SYCL's words", async ({ app, page }) => {
+  await app.openLesson("block-memory&language=sycl");
+  await app.button("Go to the end").click();
+  await app.tab("Launch").first().click();
+  const launch = page.getByRole("region", { name: "Launch" });
+  await expect(launch).toContainText(/work-groups? of \d+ work-items/);
+  await expect(launch).not.toContainText(/thread|block|warp/i);
+  await expect(page.getByRole("group", { name: "Figures of the launch" })).toContainText("Local memory");
 });

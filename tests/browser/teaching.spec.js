@@ -1,18 +1,6 @@
 import { readdirSync } from "node:fs";
 import { App, expect, test } from "./support/app.js";
-
-const RACE = `
-//! Exercise
-//@ goal no race
-//@ goal same launches
-kernel one(y: no_init f32) { y[i] = 1.0; }
-let p = malloc_device(gpu0, f32, 64)
-let a = stream(gpu0)
-let b = stream(gpu0)
-let first = a.launch(one(p))
-b.launch(one(p))
-gpu0.free_sync(p)
-`;
+import { TWO_WRITERS, TWO_WRITERS_SOLVED } from "./support/programs.js";
 
 const LOOP = `
 kernel bump(y: read_write f32) { y[i] += 1.0; }
@@ -60,12 +48,12 @@ test("every lesson in the gallery plays to its end @both", async ({ app, page })
 
 test("a goal is unmet until the program is mended, and cannot be met by deleting the work", async ({ app, page }) => {
   await app.open();
-  await app.openFiles({ name: "exercise.dag", mimeType: "", buffer: Buffer.from(RACE.trim()) });
+  await app.openFiles({ name: "exercise.dag", mimeType: "", buffer: Buffer.from(TWO_WRITERS) });
   const goals = page.getByRole("list", { name: "Goals" }).getByRole("listitem");
-  await expect(goals).toHaveText([/^unmet: No race · race on line 9/, /^met/]);
-  await app.run(RACE.replace("b.launch(one(p))", ""));
+  await expect(goals).toHaveText([/^unmet: No race · race on line 12/, /^met/]);
+  await app.run(TWO_WRITERS.replace("b.launch(one(p))", ""));
   await expect(goals).toHaveText([/^met/, /^unmet/]);
-  await app.run(RACE.replace("b.launch(one(p))", "b.launch(one(p), after: first)"));
+  await app.run(TWO_WRITERS_SOLVED);
   await expect(goals).toHaveText([/^met/, /^met/]);
   await expect(app.guide).toContainText("Solved");
 });

@@ -8,6 +8,7 @@ use dagscope::lesson::{Lesson, Notes, Quiz, lessons};
 use dagscope::log::Event;
 use dagscope::model::Severity;
 use dagscope::share::Draft;
+use std::sync::OnceLock;
 
 /// The lessons that show a mistake, with its code.
 const MISTAKES: [(&str, &str); 10] = [
@@ -65,15 +66,33 @@ const MISTAKES_IN_CPP: [(&str, [&str; 2]); 7] = [
     ("write-back", ["", "stale_host_access"]),
 ];
 
+/// A lesson in C++, and its log.
+pub struct CppRun {
+    /// Such as `overlap in CUDA`.
+    pub name: String,
+    lesson: &'static Lesson,
+    notes: Notes,
+    pub events: Vec<Event>,
+}
+
+/// Each is compiled once, however many tests read it.
+pub fn runs_in(language: Language) -> &'static [CppRun] {
+    static RUNS: [OnceLock<Vec<CppRun>>; 3] = [const { OnceLock::new() }; 3];
+    let run = |lesson: &'static Lesson| {
+        let text = &lesson.versions.iter().find(|version| version.language == Some(language))?.text;
+        let events = crate::cpp::events(&Draft::of(text).cpp().unwrap(), BackendKind::Cpu, &RunOptions::default());
+        Some(CppRun { name: format!("{} in {language}", lesson.name), lesson, notes: Notes::parse(text), events })
+    };
+    RUNS[language as usize].get_or_init(|| lessons().iter().filter_map(run).collect())
+}
+
 fn check_versions(language: Language) {
     let mut wrong = Vec::new();
-    for lesson in lessons() {
-        let Some(version) = lesson.versions.iter().find(|version| version.language == Some(language)) else { continue };
-        let (notes, program) = (Notes::parse(&version.text), Draft::of(&version.text).cpp().unwrap());
+    for CppRun { lesson, notes, events, .. } in runs_in(language) {
         let (mut quiz, mut errors, mut faults, mut unspoken) =
-            (Quiz::new(&notes), Vec::new(), 0, notes.narration.clone());
-        for event in crate::cpp::events(&program, BackendKind::Cpu, &RunOptions::default()) {
-            quiz.observe(&event);
+            (Quiz::new(notes), Vec::new(), 0, notes.narration.clone());
+        for event in events {
+            quiz.observe(event);
             match event {
                 Event::Statement { site, .. } => _ = unspoken.remove(&site.line.number),
                 Event::Found(finding) if finding.code.severity() != Severity::Hint => {

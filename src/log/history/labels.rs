@@ -3,7 +3,7 @@
 use super::{History, State, SubIndex};
 use crate::log::{CommandInfo, Event, Lock, MemoryEvent, MemoryInfo, MemoryKind, Object, Step};
 use crate::model::{CommandId, DeviceId, MemoryId, Name, Place, QueueId, ThreadId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -41,6 +41,7 @@ pub(super) struct Labels {
     namesakes: FxHashMap<Name, Vec<QueueId>>,
     /// Each piece of pinned memory, with the step at which it was made.
     pinned: Vec<(Step, MemoryId)>,
+    on_stack: FxHashSet<MemoryId>,
 }
 
 impl SubIndex for Labels {
@@ -62,6 +63,7 @@ impl SubIndex for Labels {
                 self.pinned.extend((info.kind == MemoryKind::Pinned).then_some((step, info.id)));
                 self.memories.insert(info.id, (info.clone(), Step::MAX));
             }
+            Event::Memory(MemoryEvent::OnStack { memory }) => drop(self.on_stack.insert(*memory)),
             Event::Memory(MemoryEvent::Ended { memory }) => {
                 self.memories.entry(*memory).and_modify(|(_, ended)| *ended = step);
             }
@@ -71,6 +73,7 @@ impl SubIndex for Labels {
 
     fn forget_before(&mut self, first_step: Step) {
         self.memories.retain(|_, (_, ended)| *ended > first_step);
+        self.on_stack.retain(|memory| self.memories.contains_key(memory));
         self.pinned.retain(|(_, memory)| self.memories.contains_key(memory));
         self.names.retain(|object, _| !matches!(object, Object::Memory(memory) if !self.memories.contains_key(memory)));
     }
@@ -97,6 +100,11 @@ impl History {
     /// The name that the program gave an object.
     pub fn name(&self, object: Object) -> Option<&Name> {
         self.labels.names.get(&object)
+    }
+
+    /// Whether it is a local variable of a compiled program.
+    pub fn is_on_stack(&self, memory: MemoryId) -> bool {
+        self.labels.on_stack.contains(&memory)
     }
 
     pub fn memory_info(&self, memory: MemoryId) -> Option<&MemoryInfo> {

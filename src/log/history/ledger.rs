@@ -167,7 +167,7 @@ impl SubIndex for Ledger {
                 self.current_count += 1;
             }
             MemoryEvent::Ended { memory } if self.currents.contains_key(&memory) => self.endings.push(step, memory),
-            MemoryEvent::Created(_) | MemoryEvent::Ended { .. } => {}
+            MemoryEvent::Created(_) | MemoryEvent::Ended { .. } | MemoryEvent::OnStack { .. } => {}
         }
     }
 

@@ -118,7 +118,7 @@ impl Event {
             | Event::Measured { .. }
             | Event::Timed { .. }
             | Event::Recorded(_)
-            | Event::Memory(MemoryEvent::Current { .. }) => false,
+            | Event::Memory(MemoryEvent::Current { .. } | MemoryEvent::OnStack { .. }) => false,
             Event::Locked { lock, .. } | Event::Unlocked { lock, .. } => matches!(lock, Lock::Mutex(_)),
             Event::ThreadStarted { parent, task, .. } => parent.is_some() || task.is_some(),
             // What takes no engine is shown when it finishes.

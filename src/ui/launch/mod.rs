@@ -2,6 +2,7 @@
 
 use super::Playback;
 use super::widgets::{Drawing, Spoken, depend_on, growth, inner_size};
+use crate::analysis::Sentence;
 use crate::view::Selection;
 use crate::view::launch::{Launch, Section};
 use leptos::html::Div;
@@ -52,6 +53,10 @@ pub fn LaunchPanel(playback: Playback, has_figures: Signal<bool>) -> impl IntoVi
             </figure>
         }
     };
+    let warp_label = Signal::derive(move || {
+        let dialect = launch.read().as_ref().map(Launch::dialect).unwrap_or_default();
+        Sentence::from(dialect.kernel_words().warp).capitalised().to_string()
+    });
     let name = move || launch.read().as_ref().map(|launch| launch.name.clone());
     view! {
         <section class="panel-body launch" aria-label="Launch" tabindex="0">
@@ -59,8 +64,8 @@ pub fn LaunchPanel(playback: Playback, has_figures: Signal<bool>) -> impl IntoVi
                 <Show when=move || name().is_some() fallback=|| view! { <p class="muted">"No kernel has been launched by this step."</p> }>
                     <h2>{name}</h2>
                 </Show>
-                <Choice label="Warp" options=warps value=warp />
-                <Choice label="Turn" options=turns value=turn />
+                <Choice label=warp_label options=warps value=warp />
+                <Choice label="Turn".to_owned() options=turns value=turn />
             </div>
             <div node_ref=element>{move || sections.get().into_iter().map(section).collect_view()}</div>
             <Show when=move || has_figures.get()>
@@ -71,7 +76,7 @@ pub fn LaunchPanel(playback: Playback, has_figures: Signal<bool>) -> impl IntoVi
 }
 
 #[component]
-fn Choice(label: &'static str, options: Memo<Vec<String>>, value: RwSignal<usize>) -> impl IntoView {
+fn Choice(#[prop(into)] label: Signal<String>, options: Memo<Vec<String>>, value: RwSignal<usize>) -> impl IntoView {
     let option = move |(index, name): (usize, String)| view! { <option value=index prop:selected=move || value.get() == index>{name}</option> };
     view! {
         <select aria-label=label hidden=move || options.read().len() < 2 on:change=move |event| value.set(event_target_value(&event).parse().unwrap_or(0))>

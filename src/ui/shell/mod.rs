@@ -27,7 +27,7 @@ use leptos::prelude::*;
 pub fn mount() {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        notices::show_last_word(&panic.to_string());
+        notices::show_panic(&panic.to_string());
     }));
     leptos::mount::mount_to_body(App);
     document().get_element_by_id("loading").inspect(|loading| loading.remove());
@@ -44,11 +44,12 @@ fn App() -> impl IntoView {
     provide_context(exchange::Exporter::default());
     provide_context(tour);
     provide_context(look);
-    provide_context(Panes::new(app, look));
+    let panes = Panes::new(app, look);
+    provide_context(panes);
     let guide = Guide::new(app, stepper);
     provide_context(guide);
     provide_context(Welcome::new(app, guide));
-    provide_context(Voice::new(app, stepper, guide));
+    provide_context(Voice::new(app, stepper, guide, panes.graph));
     provide_context(Comparison::new(app));
     keys::listen(app, stepper, look, help);
     exchange::open_address(app);

@@ -89,7 +89,7 @@ pub(super) fn action(label: impl Into<String>, act: impl Fn() + 'static) -> AnyV
 }
 
 /// After a panic nothing reactive can be trusted, so this writes to the page directly.
-pub fn show_last_word(cause: &str) {
+pub fn show_panic(cause: &str) {
     let Ok(notice) = document().create_element("p") else { return };
     notice.set_class_name("notice");
     notice.set_attribute("role", "alert").ok();

@@ -1,6 +1,6 @@
 //! What the strip says of the current step, for the panels that follow it.
 
-use crate::analysis::{Sentence, narrate, say};
+use crate::analysis::{Sentence, narrate, narrate_program, say};
 use crate::lesson::quoted_names;
 use crate::log::Step;
 use crate::log::history::Direction;
@@ -9,7 +9,7 @@ use crate::player::Status;
 use crate::ui::AppState;
 use crate::ui::stepper::Stepper;
 use crate::ui::teaching::Guide;
-use crate::view::graph::commands_named;
+use crate::view::graph::{GraphKind, commands_named};
 use leptos::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Voice {
 }
 
 impl Voice {
-    pub fn new(app: AppState, stepper: Stepper, guide: Guide) -> Voice {
+    pub fn new(app: AppState, stepper: Stepper, guide: Guide, graph: RwSignal<GraphKind>) -> Voice {
         let (recorder, playback) = (app.recorder, app.recorder.playback);
         let since = Memo::new(move |_| {
             playback
@@ -34,6 +34,7 @@ impl Voice {
                 let place = problem.finding.line.is_known().then(|| say!(" (line {})", problem.finding.line));
                 say!("The program does not compile{}, so it has not been run.", place)
             }
+            _ if graph.get() == GraphKind::Program => playback.with_state(|state| narrate_program(state, since.get())),
             _ => playback.with_state(|state| narrate(state, since.get())),
         });
         let named = Memo::new(move |_| {

@@ -17,10 +17,13 @@ pub fn Gallery() -> impl IntoView {
     let app = expect_context::<AppState>();
     let (open, imports) = (RwSignal::new(false), expect_context::<Imports>());
     let kind = move || match app.lesson() {
-        Some(lesson) => format!("Lesson {}", lesson.number),
-        None if imports.is_lesson() => "Lesson".into(),
-        None if app.has_import() => "Imported".into(),
-        None => "Draft".into(),
+        Some(lesson) => {
+            let place = format!("{} of {}", lesson.number, app.answer.length_of_track(lesson));
+            view! { <span class="visually-hidden">"Lesson "</span> {place} }.into_any()
+        }
+        None if imports.is_lesson() => "Lesson".into_any(),
+        None if app.has_import() => "Imported".into_any(),
+        None => "Draft".into_any(),
     };
     let title = move || app.title().unwrap_or("Untitled".into());
     let closing = move |act: fn(AppState)| {
@@ -147,7 +150,7 @@ pub fn own_drafts(app: AppState) -> Vec<(String, Draft)> {
 fn DraftList(open: RwSignal<bool>) -> impl IntoView {
     let app = expect_context::<AppState>();
     let drafts = RwSignal::new(own_drafts(app));
-    let doomed = RwSignal::new(None::<String>);
+    let to_delete = RwSignal::new(None::<String>);
     let entry = move |(id, draft): (String, Draft)| {
         let is_open = id == app.drafts.open_id();
         let id = StoredValue::new(id);
@@ -159,7 +162,7 @@ fn DraftList(open: RwSignal<bool>) -> impl IntoView {
             app.drafts.delete(&id.get_value());
             drafts.set(own_drafts(app));
         };
-        let ask = move || view! { <IconButton glyph=Glyph::Trash label="Delete draft" on:click=move |_| doomed.set(Some(id.get_value())) /> };
+        let ask = move || view! { <IconButton glyph=Glyph::Trash label="Delete draft" on:click=move |_| to_delete.set(Some(id.get_value())) /> };
         let saved =
             js_sys::Date::new(&(draft.saved_ms as f64).into()).to_locale_string("default", &js_sys::Object::new());
         view! {
@@ -169,7 +172,7 @@ fn DraftList(open: RwSignal<bool>) -> impl IntoView {
                     <span class="hint">{String::from(saved)}</span>
                 </button>
                 {(!is_open).then(|| view! {
-                    <Show when=move || doomed.get() == Some(id.get_value()) fallback=ask>
+                    <Show when=move || to_delete.get() == Some(id.get_value()) fallback=ask>
                         <button class="button" on:click=delete>"Delete for good"</button>
                     </Show>
                 })}

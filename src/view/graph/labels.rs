@@ -30,9 +30,7 @@ impl LabelRoom {
 
     /// Takes a place beside `route`, or failing that on it, as near to its head as can be.
     pub fn take(&mut self, route: &Route, width: f64) -> Option<Rect> {
-        let reach = route
-            .iter()
-            .fold(Rect::from_points(route[0], route[0]), |reach, &at| reach.union_pt(at));
+        let reach = route.iter().fold(Rect::from_points(route[0], route[0]), |reach, &at| reach.union_pt(at));
         let reach = reach.inflate(width + 10.0, 2.0 * LABEL_HEIGHT);
         let taken: Vec<_> = self.taken.iter().filter(|&&taken| overlap(taken, reach)).collect();
         let segments: Vec<_> = self.segments.iter().filter(|(segment, _)| overlap(*segment, reach)).collect();

@@ -31,9 +31,10 @@ pub fn status(state: State, info: &CommandInfo, repeats: usize, room: f64) -> (O
             (Some(Icon::Play), Paint::Ink, Some(format!("copying {}", Bytes(copy.bytes))))
         }
         (CommandState::Running, CommandKind::Kernel { .. }) => {
-            let blocks = state.history().launch_record(info.id).map(|record| record.figures.blocks);
-            let detailed =
-                blocks.filter(|&blocks| blocks > 1).map(|blocks| format!("running · {} blocks", grouped(blocks)));
+            let record = state.history().launch_record(info.id).filter(|record| record.figures.blocks > 1);
+            let detailed = record.map(|record| {
+                format!("running · {} {}s", grouped(record.figures.blocks), record.dialect.kernel_words().block)
+            });
             (Some(Icon::Play), Paint::Ink, detailed)
         }
         (CommandState::Running, _) => (Some(Icon::Play), Paint::Ink, None),

@@ -1,10 +1,10 @@
 //! One request of a warp: a line from each thread to the sector, or the bank, that holds what it wants.
 
-use super::{Section, TEXT, array_name, array_paint, cell, position, row, unfolded};
+use super::{Rows, Section, TEXT, array_name, array_paint, capitalised, cell, unfolded};
 use crate::analysis::{Sentence, Style, count, say};
 use crate::log::History;
 use crate::log::launch::{BANK_BYTES, BANKS, LaunchArray, LaunchRecord, SECTOR_BYTES, WarpRequest, WarpSample};
-use crate::model::Bytes;
+use crate::model::{Bytes, KernelWords};
 use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, Theme, point};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,6 +23,7 @@ struct Request<'a> {
     bytes: u64,
     array: &'a LaunchArray,
     paint: Paint,
+    words: KernelWords,
 }
 
 impl Request<'_> {
@@ -51,35 +52,37 @@ pub fn section(
     let numbers = (0..size).filter(|number| asked.lanes >> number & 1 == 1);
     let lane = |(number, &offset): (usize, &u32)| Lane { number, start: u64::from(offset) + u64::from(array.skew) };
     let (lanes, paint) = (numbers.zip(&asked.offsets).map(lane).collect(), array_paint(history, array));
-    let request = Request { lanes, bytes: asked.bytes.max(1).into(), array, paint };
+    let (dialect, words) = (record.dialect, record.dialect.kernel_words());
+    let request = Request { lanes, bytes: asked.bytes.max(1).into(), array, paint, words };
 
-    let mut svg = Svg::new(Theme::Page);
-    let threads = row(&mut svg, "threads", 1.0, THREAD_HEIGHT, width);
-    let units = row(&mut svg, if array.is_shared { "banks" } else { "sectors" }, threads.y1 + FALL, UNIT_HEIGHT, width);
+    let (mut svg, rows) = (Svg::new(Theme::Page), Rows::new(dialect, width));
+    let threads = rows.add(&mut svg, words.thread, 1.0, THREAD_HEIGHT);
+    let units = rows.add(&mut svg, if array.is_shared { "bank" } else { "sector" }, threads.y1 + FALL, UNIT_HEIGHT);
     let (ends, cost) =
         if array.is_shared { banks(&mut svg, units, &request, asked) } else { sectors(&mut svg, units, &request) };
     let thread = |number: usize| {
-        position(unfolded(u64::from(warp.warp) * size as u64 + number as u64, record.block), record.block)
+        dialect.position(unfolded(u64::from(warp.warp) * size as u64 + number as u64, record.block), record.block)
     };
     for number in (0..size).filter(|&number| request.lanes.iter().all(|lane| lane.number != number)) {
         svg.rect(cell(threads, number, size), 4.0, Pen::line(Paint::Outline, 1.0).dotted());
     }
+    let noun = capitalised(words.thread);
     for (lane, end) in request.lanes.iter().zip(ends) {
         let rect = cell(threads, lane.number, size);
         let title =
-            format!("Thread {} {} {}[{}]", thread(lane.number), asked.access, array.name, request.element(lane));
+            format!("{noun} {} {} {}[{}]", thread(lane.number), asked.access, array.name, request.element(lane));
         svg.group(Group { class: "thread".into(), selects: None, title }, |svg| {
             svg.line(&[point(rect.center().x, rect.y1), point(end, units.y0)], 0.0, Pen::line(paint, 1.0).faded(0.55));
             svg.rect(rect, 4.0, Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.0));
         });
     }
 
-    let touch = |lane: &Lane| format!("thread {}: [{}]", thread(lane.number), request.element(lane));
+    let touch = |lane: &Lane| format!("{} {}: [{}]", words.thread, thread(lane.number), request.element(lane));
     let [first, last] = [request.lanes.first()?, request.lanes.last()?].map(touch);
     let ends = if request.lanes.len() > 1 { format!(" · {first} … {last}") } else { format!(" · {first}") };
     let verb = Sentence::styled(format!("Line {} {}", asked.line, asked.access), Style::Strong);
-    let idle =
-        (request.lanes.len() < size).then(|| say!("{} of the warp's {} threads take part.", request.lanes.len(), size));
+    let idle = (request.lanes.len() < size)
+        .then(|| say!("{} of the {}'s {} take part.", request.lanes.len(), words.warp, count(size, words.thread)));
     Some(Section {
         heading: say!("{} {}{}", verb, array_name(history, array), ends),
         picture: svg.into_picture(width, units.y1 + 1.0),
@@ -162,7 +165,9 @@ fn banks(svg: &mut Svg, row: Rect, request: &Request, asked: &WarpRequest) -> (V
         Some(&most) if passes > fewest && u64::from(most) > fewest => {
             say!("{} where {} would do: {} different words are wanted of one bank.", taken, fewest, most)
         }
-        _ if passes > fewest => say!("{} where {} would do, as the threads must take turns.", taken, fewest),
+        _ if passes > fewest => {
+            say!("{} where {} would do, as the {}s must take turns.", taken, fewest, request.words.thread)
+        }
         _ => say!("{} over the banks, with no conflict.", taken),
     };
     (request.lanes.iter().map(end).collect(), cost)

@@ -1,8 +1,8 @@
 //! A launch's figures, and what sets its time.
 
-use super::TEXT;
+use super::{TEXT, capitalised};
 use crate::log::launch::LaunchRecord;
-use crate::model::{Bytes, Nanoseconds};
+use crate::model::{Bytes, KernelWords, Nanoseconds};
 use crate::view::draw::{Paint, Pen, Picture, Rect, Sheet, Text, Theme, grouped};
 use std::cmp::Reverse;
 
@@ -11,18 +11,22 @@ pub fn cards(record: &LaunchRecord, width: f64) -> [(Picture, String); 2] {
     [figures(record, width), terms(record, width)]
 }
 
-fn figures(LaunchRecord { figures, .. }: &LaunchRecord, width: f64) -> (Picture, String) {
+fn figures(LaunchRecord { figures, dialect, .. }: &LaunchRecord, width: f64) -> (Picture, String) {
+    let KernelWords { thread, block, shared, .. } = dialect.kernel_words();
+    // A lone block fills so little of a device that its share rounds to nothing.
+    let percent = |share: u32| if share == 0 { "under 1%".into() } else { format!("{share}%") };
     let rows = [
-        Some(("Threads", grouped(figures.threads))),
-        Some(("Blocks", grouped(figures.blocks))),
-        (figures.shared_bytes > 0).then(|| ("Shared memory", Bytes(figures.shared_bytes.into()).to_string())),
-        Some(("Occupancy", format!("{}%", figures.occupancy_percent))),
-        (figures.active_lanes_percent < 100).then(|| ("Lanes at work", format!("{}%", figures.active_lanes_percent))),
-        Some(("Simulated time", Nanoseconds(figures.kernel_ns).to_string())),
+        Some((format!("{thread}s"), grouped(figures.threads))),
+        Some((format!("{block}s"), grouped(figures.blocks))),
+        (figures.shared_bytes > 0).then(|| (shared.into(), Bytes(figures.shared_bytes.into()).to_string())),
+        Some(("occupancy".into(), percent(figures.occupancy_percent))),
+        (figures.active_lanes_percent < 100).then(|| ("lanes at work".into(), percent(figures.active_lanes_percent))),
+        Some(("simulated time".into(), Nanoseconds(figures.kernel_ns).to_string())),
     ];
     let (mut sheet, mut words) = (Sheet::new(Theme::Page, width), String::new());
     for (name, figure) in rows.into_iter().flatten() {
-        sheet.line(3.0, Text::new(TEXT).plain(name, Paint::Muted), &Text::new(TEXT).bold(&figure, Paint::Ink), None);
+        let name = capitalised(&name);
+        sheet.line(3.0, Text::new(TEXT).plain(&name, Paint::Muted), &Text::new(TEXT).bold(&figure, Paint::Ink), None);
         words += &format!("{name}: {figure}. ");
     }
     (sheet.finish(Paint::Rule), words)
@@ -35,9 +39,10 @@ fn terms(record: &LaunchRecord, width: f64) -> (Picture, String) {
     let (mut sheet, mut words) = (Sheet::new(Theme::Page, width), String::from("What sets its time."));
     sheet.line(0.0, Text::new(TEXT).bold("What sets its time", Paint::Ink), &Text::new(TEXT), None);
     for (index, &(term, time)) in terms.iter().enumerate() {
+        let term = term.in_words(record.dialect);
         sheet.line(
             2.0,
-            Text::new(TEXT).plain(term.to_string(), Paint::Muted).squeezed(width - 30.0, 12.0),
+            Text::new(TEXT).plain(&term, Paint::Muted).squeezed(width - 30.0, 12.0),
             &Text::new(TEXT),
             None,
         );

@@ -1,8 +1,9 @@
 //! A launch's blocks, and the warps of one of them.
 
-use super::{Launch, Section, TEXT, axes, cell, position, row, unfolded, volume};
+use super::{Launch, Rows, Section, TEXT, cell, unfolded, volume};
 use crate::analysis::{Sentence, Style, say};
 use crate::log::launch::WarpSample;
+use crate::model::Dialect;
 use crate::view::draw::{Anchor, Group, Paint, Pen, Rect, Svg, Text, Theme, grouped};
 
 const HEIGHT: f64 = 22.0;
@@ -10,12 +11,15 @@ const HEIGHT: f64 = 22.0;
 const NARROWEST: f64 = 58.0;
 
 /// Such as `16 × 4,096`.
-fn shape(extents: [u32; 3]) -> String {
-    extents[..axes(extents)].iter().map(|&extent| grouped(extent.into())).collect::<Vec<_>>().join(" × ")
+fn shape(dialect: Dialect, extents: [u32; 3]) -> String {
+    dialect.along_axes(extents, extents).iter().map(|&extent| grouped(extent.into())).collect::<Vec<_>>().join(" × ")
 }
 
-fn counted(extents: [u32; 3], noun: &str) -> Sentence {
-    Sentence::styled(format!("{} {noun}{}", shape(extents), if volume(extents) == 1 { "" } else { "s" }), Style::Strong)
+fn counted(dialect: Dialect, extents: [u32; 3], noun: &str) -> Sentence {
+    Sentence::styled(
+        format!("{} {noun}{}", shape(dialect, extents), if volume(extents) == 1 { "" } else { "s" }),
+        Style::Strong,
+    )
 }
 
 /// The numbers below `count` to draw in `room` cells: the first, the chosen and the last. None stands for a gap.
@@ -53,17 +57,19 @@ pub fn section(launch: &Launch, sample: Option<&WarpSample>, width: f64) -> Sect
     let (mut svg, grid, block) = (Svg::new(Theme::Page), launch.grid, launch.block);
     let number =
         |[x, y, z]: [u32; 3]| u64::from(x) + u64::from(grid[0]) * (u64::from(y) + u64::from(grid[1]) * u64::from(z));
-    let group = if launch.record.is_some() { "block" } else { "group" };
-    let blocks = row(&mut svg, &format!("{group}s"), 0.0, HEIGHT, width);
+    let dialect = launch.dialect();
+    let (words, rows) = (dialect.kernel_words(), Rows::new(dialect, width));
+    let group = if launch.record.is_some() { words.block } else { "group" };
+    let blocks = rows.add(&mut svg, group, 0.0, HEIGHT);
     draw_cells(&mut svg, blocks, volume(grid), sample.map(|warp| number(warp.block)), |at| {
-        position(unfolded(at, grid), grid)
+        dialect.position(unfolded(at, grid), grid)
     });
-    let heading = say!("{} of {}", counted(grid, group), counted(block, "thread"));
+    let heading = say!("{} of {}", counted(dialect, grid, group), counted(dialect, block, words.thread));
     let Some(size) = launch.record.as_ref().map(|record| u64::from(record.warp_size.max(1))) else {
         let caption = say!("What each thread touches is recorded only for a C++ kernel that has run.");
         return Section { heading, picture: svg.into_picture(width, HEIGHT), caption, line: None };
     };
-    let warps = row(&mut svg, "warps", HEIGHT + 4.0, HEIGHT, width);
+    let warps = rows.add(&mut svg, words.warp, HEIGHT + 4.0, HEIGHT);
     let threads = |warp: u64| format!("{}–{}", warp * size, ((warp + 1) * size).min(volume(block)).saturating_sub(1));
     draw_cells(&mut svg, warps, volume(block).div_ceil(size), sample.map(|warp| warp.warp.into()), threads);
     Section { heading, picture: svg.into_picture(width, warps.y1), caption: Sentence::default(), line: None }

@@ -1,6 +1,6 @@
 //! The very threads and the element of a race or an overrun.
 
-use super::{Section, TEXT, array_name, array_paint, cell, position, row};
+use super::{Rows, Section, TEXT, array_name, array_paint, capitalised, cell};
 use crate::analysis::{Sentence, Style, say};
 use crate::log::History;
 use crate::log::launch::{LaunchRecord, Mishap, ThreadAccess};
@@ -25,14 +25,16 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
     let size = i64::from(array.element_bytes.max(1));
     let (element, length) = (mishap.offset.div_euclid(size), array.bytes.cast_signed() / size);
     let is_inside = (0..length).contains(&element);
+    let (dialect, words) = (record.dialect, record.dialect.kernel_words());
     let who = |access: &ThreadAccess| {
-        format!("thread {} of block {}", position(access.thread, record.block), position(access.block, record.grid))
+        let (thread, block) =
+            (dialect.position(access.thread, record.block), dialect.position(access.block, record.grid));
+        format!("{} {thread} of {} {block}", words.thread, words.block)
     };
 
-    let mut svg = Svg::new(Theme::Page);
-    let threads = row(&mut svg, "threads", 1.0, HEIGHT, width);
-    let (elements, cells) =
-        (row(&mut svg, "elements", threads.y1 + FALL, HEIGHT, width), neighbourhood(element, length));
+    let (mut svg, rows) = (Svg::new(Theme::Page), Rows::new(dialect, width));
+    let threads = rows.add(&mut svg, words.thread, 1.0, HEIGHT);
+    let (elements, cells) = (rows.add(&mut svg, "element", threads.y1 + FALL, HEIGHT), neighbourhood(element, length));
     let mut target = elements;
     for (index, &shown) in cells.iter().enumerate() {
         let (rect, paint) = (cell(elements, index, cells.len()), array_paint(history, array));
@@ -71,7 +73,7 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
         .map(|access| say!("{} {} it on line {}", who(access), access.access.to_string(), access.line));
     let extent =
         (!is_inside).then(|| say!("The array has {} elements, counted from 0.", grouped(length.cast_unsigned())));
-    let code = Sentence::from(mishap.code.to_string().replace('_', " ")).capitalised().to_string();
+    let code = capitalised(&mishap.code.to_string().replace('_', " "));
     Some(Section {
         heading: say!(
             "{} at {}{}",

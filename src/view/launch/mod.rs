@@ -10,12 +10,10 @@ use super::draw::{Anchor, Paint, Picture, Rect, Svg, Text, point, rect_at};
 use crate::analysis::{Sentence, Style};
 use crate::log::launch::{LaunchArray, LaunchRecord, WarpRequest, WarpSample};
 use crate::log::{CommandKind, History, State};
-use crate::model::{CommandId, Line};
+use crate::model::{CommandId, Dialect, Line};
 
 /// How many of the newest commands are searched for a launch.
 const REACH: usize = 1000;
-/// The room for the names of a picture's rows.
-const NAMES: f64 = 64.0;
 const TEXT: f64 = 13.0;
 
 /// A picture, with words above and below it.
@@ -57,16 +55,21 @@ impl Launch {
         Some(Launch { command, name: history.label(command), grid, block, record })
     }
 
+    pub fn dialect(&self) -> Dialect {
+        self.record.as_ref().map(|record| record.dialect).unwrap_or_default()
+    }
+
     fn warps(&self) -> &[WarpSample] {
         self.record.as_ref().map_or(&[], |record| &record.warps)
     }
 
     /// What each sampled warp is called, such as `block (0, 1) · warp 3`.
     pub fn warp_names(&self) -> Vec<String> {
-        self.warps()
-            .iter()
-            .map(|warp| format!("block {} · warp {}", position(warp.block, self.grid), warp.warp))
-            .collect()
+        let (dialect, words) = (self.dialect(), self.dialect().kernel_words());
+        let name = |warp: &WarpSample| {
+            format!("{} {} · {} {}", words.block, dialect.position(warp.block, self.grid), words.warp, warp.warp)
+        };
+        self.warps().iter().map(name).collect()
     }
 
     /// A warp's requests, grouped by line, array and kind of access. A group has several if its line ran again.
@@ -109,17 +112,6 @@ fn volume(extents: [u32; 3]) -> u64 {
     extents.into_iter().fold(1, |all, extent| all.saturating_mul(extent.into()))
 }
 
-/// How many axes are in use.
-fn axes(extents: [u32; 3]) -> usize {
-    extents.iter().rposition(|&extent| extent > 1).unwrap_or(0) + 1
-}
-
-/// Such as `3`, or `(3, 0)` where there are two axes.
-fn position(at: [u32; 3], extents: [u32; 3]) -> String {
-    let numbers: Vec<_> = at[..axes(extents)].iter().map(u32::to_string).collect();
-    if numbers.len() == 1 { numbers.concat() } else { format!("({})", numbers.join(", ")) }
-}
-
 /// The position of the one that comes `number`th, counting along x first.
 fn unfolded(number: u64, extents: [u32; 3]) -> [u32; 3] {
     let [x, y, _] = extents.map(|extent| u64::from(extent.max(1)));
@@ -136,10 +128,29 @@ fn array_name(history: &History, array: &LaunchArray) -> Sentence {
     Sentence::styled(&*array.name, style)
 }
 
-/// Names a row of a picture, and gives the room that is left for the row.
-fn row(svg: &mut Svg, name: &str, top: f64, height: f64, width: f64) -> Rect {
-    svg.text(point(0.0, top + height / 2.0), Anchor::Start, &Text::new(TEXT).plain(name, Paint::Muted));
-    rect_at(NAMES, top, (width - NAMES - 1.0).max(1.0), height)
+/// The width of a picture, and the part of it on the left that holds the names of its rows.
+#[derive(Clone, Copy)]
+struct Rows {
+    names: f64,
+    width: f64,
+}
+
+impl Rows {
+    fn new(dialect: Dialect, width: f64) -> Rows {
+        Rows { names: if dialect == Dialect::Sycl { 88.0 } else { 64.0 }, width }
+    }
+
+    /// Names a row after the things in it, and gives the room that is left for them.
+    fn add(self, svg: &mut Svg, thing: &str, top: f64, height: f64) -> Rect {
+        let name = Text::new(TEXT).plain(format!("{thing}s"), Paint::Muted);
+        svg.text(point(0.0, top + height / 2.0), Anchor::Start, &name);
+        rect_at(self.names, top, (self.width - self.names - 1.0).max(1.0), height)
+    }
+}
+
+/// With a capital, for the start of a label.
+fn capitalised(words: &str) -> String {
+    Sentence::from(words.to_owned()).capitalised().to_string()
 }
 
 /// One of `count` equal parts of a row.

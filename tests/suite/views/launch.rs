@@ -6,7 +6,7 @@ use dagscope::log::launch::{
     WarpSample,
 };
 use dagscope::log::{Event, History};
-use dagscope::model::{Code, CommandId};
+use dagscope::model::{Code, CommandId, Dialect};
 use dagscope::view::launch::{Launch, Section};
 
 /// A warp reads floats that lie `stride` apart, of array 0 in device memory or of array 1 in shared memory.
@@ -28,6 +28,10 @@ fn request(line: u32, array: u16, stride: u32, transfers: u64) -> WarpRequest {
 
 /// Two launches, of which the second repeats the first and so has no warps of its own.
 fn launches(requests: Vec<WarpRequest>, mishaps: Vec<Mishap>) -> History {
+    changed_launches(requests, mishaps, |_| ())
+}
+
+fn changed_launches(requests: Vec<WarpRequest>, mishaps: Vec<Mishap>, change: impl Fn(&mut LaunchRecord)) -> History {
     let array = |name: &str, is_shared| LaunchArray {
         name: name.into(),
         memory: None,
@@ -56,11 +60,14 @@ fn launches(requests: Vec<WarpRequest>, mishaps: Vec<Mishap>) -> History {
             requests: requests.clone(),
         })),
         mishaps: mishaps.clone(),
+        dialect: Dialect::Cuda,
     };
     let run = history("kernel idle() {}\nlet s = stream(gpu0)\nfor turn in 0..2 { s.launch(idle(), over: 1) }");
     let with_record = |(_, event): (_, Event)| {
         let added = if let Event::Started { command, .. } = event {
-            Some(Event::Launched(Box::new(record(command))))
+            let mut record = record(command);
+            change(&mut record);
+            Some(Event::Launched(Box::new(record)))
         } else {
             None
         };
@@ -120,4 +127,38 @@ fn a_wgsl_launch_has_its_grid_alone() {
     let history = history("kernel idle() workgroup(64) {}\nstream(gpu0).launch(idle(), over: 1024)");
     let headings: Vec<_> = sections(&history, 0).iter().map(|section| section.heading.to_string()).collect();
     assert_eq!(headings, ["16 groups of 64 threads"]);
+}
+
+#[test]
+fn sycl_has_its_own_words_and_its_own_order_of_axes() {
+    let thread = ThreadAccess { block: [3, 1, 0], thread: [5, 2, 0], line: 5.into(), access: LaunchAccess::Store };
+    let mishap = Mishap { code: Code::OutOfBounds, array: 0, offset: 4032, threads: vec![thread] };
+    let few = WarpRequest { lanes: 0b11, ..request(5, 1, 1, 1) };
+    let history = changed_launches(vec![few], vec![mishap], |record| {
+        (record.dialect, record.grid, record.block) = (Dialect::Sycl, [4, 2, 1], [32, 8, 1]);
+        (record.figures.shared_bytes, record.figures.terms.blocks_ns) = (1024, 5);
+    });
+    let (launch, shown) = (Launch::of(&history, CommandId(0)).unwrap(), sections(&history, 0));
+    assert!(shown[0].caption.to_string().starts_with("Work-item (2, 5) of work-group (1, 3) writes it"));
+    assert_eq!(shown[1].heading.to_string(), "2 × 4 work-groups of 8 × 32 work-items");
+    assert!(shown[2].caption.to_string().ends_with("2 of the sub-group's 32 work-items take part."));
+    assert_eq!(launch.warp_names(), ["work-group (0, 3) · sub-group 1"]);
+
+    let words = |section: &Section| {
+        let markup = &section.picture.markup;
+        format!("{} {} {:?}", section.heading, section.caption, texts(&format!("<g class='all'>{markup}</g>"), "all"))
+    };
+    let cards = launch.cards(214.0).into_iter().map(|(_, words)| words);
+    let all = shown.iter().map(words).chain(cards).collect::<String>().to_lowercase();
+    assert!(all.contains("local memory: 1 kib") && all.contains("starting work-groups"), "{all}");
+    assert!(["thread", "block", "warp", "shared"].iter().all(|word| !all.contains(word)), "{all}");
+}
+
+#[test]
+fn an_occupancy_that_rounds_to_nothing_is_not_called_zero() {
+    for (percent, expected) in [(0, "Occupancy: under 1%."), (50, "Occupancy: 50%.")] {
+        let history = changed_launches(Vec::new(), Vec::new(), |record| record.figures.occupancy_percent = percent);
+        let (_, figures) = Launch::of(&history, CommandId(0)).unwrap().cards(214.0).remove(0);
+        assert!(figures.contains(expected), "{figures}");
+    }
 }

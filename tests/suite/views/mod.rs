@@ -4,6 +4,7 @@ mod graph;
 mod history;
 mod launch;
 mod memory;
+mod pictures;
 mod program;
 mod reading;
 mod timeline;
@@ -12,12 +13,14 @@ mod words;
 use crate::running::{Runner, files_in};
 use crate::runtime::random_program;
 use dagscope::backend::BackendKind;
+use dagscope::cpp::Language;
 use dagscope::host::RunOptions;
+use dagscope::log::history::{Direction, Stride};
 use dagscope::log::{Event, History, State, Step};
 use dagscope::model::CommandId;
 use std::sync::LazyLock;
 
-/// The log of every lesson, by its file's name.
+/// The log of every `.dag` lesson, by its file's name.
 static LESSONS: LazyLock<Vec<(String, Vec<Event>)>> = LazyLock::new(|| {
     let mut runner = Runner::cpu();
     let run = |(name, text): (String, String)| (name, runner.events(&text, &RunOptions::default()));
@@ -43,6 +46,12 @@ fn lessons() -> impl Iterator<Item = (&'static str, History)> {
     LESSONS.iter().map(|(name, events)| (name.as_str(), events.iter().cloned().collect()))
 }
 
+/// Every lesson in CUDA and in SYCL. Its HIP is made from its CUDA, and draws the same.
+fn cpp_lessons() -> impl Iterator<Item = (&'static str, History)> {
+    let runs = [Language::Cuda, Language::Sycl].into_iter().flat_map(crate::lessons::runs_in);
+    runs.map(|run| (run.name.as_str(), run.events.iter().cloned().collect()))
+}
+
 fn lesson(name: &str) -> History {
     let (_, events) =
         LESSONS.iter().find(|(file, _)| file.ends_with(&format!("-{name}.dag"))).expect("the lesson exists");
@@ -54,6 +63,14 @@ fn history(text: &str) -> History {
     let history: History = Runner::cpu().events(text, &RunOptions::default()).into_iter().collect();
     assert!(history.summary().is_some(), "{:?}", history.findings());
     history
+}
+
+/// The first steps by statement, each with the step before it.
+fn moves(history: &History) -> impl Iterator<Item = (Step, Step)> {
+    let next = |&(_, from): &(Step, Step)| {
+        (from < history.last_step()).then(|| (from, history.stop(from, Stride::Statement, Direction::Forward)))
+    };
+    std::iter::successors(Some((0, 0)), next).take(60)
 }
 
 /// About `count` steps, evenly spread.

@@ -1,10 +1,8 @@
 //! Whether every lesson's graph can be read on each kind of screen.
 
 use super::graph::{drawn, request, whole};
-use super::lessons;
+use super::{cpp_lessons, lessons, moves};
 use dagscope::analysis::narrate;
-use dagscope::log::history::{Direction, Stride};
-use dagscope::log::{History, Step};
 use dagscope::view::draw::point;
 use dagscope::view::graph::{Camera, GraphKind, GraphView, Options, Request, SMALLEST_TEXT};
 
@@ -12,17 +10,9 @@ use dagscope::view::graph::{Camera, GraphKind, GraphView, Options, Request, SMAL
 const PANELS: [(u32, u32); 4] = [(690, 400), (686, 340), (375, 300), (419, 230)];
 const KINDS: [GraphKind; 2] = [GraphKind::Program, GraphKind::Runtime];
 
-/// The first steps by statement, each with the step before it.
-fn moves(history: &History) -> impl Iterator<Item = (Step, Step)> {
-    let next = |&(_, from): &(Step, Step)| {
-        (from < history.last_step()).then(|| (from, history.stop(from, Stride::Statement, Direction::Forward)))
-    };
-    std::iter::successors(Some((0, 0)), next).take(60)
-}
-
 #[test]
 fn no_text_is_too_small_and_the_end_is_never_empty() {
-    for (name, history) in lessons() {
+    for (name, history) in lessons().chain(cpp_lessons()) {
         for kind in KINDS {
             let (mut view, options) =
                 (GraphView::default(), Options { kind, panel: Some(PANELS[2]), ..Options::default() });
@@ -42,7 +32,7 @@ fn no_text_is_too_small_and_the_end_is_never_empty() {
 
 #[test]
 fn what_the_sentence_names_is_in_view_whenever_it_fits() {
-    for (name, history) in lessons() {
+    for (name, history) in lessons().chain(cpp_lessons()) {
         for (kind, (width, height)) in KINDS.into_iter().flat_map(|kind| PANELS.map(|panel| (kind, panel))) {
             let (mut view, options) =
                 (GraphView::default(), Options { kind, panel: Some((width, height)), ..Options::default() });
@@ -67,7 +57,7 @@ fn what_the_sentence_names_is_in_view_whenever_it_fits() {
 
 #[test]
 fn three_lanes_fit_a_laptop_without_scrolling_sideways() {
-    for (name, history) in lessons() {
+    for (name, history) in lessons().chain(cpp_lessons()) {
         for kind in KINDS {
             let options = Options { kind, panel: Some(PANELS[0]), ..Options::default() };
             let extent = GraphView::default().extent(Request { options, ..request(history.at(0)) });

@@ -1,10 +1,14 @@
 //! The sentence for each step, and what the inspector says.
 
-use super::{after, command, history, lessons};
-use dagscope::analysis::{Style, account, describe, narrate, why_copy, why_kept, why_start, why_verdict};
+use super::{after, command, cpp_lessons, history, lessons, moves};
+use dagscope::analysis::{
+    Style, account, describe, narrate, narrate_program, why_copy, why_kept, why_start, why_verdict,
+};
+use dagscope::backend::BackendKind;
+use dagscope::host::RunOptions;
 use dagscope::lesson::Term;
-use dagscope::log::Event;
 use dagscope::log::history::{Direction, Stride};
+use dagscope::log::{Event, History};
 use dagscope::view::details::details;
 use dagscope::view::{Selection, current_command};
 
@@ -107,4 +111,63 @@ fn why_gives_each_decision_of_a_step() {
     for opening in ["The runtime copies y from a to the host", "bump waits for the copy of y", "y takes 256 B of b"] {
         assert!(reasons.iter().any(|reason| reason.to_string().starts_with(opening)), "{opening}: {reasons:?}");
     }
+}
+
+fn told_of_program(history: &History) -> Vec<String> {
+    moves(history).map(|(since, step)| narrate_program(history.at(step), since).to_string()).collect()
+}
+
+#[test]
+fn beside_the_program_graph_no_statement_is_told_by_its_cleanup() {
+    for (name, history) in lessons().chain(cpp_lessons()) {
+        for sentence in told_of_program(&history) {
+            assert!(["delete", "Cleanup", "peaked"].iter().all(|word| !sentence.contains(word)), "{name}: {sentence}");
+        }
+    }
+    let history = history(TWO_DEVICES);
+    let waited = after(&history, |event| matches!(event, Event::WaitEnded { .. }));
+    assert!(narrate(waited, 0).to_string().contains("deleted"));
+    let visited = after(&history, |event| matches!(event, Event::Visited { .. }));
+    assert!(narrate_program(visited, visited.step() - 1).to_string().ends_with(" Only the Runtime graph shows this."));
+}
+
+#[test]
+fn every_statement_of_a_lesson_in_cpp_has_more_to_tell_than_its_line() {
+    for (name, history) in cpp_lessons() {
+        let told = told_of_program(&history);
+        assert!(told.iter().all(|sentence| !sentence.contains("runs line")), "{name}: {told:#?}");
+    }
+}
+
+#[test]
+fn quiet_calls_and_local_arrays_of_cpp_are_told_as_what_they_are() {
+    let text = "#include <cuda_runtime.h>
+        void upload(float *device) {
+          float local[4] = {};
+          cudaMemcpy(device, local, sizeof local, cudaMemcpyHostToDevice);
+          cudaGetLastError();
+        }
+        int main() {
+          float *device, *heap = new float[4];
+          cudaMalloc(&device, 16);
+          upload(device);
+          cudaMemcpy(heap, device, 16, cudaMemcpyDeviceToHost);
+          delete[] heap;
+          cudaFree(device);
+        }";
+    let program = crate::cpp::program("main.cu", text);
+    let history: History = crate::cpp::events(&program, BackendKind::Cpu, &RunOptions::default()).into_iter().collect();
+    let told = told_of_program(&history);
+    for expected in [
+        "The main thread goes into a function that line 10 calls.",
+        "The main thread calls cudaGetLastError, which returns cudaSuccess.",
+    ] {
+        assert!(told.iter().any(|sentence| sentence == expected), "{expected}: {told:#?}");
+    }
+    let described: Vec<_> = (0..=history.last_step()).map(|step| describe(history.at(step)).to_string()).collect();
+    let is_ending = |sentence: &&String| sentence.ends_with("is freed.") || sentence.contains("out of scope");
+    let mut endings: Vec<_> = described.iter().filter(is_ending).collect();
+    endings.sort();
+    let local = "local has gone out of scope, as the function that it is local to has ended.";
+    assert_eq!(endings, ["device is freed.", "heap is freed.", local]);
 }

@@ -9,7 +9,7 @@ use crate::guest::layout::STATIC_DATA;
 use crate::guest::space::{Owner, Region};
 use crate::log::MemoryKind;
 use crate::log::launch::{LaunchAccess, Mishap, ThreadAccess};
-use crate::model::{Advice, Code, Dialect, Finding, Line};
+use crate::model::{Advice, Code, Dialect, Finding, KernelWords, Line};
 
 /// Of each kind, for one launch.
 const MOST_FINDINGS: usize = 3;
@@ -43,11 +43,12 @@ pub struct Terms {
 
 impl Terms {
     pub fn of(dialect: Dialect) -> Terms {
+        let KernelWords { thread, block, warp, shared } = dialect.kernel_words();
         let cuda = Terms {
-            thread: "thread",
-            block: "block",
-            warp: "warp",
-            shared: "shared memory",
+            thread,
+            block,
+            warp,
+            shared,
             barrier: "`__syncthreads()`",
             warp_barrier: "`__syncwarp()`",
             atomic: "an atomic such as `atomicAdd`",
@@ -55,14 +56,11 @@ impl Terms {
         };
         match dialect {
             Dialect::Sycl => Terms {
-                thread: "work-item",
-                block: "work-group",
-                warp: "sub-group",
-                shared: "local memory",
                 barrier: "`group_barrier`",
                 warp_barrier: "`group_barrier`",
                 atomic: "`atomic_ref` or a reduction",
                 allocator: "`malloc_device`, `malloc_shared` or a buffer",
+                ..cuda
             },
             Dialect::Hip => Terms { allocator: "`hipMalloc` or `hipMallocManaged`", ..cuda },
             _ => cuda,
@@ -81,14 +79,7 @@ impl Checker {
 
     pub fn name_thread(&self, block: u64, thread: Option<u32>) -> String {
         let (shape, terms) = (&self.setting.shape, self.terms());
-        let place = |position: [u32; 3], sizes: [u32; 3]| {
-            let axes = sizes.iter().rposition(|&size| size > 1).unwrap_or(0) + 1;
-            let mut numbers: Vec<_> = position[..axes].iter().map(u32::to_string).collect();
-            if self.setting.dialect == Dialect::Sycl {
-                numbers.reverse();
-            }
-            if axes == 1 { numbers.concat() } else { format!("({})", numbers.join(", ")) }
-        };
+        let place = |at, extents| self.setting.dialect.position(at, extents);
         let thread = thread.map(|thread| format!("{} {}", terms.thread, place(shape.thread_at(thread), shape.block)));
         let thread = thread.unwrap_or_else(|| format!("another {}", terms.thread));
         format!("{thread} of {} {}", terms.block, place(shape.block_at(block), shape.grid))

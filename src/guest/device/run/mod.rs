@@ -130,6 +130,7 @@ fn conclude(kernel: &Kernel, start: &KernelStart, checker: &mut Checker, shared_
             arrays: checker.arrays.list.iter().take(MOST_ARRAYS).map(describe).collect(),
             warps: std::mem::take(&mut checker.profile.warps),
             mishaps: std::mem::take(&mut checker.mishaps),
+            dialect: checker.setting.dialect,
         };
         let is_listed = |array: u16| usize::from(array) < MOST_ARRAYS;
         record.lines.retain(|line| is_listed(line.array));
