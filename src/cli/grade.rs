@@ -4,7 +4,7 @@ use super::arguments::GradeArguments;
 use super::marking::Marker;
 use super::program::Input;
 use super::{Failure, Result, Status, print_json};
-use crate::lesson::{self, Lesson};
+use crate::lesson::{self, Lesson, snapshot};
 use crate::share::Draft;
 use serde_json::json;
 use std::io::{self, Write};
@@ -41,13 +41,16 @@ pub async fn grade(arguments: &GradeArguments) -> Result<Status> {
 pub fn lessons(name: Option<&str>, language: Option<&str>) -> Result<Status> {
     let mut out = io::stdout();
     match name {
+        Some(snapshot::NAME) if language.is_none() => out.write_all(snapshot::SCRIPT.as_bytes())?,
         Some(name) => {
             let lesson = Lesson::named(name).map_err(Failure::of)?;
             let version = language.map(|language| lesson.version_named(language)).transpose().map_err(Failure::of)?;
             out.write_all(version.map_or(lesson.text, |version| &version.text).as_bytes())?;
         }
         None => {
-            lesson::lessons().iter().try_for_each(|lesson| writeln!(out, "{:<22} {}", lesson.name, lesson.title()))?
+            let programs = lesson::lessons().iter().map(|lesson| (lesson.name, lesson.title()));
+            let mut all = programs.chain([(snapshot::NAME, snapshot::TITLE)]);
+            all.try_for_each(|(name, title)| writeln!(out, "{name:<22} {title}"))?
         }
     }
     Ok(Status::Clean)

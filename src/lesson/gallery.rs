@@ -1,7 +1,7 @@
 //! The bundled lessons. A file named `TRACK-NN-NAME.dag` is the lesson `NAME`, and `NN` orders it within its track.
 //! A `.cu` or `.cpp` file of the same name is that lesson in CUDA or SYCL, and its HIP is made from its CUDA.
 
-use super::Notes;
+use super::{Notes, snapshot};
 use crate::cpp::{Language, as_hip};
 use include_dir::{Dir, include_dir};
 use std::sync::LazyLock;
@@ -119,8 +119,11 @@ impl Lesson {
 
     /// The error says that there is none, and names the nearest.
     pub fn named(name: &str) -> Result<&'static Lesson, String> {
+        if name == snapshot::NAME {
+            return Err(format!("The lesson `{name}` steps through a recording, and has no program to run."));
+        }
         lessons().iter().find(|lesson| lesson.name == name).ok_or_else(|| {
-            let nearest = super::nearest(name, lessons().iter().map(|lesson| lesson.name));
+            let nearest = super::nearest(name, lessons().iter().map(|lesson| lesson.name).chain([snapshot::NAME]));
             format!("There is no lesson named `{name}`. The nearest is `{nearest}`.")
         })
     }

@@ -1,4 +1,4 @@
-//! The lesson that steps through a PyTorch memory snapshot. It has no program to run, so its words go by request.
+//! The lesson that steps through a PyTorch memory snapshot. It has no program, so it narrates each request for memory.
 
 use crate::log::history::Anchor;
 use crate::log::{History, State};
@@ -12,7 +12,8 @@ pub const FILE: &str = "serve.pickle";
 pub const SNAPSHOT: &[u8] = include_bytes!("../../assets/recordings/serve.pickle");
 /// What the script limits its process to.
 pub const CAPACITY: u64 = GIB;
-const SCRIPT: &str = include_str!("../../assets/recordings/serve.py");
+/// What recorded the snapshot.
+pub const SCRIPT: &str = include_str!("../../assets/recordings/serve.py");
 
 const INTRODUCTION: &str = "PyTorch 2.11 recorded these four lines on an H100, limited to 1 GiB. They never need more \
     than 716 MiB at once, and yet they ran out of memory. Step forward to see why.";

@@ -130,6 +130,20 @@ fn a_bundled_lesson_can_be_printed_and_graded() {
 }
 
 #[test]
+fn the_lesson_on_a_pytorch_snapshot_is_listed_and_prints_its_script() {
+    let listed = dagscope(&["lessons"], "").out;
+    assert_eq!(listed.lines().last(), Some("pytorch-out-of-memory  Out of memory in PyTorch"));
+    assert!(dagscope(&["lessons", "pytorch-out-of-memory"], "").out.contains("import torch"));
+    for (arguments, words) in [
+        (&["lessons", "pytorch-out-of-memory", "--language", "cuda"][..], "has no program"),
+        (&["lessons", "pytorch-out-of-mem"], "The nearest is `pytorch-out-of-memory`"),
+    ] {
+        let refused = dagscope(arguments, "");
+        assert!(refused.status == 2 && refused.errors.contains(words), "{refused:?}");
+    }
+}
+
+#[test]
 fn every_limit_flag_takes_the_same_spellings() {
     let help = dagscope(&["run", "--help"], "").out;
     let flags: Vec<_> = help.split_whitespace().filter(|word| word.starts_with("--max-")).collect();
