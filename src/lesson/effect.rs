@@ -1,10 +1,11 @@
-//! Watches a run for what each statement with a prediction does, the first time that it runs.
+//! Gathers what each statement with a prediction does, the first time that it runs.
 
 use super::{Notes, Prediction, Question};
 use crate::log::{
-    Cause, CommandInfo, CommandKind, CopyInfo, Event, Lock, MemoryEvent, Object, Step, Verdict, WaitKind, Waiter,
+    Cause, CommandInfo, CommandKind, CopyInfo, Event, LiveNodes, Lock, MemoryEvent, Names, Object, Step, Verdict,
+    WaitKind, Waiter,
 };
-use crate::model::{CommandId, Finding, Line, MemoryId, Name, Place, Severity, ThreadId};
+use crate::model::{CommandId, Finding, Line, MemoryId, Severity, ThreadId};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A question offers only the newest nodes, as nobody can weigh more.
@@ -16,9 +17,8 @@ pub struct Quiz {
     unreached: BTreeMap<u32, Prediction>,
     effects: Vec<Effect>,
     step: Step,
-    devices: Vec<Name>,
-    memories: BTreeMap<MemoryId, Name>,
-    live: BTreeMap<CommandId, Box<CommandInfo>>,
+    names: Names,
+    live: LiveNodes<CommandInfo>,
 }
 
 /// What one statement did, the calls that it made included.
@@ -71,7 +71,7 @@ impl Quiz {
         }
         self.step += 1;
         if !self.unreached.is_empty() {
-            self.follow_graph(event);
+            self.look_for_prediction(event);
         }
     }
 
@@ -85,24 +85,18 @@ impl Quiz {
         self.unreached.keys().copied()
     }
 
-    fn follow_graph(&mut self, event: &Event) {
-        match event {
-            Event::Began { devices, .. } => self.devices = devices.iter().map(|device| device.name.clone()).collect(),
-            Event::Named { object: Object::Memory(memory), name } => drop(self.memories.insert(*memory, name.clone())),
-            Event::Submitted(command) => drop(self.live.insert(command.id, command.clone())),
-            Event::Visited { command, verdict: Verdict::Deleted, .. } => drop(self.live.remove(command)),
-            Event::Statement { thread, site, depth, .. } => {
-                if let Some(prediction) = site.line.in_main_file().and_then(|line| self.unreached.remove(&line)) {
-                    self.begin(prediction, site.line.number, *thread, *depth);
-                }
-            }
-            _ => {}
+    fn look_for_prediction(&mut self, event: &Event) {
+        self.names.observe(event);
+        self.live.observe(event, CommandInfo::clone);
+        if let Event::Statement { thread, site, depth, .. } = event
+            && let Some(prediction) = site.line.in_main_file().and_then(|line| self.unreached.remove(&line))
+        {
+            self.begin(prediction, site.line.number, *thread, *depth);
         }
     }
 
     fn begin(&mut self, prediction: Prediction, line: u32, thread: ThreadId, depth: u32) {
-        let newest = self.live.values().skip(self.live.len().saturating_sub(MOST_NODES));
-        let newest: Vec<&CommandInfo> = newest.map(|command| &**command).collect();
+        let newest: Vec<&CommandInfo> = self.live.iter().rev().take(MOST_NODES).rev().map(|(_, node)| node).collect();
         let nodes = newest.iter().map(|&command| Node {
             id: command.id,
             label: self.distinct_label(command, &newest),
@@ -146,10 +140,10 @@ impl Quiz {
         }
     }
 
+    /// A choice in a question has no lane or colour, so unlike a node's label in the graph this names the place.
     fn label(&self, command: &CommandInfo) -> String {
-        let name = |memory| self.memories.get(memory).map_or("memory", |name| name);
-        let place =
-            |place: Place| place.device().and_then(|id| self.devices.get(id.index())).map_or("host", |name| name);
+        let name = |memory: &MemoryId| self.names.given(Object::Memory(*memory)).map_or("memory", |name| name);
+        let place = |place| self.names.place(place);
         match (&command.name, &command.kind) {
             (Some(name), _) => name.to_string(),
             (_, CommandKind::Alloc { memory, .. }) => format!("{} on {}", name(memory), place(command.place)),

@@ -6,7 +6,9 @@ mod event;
 mod graph;
 pub mod history;
 pub mod launch;
+mod live_nodes;
 mod memory;
+mod names;
 mod network;
 mod recorded;
 mod source;
@@ -23,7 +25,9 @@ pub use event::{
 };
 pub use graph::{GraphEvent, GraphId, GraphLaunch, GraphNode, GraphNodeKind, GraphTemplate};
 pub use history::{History, State};
+pub use live_nodes::LiveNodes;
 pub use memory::{Block, BlockPurpose, MemoryEvent, MemoryInfo, MemoryKind};
+pub use names::Names;
 pub use network::{Candidate, Cut, LoadId, NetworkEvent, Part, Partition, Placement};
 pub use recorded::{
     Activity, Frame, Gap, HeldSegment, IdleCause, OperatorTime, RecordedEvent, RecordedLaunch, Recording, Shortage,

@@ -1,13 +1,11 @@
-//! Gathers a report from events as they come.
+//! Gathers a report from events as they come. It keeps no `History`, so that a summary's memory stays flat.
 
 use super::{Command, Dependency, Device, FORMAT, Forgotten, Graph, Report, ReportedFinding, Sync, Transfer};
-use crate::log::{CommandInfo, CommandKind, Event, MemoryEvent, Object, RunSummary, Verdict};
-use crate::model::{CommandId, DeviceSpec, FileName, Finding, Line, MIB, Name, Place, TargetKey};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
-use std::collections::{BTreeSet, VecDeque};
+use crate::log::{CommandInfo, CommandKind, Event, LiveNodes, Names, Object, RunSummary};
+use crate::model::{CommandId, DeviceSpec, FileName, Finding, Line, MIB, Name, TargetKey};
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
 use std::fmt::Write;
-use std::rc::Rc;
 use strum::IntoEnumIterator;
 
 /// A wait lists the live nodes only while there are no more than this.
@@ -15,15 +13,14 @@ const LISTED_NODES: usize = 1000;
 /// Past this, the oldest commands and waits go.
 const HISTORY_BYTES: usize = 512 * MIB as usize;
 
-/// Past this many, the names that no listed command uses go.
-const KEPT_NAMES: usize = 1 << 22;
+/// Past this many entries, the names that no listed command uses go.
+const KEPT_NAMES: usize = 1 << 23;
 
 /// The memory or event that a command is about, whose name may come later.
 #[derive(Debug)]
 struct Subject {
-    name: Rc<RefCell<Name>>,
+    object: Object,
     ends_label: bool,
-    is_memory: bool,
 }
 
 #[derive(Debug)]
@@ -32,13 +29,12 @@ pub struct Builder {
     summary: bool,
     /// Set if the program has several files, and each line must then name its own.
     main_file: Option<Name>,
-    devices: Vec<DeviceSpec>,
     /// In order of id.
     commands: VecDeque<(Command, Option<Subject>)>,
     syncs: VecDeque<Sync>,
-    live: BTreeSet<u32>,
-    names: FxHashMap<Object, Rc<RefCell<Name>>>,
-    /// The few kinds and places, so that a million commands share them.
+    live: LiveNodes<()>,
+    names: Names,
+    /// The few kinds and verbs, so that a million commands share them.
     words: FxHashSet<Name>,
     scratch: String,
     history_bytes: usize,
@@ -65,20 +61,8 @@ impl Builder {
             graph,
             devices,
         };
-        let (devices, commands, syncs, live, names, words, scratch) = Default::default();
-        Builder {
-            report,
-            summary,
-            main_file: None,
-            devices,
-            commands,
-            syncs,
-            live,
-            names,
-            words,
-            scratch,
-            history_bytes: 0,
-        }
+        let (commands, syncs, live, names, words, scratch) = Default::default();
+        Builder { report, summary, main_file: None, commands, syncs, live, names, words, scratch, history_bytes: 0 }
     }
 
     /// For a program of several files: each line gets its `file` beside it.
@@ -88,6 +72,11 @@ impl Builder {
     }
 
     pub fn observe(&mut self, event: &Event) {
+        if !self.summary {
+            self.live.observe(event, |_| ());
+            self.names.observe(event);
+            self.limit_names();
+        }
         match event {
             Event::Began { devices, .. } => self.begin(devices),
             Event::Ended(summary) => self.end(summary),
@@ -96,21 +85,14 @@ impl Builder {
             Event::PrintedError { text, .. } => self.report.error_output.push(text.clone()),
             Event::Exited { status } => self.report.exit_status = Some(*status),
             _ if self.summary => {}
-            Event::Memory(MemoryEvent::Created(info)) => {
-                self.name_of(Object::Memory(info.id)).replace(format!("{} {}", info.kind.noun(), info.id.0).into());
-            }
-            Event::Named { object: object @ (Object::Memory(_) | Object::Event(_)), name } => {
-                self.name_of(*object).replace(name.clone());
-            }
+
             Event::Submitted(info) => self.add_command(info),
-            Event::Launched(record) => {
-                self.update(record.command, |entry| entry.launch = Some(Box::new(record.figures)));
+            Event::Launched(launch) => {
+                self.update(launch.command, |entry| entry.launch = Some(Box::new(launch.figures)));
             }
             Event::Started { command, time_ns, .. } => self.update(*command, |entry| entry.start_ns = Some(*time_ns)),
             Event::Finished { command, time_ns, .. } => self.update(*command, |entry| entry.end_ns = Some(*time_ns)),
-            Event::Visited { command, verdict: Verdict::Deleted, .. } => {
-                self.live.remove(&command.0);
-            }
+
             Event::WaitEnded { kind, site, .. } if kind.is_explicit() => self.add_sync(site.line),
             _ => {}
         }
@@ -118,9 +100,9 @@ impl Builder {
 
     pub fn finish(mut self) -> Report {
         let commands = self.commands.into_iter().map(|(mut command, subject)| {
-            if let Some(Subject { name, ends_label, is_memory }) = subject {
-                let name = name.borrow();
-                command.memory = is_memory.then(|| name.clone());
+            if let Some(Subject { object, ends_label }) = subject {
+                let name = self.names.label(object);
+                command.memory = matches!(object, Object::Memory(_)).then(|| name.clone());
                 if ends_label {
                     command.label = format!("{} {name}", command.label).into();
                 }
@@ -144,7 +126,6 @@ impl Builder {
             target_origin: TargetKey::iter().map(|key| (key.to_string(), target.provenance(key).to_string())).collect(),
         };
         self.report.devices = devices.iter().map(describe).collect();
-        self.devices = devices.to_vec();
     }
 
     fn end(&mut self, summary: &RunSummary) {
@@ -167,20 +148,12 @@ impl Builder {
         word
     }
 
-    fn name_of(&mut self, object: Object) -> Rc<RefCell<Name>> {
-        if self.names.len() >= KEPT_NAMES {
-            self.names.retain(|_, name| Rc::strong_count(name) > 1);
+    fn limit_names(&mut self) {
+        if self.names.entries() >= KEPT_NAMES {
+            let listed: FxHashSet<Object> =
+                self.commands.iter().filter_map(|(_, subject)| Some(subject.as_ref()?.object)).collect();
+            self.names.retain(|object| listed.contains(&object));
         }
-        let unnamed = || match object {
-            Object::Event(event) => format!("event {}", event.0),
-            _ => "memory".into(),
-        };
-        self.names.entry(object).or_insert_with(|| Rc::new(RefCell::new(unnamed().into()))).clone()
-    }
-
-    fn place(&mut self, place: Place) -> Name {
-        let device = place.device().and_then(|device| self.devices.get(device.index()));
-        device.map(|device| device.name.clone()).unwrap_or_else(|| self.word("host"))
     }
 
     fn file_of(&self, line: Line) -> Option<Name> {
@@ -208,18 +181,18 @@ impl Builder {
         let (bytes, transfer) = match info.kind {
             CommandKind::Copy(ref copy) => {
                 let route = if copy.route.is_staged() { "staged" } else { "direct" };
-                let transfer = Transfer { from: self.place(copy.from), to: self.place(copy.to), route };
+                let transfer = Transfer {
+                    from: self.names.place(copy.from).clone(),
+                    to: self.names.place(copy.to).clone(),
+                    route,
+                };
                 (Some(copy.bytes), Some(Box::new(transfer)))
             }
             CommandKind::Alloc { bytes, .. } => (Some(bytes), None),
             _ => (None, None),
         };
         let (words, object) = info.kind.wording();
-        let subject = object.map(|object| Subject {
-            name: self.name_of(object),
-            ends_label: info.name.is_none(),
-            is_memory: matches!(object, Object::Memory(_)),
-        });
+        let subject = object.map(|object| Subject { object, ends_label: info.name.is_none() });
         let command = Command {
             id: info.id.0,
             kind: self.word(&info.kind),
@@ -227,7 +200,7 @@ impl Builder {
             line: info.site.line.number,
             file: self.file_of(info.site.line),
             library_line: info.site.library_line,
-            device: self.place(info.place),
+            device: self.names.place(info.place).clone(),
             start_ns: None,
             end_ns: None,
             deps: info.edges.iter().map(|edge| Dependency { on: edge.on.0, cause: edge.cause }).collect(),
@@ -236,7 +209,6 @@ impl Builder {
             transfer,
             launch: None,
         };
-        self.live.insert(command.id);
         self.history_bytes += command_bytes(&command);
         let position = self.commands.iter().rposition(|(earlier, _)| earlier.id < command.id);
         self.commands.insert(position.map_or(0, |before| before + 1), (command, subject));
@@ -249,8 +221,9 @@ impl Builder {
     }
 
     fn add_sync(&mut self, line: Line) {
-        let live = (self.live.len() <= LISTED_NODES).then(|| self.live.iter().copied().collect());
-        let sync = Sync { line: line.number, file: self.file_of(line), live_count: self.live.len(), live };
+        let live_count = self.live.iter().len();
+        let live = (live_count <= LISTED_NODES).then(|| self.live.iter().map(|(id, ())| id.0).collect());
+        let sync = Sync { line: line.number, file: self.file_of(line), live_count, live };
         self.history_bytes += sync_bytes(&sync);
         self.syncs.push_back(sync);
         while self.history_bytes > HISTORY_BYTES
