@@ -65,7 +65,7 @@ impl<'a> Arguments<'a> {
 }
 
 impl<'a> Argument<'a> {
-    /// Labels go into every event and finding about their object.
+    /// A label's length is limited, since it is repeated in every event and finding about its object.
     const LABEL_BYTES: usize = 1024;
 
     pub fn new(value: &'a Value, function: &'a str, parameter: &'a str) -> Self {

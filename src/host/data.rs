@@ -38,7 +38,7 @@ impl Meter {
         Ok(())
     }
 
-    /// Reports and logs keep what is printed, so it is never given back.
+    /// Counts printed text for the rest of the run, since reports and logs keep it.
     pub fn count_output(&self, line: &str) -> Result<()> {
         self.take(OVERHEAD + line.len() as u64)
     }

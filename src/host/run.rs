@@ -54,7 +54,7 @@ impl Run {
         Ok(Run(Runtime::with_epilogue(config, backend, main, async move |host| managers.release(&host).await)))
     }
 
-    /// Runs a bounded slice, and appends its events. True once the run has ended.
+    /// Runs a few thousand statements or commands, and appends their events. True once the run has ended.
     pub async fn advance(&mut self, backend: &mut AnyBackend, events: &mut Vec<Event>) -> bool {
         self.0.advance(backend, events).await
     }

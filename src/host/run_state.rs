@@ -31,9 +31,9 @@ pub struct RunState {
     pub meter: Rc<Meter>,
     pub drop_queue: Rc<DropQueue>,
     pub managers: Rc<Managers>,
-    /// What is left of this slice.
+    /// The statements that may run before the driver next gets a turn.
     pub statements_left: Cell<u64>,
-    /// What the limit allows after this slice.
+    /// The statements that the limit allows after those.
     statements_in_reserve: Cell<u64>,
 }
 
@@ -56,7 +56,7 @@ impl RunState {
         })
     }
 
-    /// Counts a statement, and says whether it begins a new slice.
+    /// Counts a statement. True if the driver must get a turn first.
     pub fn count_statement(&self) -> Result<bool> {
         if let Some(left) = self.statements_left.get().checked_sub(1) {
             self.statements_left.set(left);

@@ -170,7 +170,7 @@ impl Value {
         }
     }
 
-    /// A size or time of the runtime's.
+    /// A size or a time that the runtime gives, as an integer.
     pub fn quantity(value: u64) -> Value {
         Value::Int(value.try_into().unwrap_or(i64::MAX))
     }

@@ -17,7 +17,7 @@ pub enum Demand {
     Without(Code),
     NoErrors,
     NoFindings,
-    /// Of the named device, or else of each.
+    /// It applies to the named device, or to each if none is named.
     Peak {
         device: Option<String>,
         bytes: u64,

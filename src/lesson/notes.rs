@@ -111,7 +111,7 @@ struct Reader {
     is_cpp: bool,
     in_block_comment: bool,
     in_paragraph: bool,
-    /// These three wait for the next line of code.
+    /// These three belong to the next line of code, and are held until it comes.
     narration: String,
     start: Option<Range<usize>>,
     prediction: Option<(Prediction, Range<usize>)>,

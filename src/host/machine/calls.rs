@@ -132,7 +132,7 @@ impl Machine {
         })
     }
 
-    /// Says whether the built-in could do without the runtime.
+    /// False if the built-in needs the runtime, and so has not been called.
     #[inline]
     pub(super) fn call_at_once(&mut self, entry: &'static Entry, site: &CallSite) -> Result<bool> {
         if matches!(entry.builtin, Builtin::Push | Builtin::Pop) {

@@ -30,7 +30,7 @@ pub struct Machine {
     guards: Vec<Guard>,
     /// Loop iterations since other threads last had their turn.
     iterations: u32,
-    /// If so, what it changes is checked against what other host tasks do.
+    /// Whether it runs a host task, whose changes to variables are checked against those of other host tasks.
     runs_task: bool,
 }
 

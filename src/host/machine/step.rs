@@ -179,7 +179,7 @@ impl Machine {
         Ok(())
     }
 
-    // Each of the functions below says whether it could do its work without the runtime.
+    // Each of the functions below gives false if it needs the runtime to do its work.
 
     #[inline(always)]
     fn binary(&mut self, operator: Binary) -> Result<bool> {

@@ -1,7 +1,7 @@
 //! What a snapshot's file says: the memory as it was at the end, and the history that led there.
 
+use super::dictionary::Dictionary;
 use super::pickle::{Id, Pickle};
-use super::record::Record;
 use super::stacks::{NO_FRAMES, Stacks, UNRECORDED};
 use crate::import::{MAX_DEVICES, MAX_EVENTS, MAX_STREAMS, Problem};
 use crate::model::{CacheOptions, DeviceId, MIB, MemoryId, Pool, QueueId, Segment};
@@ -69,7 +69,7 @@ struct Reader<'a> {
 
 impl Contents {
     pub fn read(pickle: &Pickle) -> Result<Contents, Problem> {
-        let top = pickle.record(pickle.root, "", 0).ok();
+        let top = pickle.dictionary(pickle.root, "", 0).ok();
         let (segments, traces) = match top {
             Some(top) if top.field("segments").is_some() => {
                 (list(pickle, top, "segments")?, list(pickle, top, "device_traces")?)
@@ -88,24 +88,25 @@ impl Contents {
     }
 }
 
-fn list<'a>(pickle: &'a Pickle, top: Record, key: &str) -> Result<&'a [Id], Problem> {
+fn list<'a>(pickle: &'a Pickle, top: Dictionary, key: &str) -> Result<&'a [Id], Problem> {
     let damaged = || Problem::DamagedSnapshot(format!("`{key}` is not a list"));
     top.field(key).map_or(Ok(&[]), |id| pickle.list(id).ok_or_else(damaged))
 }
 
 fn is_segment(pickle: &Pickle, list: &[Id]) -> bool {
-    list.first().and_then(|&first| pickle.record(first, "", 0).ok()?.field("total_size")).is_some()
+    list.first().and_then(|&first| pickle.dictionary(first, "", 0).ok()?.field("total_size")).is_some()
 }
 
 /// The text holds only the latest change of settings, so the fields beside it have the last word.
 fn options(pickle: &Pickle, settings: Id) -> Option<CacheOptions> {
-    let settings = pickle.record(settings, "", 0).ok()?;
+    let settings = pickle.dictionary(settings, "", 0).ok()?;
     let parsed = settings.text("PYTORCH_CUDA_ALLOC_CONF").and_then(|text| CacheOptions::parse(text).ok());
     let mut options = parsed.unwrap_or_default().0;
     if let Some(bytes) = settings.integer("max_split_size") {
         options.max_split_size = u64::try_from(bytes).ok().filter(|bytes| (MIB..1 << 50).contains(bytes));
     }
-    if let Some(divisions) = settings.field("roundup_power2_divisions").and_then(|id| pickle.record(id, "", 0).ok()) {
+    if let Some(divisions) = settings.field("roundup_power2_divisions").and_then(|id| pickle.dictionary(id, "", 0).ok())
+    {
         options.roundup_divisions = std::array::from_fn(|index| {
             let count = divisions.integer(&(1 << index).to_string()).and_then(|count| u32::try_from(count).ok());
             count.filter(|count| count.is_power_of_two()).unwrap_or(0)
@@ -118,13 +119,13 @@ impl Reader<'_> {
     fn read(&mut self, segments: &[Id], traces: &[Id]) -> Result<(), Problem> {
         let pickle = self.pickle;
         self.count(segments.len() + traces.len())?;
-        let segments = segments.iter().enumerate().map(|(index, &id)| pickle.record(id, "segment", index));
+        let segments = segments.iter().enumerate().map(|(index, &id)| pickle.dictionary(id, "segment", index));
         let segments: Vec<_> = segments.collect::<Result<_, _>>()?;
         let damaged = || Problem::DamagedSnapshot("a device's history is not a list".into());
         let traces: Vec<_> = traces.iter().map(|&id| pickle.list(id).ok_or_else(damaged)).collect::<Result<_, _>>()?;
         traces.iter().try_for_each(|trace| self.count(trace.len()))?;
 
-        let device_of = |segment: &Record| segment.integer("device").unwrap_or(0);
+        let device_of = |segment: &Dictionary| segment.integer("device").unwrap_or(0);
         let traced = (0..).zip(&traces).filter(|(_, trace)| !trace.is_empty()).map(|(number, _)| number);
         let numbers: BTreeSet<i64> = segments.iter().map(device_of).chain(traced).collect();
         if numbers.len() > MAX_DEVICES {
@@ -137,7 +138,7 @@ impl Reader<'_> {
             }
             let trace = usize::try_from(number).ok().and_then(|number| traces.get(number)).copied().unwrap_or_default();
             for (index, &entry) in trace.iter().enumerate() {
-                self.entry(id, pickle.record(entry, "event", index)?, &mut device.entries)?;
+                self.entry(id, pickle.dictionary(entry, "event", index)?, &mut device.entries)?;
             }
             self.contents.devices.push(device);
         }
@@ -153,8 +154,8 @@ impl Reader<'_> {
         }
     }
 
-    fn stream(&mut self, device: DeviceId, record: Record) -> Result<Option<QueueId>, Problem> {
-        let (key, streams) = ((device, record.integer("stream").unwrap_or(0)), &mut self.contents.streams);
+    fn stream(&mut self, device: DeviceId, fields: Dictionary) -> Result<Option<QueueId>, Problem> {
+        let (key, streams) = ((device, fields.integer("stream").unwrap_or(0)), &mut self.contents.streams);
         let queue = *self.queues.entry(key).or_insert_with(|| {
             streams.push(key);
             QueueId(streams.len() as u32 - 1)
@@ -171,25 +172,25 @@ impl Reader<'_> {
         }
     }
 
-    fn segment(&mut self, id: DeviceId, record: Record, device: &mut DeviceContents) -> Result<(), Problem> {
-        let (start, bytes, blocks) = (record.size("address")?, record.size("total_size")?, record.list("blocks")?);
+    fn segment(&mut self, id: DeviceId, fields: Dictionary, device: &mut DeviceContents) -> Result<(), Problem> {
+        let (start, bytes, blocks) = (fields.size("address")?, fields.size("total_size")?, fields.list("blocks")?);
         let pool = Pool {
-            stream: self.stream(id, record)?,
-            private: self.private_pool(record.field("segment_pool_id")),
-            small: record.text("segment_type") == Some("small"),
-            expandable: record.integer("is_expandable") == Some(1),
+            stream: self.stream(id, fields)?,
+            private: self.private_pool(fields.field("segment_pool_id")),
+            small: fields.text("segment_type") == Some("small"),
+            expandable: fields.integer("is_expandable") == Some(1),
         };
         device.segments.extend((bytes > 0).then_some(Segment { addresses: start..start + bytes, pool }));
         self.count(blocks.len())?;
         // Older versions give a block no address, and keep its frames in a `history`.
         let mut address = start;
         for (index, &block) in blocks.iter().enumerate() {
-            let block = self.pickle.record(block, "a segment's block", index)?;
+            let block = self.pickle.dictionary(block, "a segment's block", index)?;
             let bytes = Some(block.size("size")?).filter(|&size| address + size <= start + bytes);
-            let bytes = bytes.ok_or_else(|| record.lacks("total_size"))?;
+            let bytes = bytes.ok_or_else(|| fields.lacks("total_size"))?;
             let state = block.text("state").ok_or_else(|| block.lacks("state"))?;
             if state != "inactive" && bytes > 0 {
-                let history = block.list("history")?.first().and_then(|&id| self.pickle.record(id, "", 0).ok());
+                let history = block.list("history")?.first().and_then(|&id| self.pickle.dictionary(id, "", 0).ok());
                 let stack = match self.contents.stacks.read(self.pickle, history.unwrap_or(block).field("frames"))? {
                     NO_FRAMES => UNRECORDED,
                     stack => stack,
@@ -204,8 +205,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn entry(&mut self, device: DeviceId, record: Record, entries: &mut Vec<Entry>) -> Result<(), Problem> {
-        let word = record.text("action").ok_or_else(|| record.lacks("action"))?;
+    fn entry(&mut self, device: DeviceId, fields: Dictionary, entries: &mut Vec<Entry>) -> Result<(), Problem> {
+        let word = fields.text("action").ok_or_else(|| fields.lacks("action"))?;
         let action = match word {
             "alloc" => Action::Allocated,
             "free_requested" => Action::FreeRequested,
@@ -218,22 +219,22 @@ impl Reader<'_> {
         };
         let (address, bytes) = match action {
             // A mistaken request can be of any size.
-            Action::OutOfMemory => (record.size("device_free").unwrap_or(0), record.size("size").unwrap_or(1 << 60)),
-            _ => (record.size("addr")?, record.size("size")?),
+            Action::OutOfMemory => (fields.size("device_free").unwrap_or(0), fields.size("size").unwrap_or(1 << 60)),
+            _ => (fields.size("addr")?, fields.size("size")?),
         };
         let expandable = word.ends_with("map");
         let pool = Pool {
-            stream: self.stream(device, record)?,
-            private: self.private_pool(record.field("pool_id")),
+            stream: self.stream(device, fields)?,
+            private: self.private_pool(fields.field("pool_id")),
             // A small segment or page is 2 MiB, and a large page 20.
             small: if expandable { !bytes.is_multiple_of(20 * MIB) } else { bytes <= 2 * MIB },
             expandable,
         };
         let stack = match action {
             Action::FreeRequested | Action::FreeCompleted => NO_FRAMES,
-            _ => self.contents.stacks.read(self.pickle, record.field("frames"))?,
+            _ => self.contents.stacks.read(self.pickle, fields.field("frames"))?,
         };
-        entries.push(Entry { action, address, bytes, pool, stack, time_us: record.integer("time_us").unwrap_or(0) });
+        entries.push(Entry { action, address, bytes, pool, stack, time_us: fields.integer("time_us").unwrap_or(0) });
         Ok(())
     }
 }

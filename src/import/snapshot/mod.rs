@@ -2,10 +2,10 @@
 
 mod books;
 mod contents;
+mod dictionary;
 mod journal;
 mod limit;
 mod pickle;
-mod record;
 mod replay;
 mod requests;
 mod shortage;

@@ -62,7 +62,7 @@ impl Stacks {
         Stacks { frames, stacks, names, known_frames, known_stacks, read_frames, read_lists }
     }
 
-    /// `list` is a record's `frames`.
+    /// `list` is the `frames` of an event or a block.
     pub fn read(&mut self, pickle: &Pickle, list: Option<Id>) -> Result<MemoryId, Problem> {
         let Some((list, ids @ [_, ..])) = list.and_then(|list| Some((list, pickle.list(list)?))) else {
             return Ok(NO_FRAMES);
@@ -81,9 +81,9 @@ impl Stacks {
         if let Some(&known) = self.read_frames.get(&id) {
             return Ok(known);
         }
-        let record = pickle.record(id, "a stack's frame", index)?;
-        let text = |key| name_of(record.text(key).unwrap_or_default());
-        let line = record.integer("line").and_then(|line| line.try_into().ok()).unwrap_or(0);
+        let frame = pickle.dictionary(id, "a stack's frame", index)?;
+        let text = |key| name_of(frame.text(key).unwrap_or_default());
+        let line = frame.integer("line").and_then(|line| line.try_into().ok()).unwrap_or(0);
         let frame = Frame { file: text("filename"), line, function: text("name") };
         let position = *self.known_frames.entry(frame).or_insert_with_key(|frame| {
             self.names.push(name(frame));

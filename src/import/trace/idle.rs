@@ -1,15 +1,15 @@
 //! Why a device sat idle, and the hints that follow from a trace.
 
+use super::contents::{Call, Command, Trace};
 use super::json::Category;
 use super::order::{Order, Wait};
-use super::work::{Call, Command, Work};
 use crate::log::{Activity, Gap, IdleCause, WaitKind};
 use crate::model::{Bytes, Code, CommandId, Finding, Line, Name, Nanoseconds, Place};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 const LISTED_GAPS: usize = 5;
-/// Of each kind, the costliest.
+/// How many hints of each kind are given. The costliest are chosen.
 const LISTED_HINTS: usize = 10;
 const LISTED_COMMANDS: usize = 12;
 
@@ -21,18 +21,18 @@ pub struct Idleness {
 }
 
 impl Idleness {
-    pub fn of(work: &Work, order: &Order) -> Idleness {
+    pub fn of(trace: &Trace, order: &Order) -> Idleness {
         let mut idleness = Idleness {
-            activity: vec![Activity::default(); work.devices.len()],
+            activity: vec![Activity::default(); trace.devices.len()],
             after_wait_ns: vec![0; order.waits.len()],
         };
-        let mut by_start: Vec<_> = (0..).map(CommandId).zip(&work.commands).collect();
+        let mut by_start: Vec<_> = (0..).map(CommandId).zip(&trace.commands).collect();
         by_start.sort_by_key(|(_, command)| command.start_ns);
-        let mut busy_until = vec![None; work.devices.len()];
+        let mut busy_until = vec![None; trace.devices.len()];
         for (id, command) in by_start {
             let until = busy_until[command.device.index()].get_or_insert(command.start_ns);
             if command.start_ns > *until {
-                idleness.add_gap(work, order, *until, id);
+                idleness.add_gap(trace, order, *until, id);
             }
             idleness.activity[command.device.index()].busy_ns +=
                 command.end_ns.saturating_sub(command.start_ns.max(*until));
@@ -41,9 +41,9 @@ impl Idleness {
         idleness
     }
 
-    /// The time before `next` was launched is the host's, and the rest is the launch's.
-    fn add_gap(&mut self, work: &Work, order: &Order, start_ns: u64, next: CommandId) {
-        let command = &work.commands[next.index()];
+    /// The idle time before `next` was launched is charged to the host, and the rest to the launch.
+    fn add_gap(&mut self, trace: &Trace, order: &Order, start_ns: u64, next: CommandId) {
+        let command = &trace.commands[next.index()];
         let launched_ns = command.submitted_ns.max(start_ns);
         let wait = order.waits.partition_point(|wait| wait.call.start_ns <= start_ns).checked_sub(1);
         let wait = wait.filter(|&wait| (start_ns..=command.submitted_ns).contains(&order.waits[wait].call.end_ns));
@@ -55,7 +55,7 @@ impl Idleness {
             }
             None => IdleCause::Host,
         };
-        let mut awaited = order.edges[next.index()].iter().map(|edge| &work.commands[edge.on.index()]);
+        let mut awaited = order.edges[next.index()].iter().map(|edge| &trace.commands[edge.on.index()]);
         let is_held_up = awaited.any(|on| on.device != command.device && on.end_ns > launched_ns);
         let after = if is_held_up { IdleCause::OtherDevice } else { IdleCause::Launch };
 
@@ -70,14 +70,14 @@ impl Idleness {
     }
 
     /// Each with the time by which all that it first names has happened.
-    pub fn hints(&self, work: &Work, order: &Order) -> Vec<(u64, Finding)> {
-        pageable_copies(work).chain(self.needless_waits(work, order)).collect()
+    pub fn hints(&self, trace: &Trace, order: &Order) -> Vec<(u64, Finding)> {
+        pageable_copies(trace).chain(self.needless_waits(trace, order)).collect()
     }
 
     /// A wait that covers no copy to the host gives the host nothing to read.
-    fn needless_waits(&self, work: &Work, order: &Order) -> impl Iterator<Item = (u64, Finding)> {
+    fn needless_waits(&self, trace: &Trace, order: &Order) -> impl Iterator<Item = (u64, Finding)> {
         let mut tallies = Tallies::default();
-        let mut commands = work.commands.iter().peekable();
+        let mut commands = trace.commands.iter().peekable();
         let (mut download_end_ns, mut previous_end_ns) = (0, 0);
         for (&Wait { call, kind, last }, &idle_ns) in order.waits.iter().zip(&self.after_wait_ns) {
             let mut has_download = download_end_ns > previous_end_ns;
@@ -88,7 +88,7 @@ impl Idleness {
             }
             previous_end_ns = call.end_ns;
             // A pageable copy has a hint of its own.
-            let last = last.filter(|last| work.commands[last.index()].launch.is_pageable != Some(true));
+            let last = last.filter(|last| trace.commands[last.index()].launch.is_pageable != Some(true));
             if let Some(last) =
                 last.filter(|_| idle_ns > 0 && !has_download && !matches!(kind, WaitKind::PageableCopy(_)))
             {
@@ -111,11 +111,12 @@ fn may_reach_host(command: &Command) -> bool {
     command.category == Category::Copy && command.launch.ends.is_none_or(|(_, to)| to == Place::Host)
 }
 
-fn pageable_copies(work: &Work) -> impl Iterator<Item = (u64, Finding)> {
+fn pageable_copies(trace: &Trace) -> impl Iterator<Item = (u64, Finding)> {
     let mut tallies = Tallies::default();
-    for (id, copy) in (0..).map(CommandId).zip(&work.commands).filter(|(_, copy)| copy.launch.is_pageable == Some(true))
+    for (id, copy) in
+        (0..).map(CommandId).zip(&trace.commands).filter(|(_, copy)| copy.launch.is_pageable == Some(true))
     {
-        let (way, call) = (if may_reach_host(copy) { "to" } else { "from" }, copy.call.map(|call| &work.calls[call]));
+        let (way, call) = (if may_reach_host(copy) { "to" } else { "from" }, copy.call.map(|call| &trace.calls[call]));
         tallies.add(way.into(), call, id, copy.end_ns, copy.duration_ns(), copy.launch.bytes.unwrap_or(0));
     }
     tallies.findings(Code::PageableCopy, |way, place, tally| {

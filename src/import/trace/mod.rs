@@ -1,9 +1,9 @@
 //! The Chrome traces of PyTorch's profiler.
 
+mod contents;
 mod idle;
 mod json;
 mod order;
-mod work;
 
 use super::commands::{self, Kernels};
 use super::{FileKind, Problem, THREAD, opening};
@@ -12,12 +12,12 @@ use crate::log::{
     CommandInfo, CommandKind, DumpedKind, Engine, Event, OperatorTime, RecordedEvent, Recording, Source, StartReason,
 };
 use crate::model::{CommandId, DeviceSpec, Name, Place, Settings, Site, ThreadId};
+use contents::{Command, Trace};
 use idle::Idleness;
 use json::Category;
 use order::{Order, Wait};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
-use work::{Command, Work};
 
 /// The order of what happens in one nanosecond.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,14 +31,14 @@ enum Moment {
 }
 
 pub fn read(file: Name, text: &str) -> Result<Vec<Event>, Problem> {
-    let work = Work::of(json::spans(text)?.ok_or(Problem::Unknown(FileKind::Json))?)?;
-    let order = Order::of(&work);
-    let idleness = Idleness::of(&work, &order);
-    let hints = idleness.hints(&work, &order);
+    let trace = Trace::of(json::spans(text)?.ok_or(Problem::Unknown(FileKind::Json))?)?;
+    let order = Order::of(&trace);
+    let idleness = Idleness::of(&trace, &order);
+    let hints = idleness.hints(&trace, &order);
 
     // What takes no time still ends after it begins, so its end is put off to the nanosecond's second half.
     let mut moments = Vec::new();
-    for (index, &Command { submitted_ns, start_ns, end_ns, .. }) in work.commands.iter().enumerate() {
+    for (index, &Command { submitted_ns, start_ns, end_ns, .. }) in trace.commands.iter().enumerate() {
         moments.extend([(submitted_ns, false, Moment::Submit(index)), (start_ns, false, Moment::Start(index))]);
         moments.push((end_ns, end_ns == start_ns, Moment::Finish(index)));
     }
@@ -50,7 +50,7 @@ pub fn read(file: Name, text: &str) -> Result<Vec<Event>, Problem> {
     moments.sort_unstable();
 
     let threads = FxHashSet::from_iter([THREAD]);
-    let mut writer = Writer { work: &work, order: &order, events: Vec::new(), kernels: Kernels::default(), threads };
+    let mut writer = Writer { trace: &trace, order: &order, events: Vec::new(), kernels: Kernels::default(), threads };
     for &(time_ns, _, moment) in &moments {
         match moment {
             Moment::Submit(index) => writer.submit(index),
@@ -81,9 +81,9 @@ pub fn read(file: Name, text: &str) -> Result<Vec<Event>, Problem> {
     Ok(writer.finish(recording, moments.last().map_or(0, |&(time_ns, ..)| time_ns)))
 }
 
-fn operators(work: &Work) -> Vec<OperatorTime> {
+fn operators(trace: &Trace) -> Vec<OperatorTime> {
     let mut totals = FxHashMap::default();
-    for (first, command) in (0..).map(CommandId).zip(&work.commands) {
+    for (first, command) in (0..).map(CommandId).zip(&trace.commands) {
         let name = command.launch.operator.as_ref().or(command.launch.call.as_ref());
         let total =
             totals.entry(name).or_insert_with(|| OperatorTime { name: name.cloned(), total_ns: 0, commands: 0, first });
@@ -95,7 +95,7 @@ fn operators(work: &Work) -> Vec<OperatorTime> {
 }
 
 struct Writer<'a> {
-    work: &'a Work,
+    trace: &'a Trace,
     order: &'a Order<'a>,
     events: Vec<Event>,
     kernels: Kernels,
@@ -112,9 +112,9 @@ impl Writer<'_> {
     }
 
     fn submit(&mut self, index: usize) {
-        let command = &self.work.commands[index];
+        let command = &self.trace.commands[index];
         let (thread, mut launch) =
-            (command.call.map_or(THREAD, |call| self.work.calls[call].thread), command.launch.clone());
+            (command.call.map_or(THREAD, |call| self.trace.calls[call].thread), command.launch.clone());
         let (kind, name) = match command.category {
             Category::Copy => (CommandKind::Dumped(DumpedKind::Copy), commands::copy_name(&launch)),
             Category::Fill => (CommandKind::Dumped(DumpedKind::Fill), commands::sized("fill", &launch)),
@@ -131,7 +131,7 @@ impl Writer<'_> {
     }
 
     fn start(&mut self, index: usize) {
-        let (commands, edges) = (&self.work.commands, &self.order.edges[index]);
+        let (commands, edges) = (&self.trace.commands, &self.order.edges[index]);
         let &Command { device, submitted_ns, start_ns, .. } = &commands[index];
         let last = edges.iter().map(|edge| edge.on).max_by_key(|on| commands[on.index()].end_ns);
         let reason = last.filter(|on| commands[on.index()].end_ns > submitted_ns);
@@ -145,18 +145,18 @@ impl Writer<'_> {
     }
 
     fn finish(mut self, mut recording: Recording, time_ns: u64) -> Vec<Event> {
-        let (work, mut path) = (self.work, CriticalPath::default());
+        let (trace, mut path) = (self.trace, CriticalPath::default());
         self.events.iter().for_each(|event| path.observe(event));
         recording.critical_path =
-            path.commands().into_iter().map(|id| (id, work.commands[id.index()].duration_ns())).collect();
-        (recording.operators, recording.kernels) = (operators(work), self.kernels.full_names);
+            path.commands().into_iter().map(|id| (id, trace.commands[id.index()].duration_ns())).collect();
+        (recording.operators, recording.kernels) = (operators(trace), self.kernels.full_names);
         if self.order.unnamed_events > 0 {
             recording.notes.push(format!(
                 "The trace does not name the event in {} of its waits between streams, so their edges are missing.",
                 self.order.unnamed_events
             ));
         }
-        if work.awaited.is_empty() && !self.order.waits.is_empty() {
+        if trace.awaited.is_empty() && !self.order.waits.is_empty() {
             recording.notes.push(
                 "The trace does not say what its waits were for, so each is taken to be for the command that finished \
                 last while it lasted. The profiler's `enable_cuda_sync_events` records more."
@@ -164,14 +164,14 @@ impl Writer<'_> {
             );
         }
         let device = |number: &i64| DeviceSpec { memory: 0, ..DeviceSpec::named(&format!("cuda:{number}")) };
-        let streams = work.streams.iter().map(|&(device, number)| (device, false, format!("stream {number}")));
-        let head = opening(Settings::default(), work.devices.iter().map(device).collect(), recording, streams);
+        let streams = trace.streams.iter().map(|&(device, number)| (device, false, format!("stream {number}")));
+        let head = opening(Settings::default(), trace.devices.iter().map(device).collect(), recording, streams);
         self.events.splice(..0, head);
         let mut threads = Vec::from_iter(self.threads);
         threads.sort_unstable();
         self.events.extend(threads.into_iter().rev().map(|thread| Event::ThreadEnded { thread, time_ns }));
-        let end_ns = work.commands.iter().map(|command| command.end_ns).max().unwrap_or(0);
-        self.events.push(commands::ending(work.commands.len(), work.devices.len(), end_ns));
+        let end_ns = trace.commands.iter().map(|command| command.end_ns).max().unwrap_or(0);
+        self.events.push(commands::ending(trace.commands.len(), trace.devices.len(), end_ns));
         self.events
     }
 }

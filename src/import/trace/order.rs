@@ -1,6 +1,6 @@
 //! What each command of a trace waited for, and what the host did.
 
-use super::work::{Awaited, Call, Work};
+use super::contents::{Awaited, Call, Trace};
 use crate::log::{Cause, Edge, WaitKind};
 use crate::model::{CommandId, DeviceId, QueueId};
 use rustc_hash::FxHashMap;
@@ -23,30 +23,30 @@ pub struct Order<'a> {
 }
 
 struct Lookup<'a> {
-    work: &'a Work,
+    trace: &'a Trace,
     /// For each stream, its commands in order.
     lanes: Vec<Vec<CommandId>>,
     by_end: Vec<CommandId>,
 }
 
 impl<'a> Order<'a> {
-    pub fn of(work: &'a Work) -> Self {
-        let mut lanes = vec![Vec::new(); work.streams.len()];
+    pub fn of(trace: &'a Trace) -> Self {
+        let mut lanes = vec![Vec::new(); trace.streams.len()];
         let edge = |on, cause| Edge { on, cause, memory: None, allocation: None };
         let (mut edges, mut pageable) = (Vec::new(), FxHashMap::default());
-        for (id, command) in (0..).map(CommandId).zip(&work.commands) {
+        for (id, command) in (0..).map(CommandId).zip(&trace.commands) {
             let lane: &mut Vec<_> = &mut lanes[command.queue.index()];
             edges.push(Vec::from_iter(lane.last().map(|&before| edge(before, Cause::QueueOrder))));
             lane.push(id);
             pageable.extend(command.call.filter(|_| command.launch.is_pageable == Some(true)).map(|call| (call, id)));
         }
-        let mut by_end: Vec<_> = (0..work.commands.len() as u32).map(CommandId).collect();
-        by_end.sort_by_key(|id| work.commands[id.index()].end_ns);
-        let lookup = Lookup { work, lanes, by_end };
+        let mut by_end: Vec<_> = (0..trace.commands.len() as u32).map(CommandId).collect();
+        by_end.sort_by_key(|id| trace.commands[id.index()].end_ns);
+        let lookup = Lookup { trace, lanes, by_end };
 
         let mut order = Order { edges, waits: Vec::new(), unnamed_events: 0 };
-        for (index, call) in work.calls.iter().enumerate() {
-            let awaited = call.correlation.and_then(|id| work.awaited.get(&id)).copied().unwrap_or_default();
+        for (index, call) in trace.calls.iter().enumerate() {
+            let awaited = call.correlation.and_then(|id| trace.awaited.get(&id)).copied().unwrap_or_default();
             if call.name.contains("StreamWaitEvent") {
                 let on = awaited.event.and_then(|(stream, recorded_ns)| lookup.tail(stream, recorded_ns));
                 let next = awaited.stream.and_then(|stream| lookup.next(stream, call.start_ns));
@@ -58,7 +58,7 @@ impl<'a> Order<'a> {
             } else if call.name.contains("Synchronize") {
                 order.waits.extend(lookup.wait(call, awaited));
             } else if let Some(&copy) =
-                pageable.get(&index).filter(|copy| work.commands[copy.index()].end_ns <= call.end_ns)
+                pageable.get(&index).filter(|copy| trace.commands[copy.index()].end_ns <= call.end_ns)
             {
                 order.waits.push(Wait { call, kind: WaitKind::PageableCopy(copy), last: Some(copy) });
             }
@@ -70,7 +70,7 @@ impl<'a> Order<'a> {
 impl<'a> Lookup<'a> {
     /// How many of a stream's commands were submitted before a time.
     fn submitted(&self, stream: QueueId, time_ns: u64) -> usize {
-        self.lanes[stream.index()].partition_point(|id| self.work.commands[id.index()].submitted_ns < time_ns)
+        self.lanes[stream.index()].partition_point(|id| self.trace.commands[id.index()].submitted_ns < time_ns)
     }
 
     fn tail(&self, stream: QueueId, time_ns: u64) -> Option<CommandId> {
@@ -83,7 +83,7 @@ impl<'a> Lookup<'a> {
 
     /// None if the trace does not say what it was for, and nothing finished while it lasted.
     fn wait(&self, call: &'a Call, awaited: Awaited) -> Option<Wait<'a>> {
-        let command = |id: &CommandId| &self.work.commands[id.index()];
+        let command = |id: &CommandId| &self.trace.commands[id.index()];
         let finished = &self.by_end[..self.by_end.partition_point(|id| command(id).end_ns <= call.end_ns)];
         let latest = finished.last().copied().filter(|id| command(id).submitted_ns <= call.start_ns);
         let stopped_for = |id: Option<CommandId>| id.filter(|id| command(id).end_ns > call.start_ns);

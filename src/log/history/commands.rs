@@ -29,9 +29,9 @@ pub struct CommandSteps {
     pub finished: Option<Step>,
 }
 
-/// Its life runs from its submission until its node leaves the graph.
+/// Where in the log things happen to one command. Its life runs from its submission until its node leaves the graph.
 #[derive(Debug)]
-pub(super) struct Record {
+pub(super) struct Milestones {
     pub outline: CommandOutline,
     pub enqueued: Position,
     pub ready: Position,
@@ -46,9 +46,9 @@ pub(super) struct Record {
     pub notes: SmallVec<[Position; 4]>,
 }
 
-impl Record {
+impl Milestones {
     fn new(info: &CommandInfo, position: Position) -> Self {
-        Record {
+        Milestones {
             outline: CommandOutline {
                 id: info.id,
                 line: info.site.line,
@@ -68,7 +68,7 @@ impl Record {
     }
 }
 
-pub(super) fn steps(life: &Life<Record>) -> CommandSteps {
+pub(super) fn steps(life: &Life<Milestones>) -> CommandSteps {
     let known = |position| (position != NEVER).then_some(Step::from(position));
     CommandSteps {
         submitted: life.began.into(),
@@ -93,10 +93,10 @@ pub(super) struct Tally {
     pub peak: u32,
 }
 
-/// Commands are submitted in the order of their ids, so the records are sorted both ways.
+/// Commands are submitted in the order of their ids, so their lives are sorted both ways.
 #[derive(Debug, Default)]
 pub(super) struct Commands {
-    pub lives: Lifetimes<Record>,
+    pub lives: Lifetimes<Milestones>,
     pub live_counts: Series<u32>,
     pub peak: u32,
     pub copies: u64,
@@ -119,24 +119,24 @@ impl Commands {
             .or_else(|| lives.binary_search_by_key(&command, |life| life.value.outline.id).ok())
     }
 
-    pub fn get(&self, command: CommandId) -> Option<&Life<Record>> {
+    pub fn get(&self, command: CommandId) -> Option<&Life<Milestones>> {
         self.find(command).map(|index| &self.lives.all()[index])
     }
 
-    /// Every event that a record points at.
+    /// Every event that a command points at.
     pub fn positions(&self) -> impl Iterator<Item = Position> {
-        self.lives.all().iter().flat_map(|Life { began, value: record, .. }| {
-            let stages = [*began, record.ready, record.started, record.finished, record.measured];
-            stages.into_iter().chain(record.visits.iter().chain(&record.notes).copied())
+        self.lives.all().iter().flat_map(|Life { began, value: milestones, .. }| {
+            let stages = [*began, milestones.ready, milestones.started, milestones.finished, milestones.measured];
+            stages.into_iter().chain(milestones.visits.iter().chain(&milestones.notes).copied())
         })
     }
 
-    fn update(&mut self, command: CommandId, change: impl FnOnce(&mut Record)) {
+    fn update(&mut self, command: CommandId, change: impl FnOnce(&mut Milestones)) {
         if let Some(index) = self.find(command) {
-            let record = self.lives.value_mut(index);
-            let before = spilled(record);
-            change(record);
-            self.spilled_positions += spilled(record) - before;
+            let milestones = self.lives.value_mut(index);
+            let before = spilled(milestones);
+            change(milestones);
+            self.spilled_positions += spilled(milestones) - before;
         }
     }
 
@@ -149,19 +149,19 @@ impl Commands {
             return;
         }
         self.copies += u64::from(matches!(info.kind, CommandKind::Copy(_)));
-        let record = Record::new(info, position);
-        if record.outline.is_allocation {
+        let milestones = Milestones::new(info, position);
+        if milestones.outline.is_allocation {
             let tally = self.allocations.entry(info.place).or_default();
             *tally = Tally { now: tally.now + 1, peak: tally.peak.max(tally.now + 1) };
         }
-        self.lives.begin(position, record);
+        self.lives.begin(position, milestones);
         self.live_counts.push(position.into(), self.live_count() + 1);
         self.peak = self.peak.max(self.live_count());
     }
 
     fn unlink_deleted(&mut self, position: Position) {
         for index in 0..self.deleted.len() {
-            self.update(self.deleted[index], |record| record.unlinked = record.unlinked.min(position));
+            self.update(self.deleted[index], |milestones| milestones.unlinked = milestones.unlinked.min(position));
         }
     }
 
@@ -183,9 +183,9 @@ impl Commands {
     }
 }
 
-fn spilled(record: &Record) -> usize {
-    let visits = if record.visits.spilled() { record.visits.capacity() } else { 0 };
-    visits + if record.notes.spilled() { record.notes.capacity() } else { 0 }
+fn spilled(milestones: &Milestones) -> usize {
+    let visits = if milestones.visits.spilled() { milestones.visits.capacity() } else { 0 };
+    visits + if milestones.notes.spilled() { milestones.notes.capacity() } else { 0 }
 }
 
 impl SubIndex for Commands {
@@ -193,17 +193,17 @@ impl SubIndex for Commands {
         let position = step as Position;
         match *event {
             Event::Submitted(ref info) => self.submit(info, position),
-            Event::Enqueued { command } => self.update(command, |record| record.enqueued = position),
-            Event::Ready { command, .. } => self.update(command, |record| record.ready = position),
-            Event::Started { command, .. } => self.update(command, |record| record.started = position),
-            Event::Finished { command, .. } => self.update(command, |record| record.finished = position),
-            Event::Measured { command, .. } => self.update(command, |record| record.measured = position),
+            Event::Enqueued { command } => self.update(command, |milestones| milestones.enqueued = position),
+            Event::Ready { command, .. } => self.update(command, |milestones| milestones.ready = position),
+            Event::Started { command, .. } => self.update(command, |milestones| milestones.started = position),
+            Event::Finished { command, .. } => self.update(command, |milestones| milestones.finished = position),
+            Event::Measured { command, .. } => self.update(command, |milestones| milestones.measured = position),
             Event::LeafAdded { command, .. }
             | Event::LeafRemoved { command, .. }
             | Event::Chunk { command, .. }
-            | Event::AccessorEnded { command } => self.update(command, |record| record.notes.push(position)),
+            | Event::AccessorEnded { command } => self.update(command, |milestones| milestones.notes.push(position)),
             Event::Visited { command, verdict, .. } => {
-                self.update(command, |record| record.visits.push(position));
+                self.update(command, |milestones| milestones.visits.push(position));
                 if verdict == Verdict::Deleted {
                     self.deleted.push(command);
                 }
@@ -217,12 +217,12 @@ impl SubIndex for Commands {
     fn forget_before(&mut self, first_step: Step) {
         let first = first_step as Position;
         // A node may be deleted while its command still runs.
-        let runs_on = |record: &Record| record.finished > first && record.started != NEVER;
-        self.lives.retain(|Life { ended, value: record, .. }| {
-            let stale = record.visits.partition_point(|&visit| visit <= first).saturating_sub(1);
-            record.visits.drain(..stale);
-            record.visits.shrink_to_fit();
-            *ended > first || runs_on(record)
+        let runs_on = |milestones: &Milestones| milestones.finished > first && milestones.started != NEVER;
+        self.lives.retain(|Life { ended, value: milestones, .. }| {
+            let stale = milestones.visits.partition_point(|&visit| visit <= first).saturating_sub(1);
+            milestones.visits.drain(..stale);
+            milestones.visits.shrink_to_fit();
+            *ended > first || runs_on(milestones)
         });
         self.spilled_positions = self.lives.all().iter().map(|life| spilled(&life.value)).sum();
         self.live_counts.forget_before(first_step);

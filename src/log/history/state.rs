@@ -1,6 +1,6 @@
 //! The state of a run at one step.
 
-use super::commands::Record;
+use super::commands::Milestones;
 use super::{Cleanup, CleanupPhase, CommandOutline, History, Position, ThreadState};
 use crate::log::{CommandInfo, Edge, Engine, Event, LeafExit, LeafList, StartReason, Step, Verdict, WaitLink};
 use crate::model::{CommandId, Finding, MemoryId, Site, ThreadId};
@@ -104,7 +104,7 @@ impl<'a> State<'a> {
         self.history.store.time_ns(self.step())
     }
 
-    fn record(self, command: CommandId) -> Option<&'a Record> {
+    fn milestones(self, command: CommandId) -> Option<&'a Milestones> {
         self.history.commands.get(command).filter(|life| life.began <= self.position).map(|life| &life.value)
     }
 
@@ -113,7 +113,7 @@ impl<'a> State<'a> {
     }
 
     fn notes(self, command: CommandId) -> impl DoubleEndedIterator<Item = Event> {
-        let notes = self.record(command).into_iter().flat_map(|record| &record.notes);
+        let notes = self.milestones(command).into_iter().flat_map(|milestones| &milestones.notes);
         notes.filter_map(move |&position| self.past_event(position))
     }
 
@@ -155,27 +155,29 @@ impl<'a> State<'a> {
 
     /// Whether edges still point at it.
     pub fn is_linked(self, command: CommandId) -> bool {
-        self.record(command).is_some_and(|record| record.unlinked > self.position)
+        self.milestones(command).is_some_and(|milestones| milestones.unlinked > self.position)
     }
 
     /// None before its submission.
     pub fn command_state(self, command: CommandId) -> Option<CommandState> {
-        let record = self.record(command)?;
-        Some(match self.past_event(record.finished) {
+        let milestones = self.milestones(command)?;
+        Some(match self.past_event(milestones.finished) {
             Some(Event::Finished { failed: true, .. }) => CommandState::Failed,
             Some(_) => CommandState::Finished,
             None if !self.history.source.knows_states() => CommandState::Unknown,
-            None if record.started <= self.position => CommandState::Running,
-            None if record.ready <= self.position => CommandState::Ready,
-            None if record.enqueued <= self.position => CommandState::Waiting,
+            None if milestones.started <= self.position => CommandState::Running,
+            None if milestones.ready <= self.position => CommandState::Ready,
+            None if milestones.enqueued <= self.position => CommandState::Waiting,
             None => CommandState::Held,
         })
     }
 
     pub fn times(self, command: CommandId) -> CommandTimes {
         let mut times = CommandTimes::default();
-        let stages =
-            self.record(command).into_iter().flat_map(|record| [record.ready, record.started, record.finished]);
+        let stages = self
+            .milestones(command)
+            .into_iter()
+            .flat_map(|milestones| [milestones.ready, milestones.started, milestones.finished]);
         for event in stages.filter_map(|position| self.past_event(position)) {
             match event {
                 Event::Ready { time_ns, .. } => times.ready_ns = Some(time_ns),
@@ -216,7 +218,7 @@ impl<'a> State<'a> {
 
     /// The latest time that a cleanup judged it.
     pub fn last_visit(self, command: CommandId) -> Option<Visit> {
-        let visits = &self.record(command)?.visits;
+        let visits = &self.milestones(command)?.visits;
         let position = *visits[..visits.partition_point(|&visit| visit <= self.position)].last()?;
         match self.past_event(position)? {
             Event::Visited { via, verdict, .. } => Some(Visit { step: position.into(), via, verdict }),

@@ -9,7 +9,7 @@ const MOST_KEYS: usize = 64;
 const LARGEST: u64 = 1 << 60;
 
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct Dictionary<'a> {
     pickle: &'a Pickle<'a>,
     items: &'a [Id],
     /// Such as `event` and its number, for messages.
@@ -17,10 +17,10 @@ pub struct Record<'a> {
 }
 
 impl<'a> Pickle<'a> {
-    pub fn record(&'a self, id: Id, noun: &'static str, index: usize) -> Result<Record<'a>, Problem> {
+    pub fn dictionary(&'a self, id: Id, noun: &'static str, index: usize) -> Result<Dictionary<'a>, Problem> {
         match self.get(id) {
             Value::Dictionary(items) if items.len() <= 2 * MOST_KEYS => {
-                Ok(Record { pickle: self, items, place: (noun, index + 1) })
+                Ok(Dictionary { pickle: self, items, place: (noun, index + 1) })
             }
             _ => {
                 Err(Problem::DamagedSnapshot(format!("{noun} {} is not the dictionary that PyTorch writes", index + 1)))
@@ -37,7 +37,7 @@ impl<'a> Pickle<'a> {
     }
 }
 
-impl<'a> Record<'a> {
+impl<'a> Dictionary<'a> {
     pub fn field(self, key: &str) -> Option<Id> {
         let is_key = |id: Id| matches!(*self.pickle.get(id), Value::Text(text) if text == key);
         self.items.chunks_exact(2).find(|pair| is_key(pair[0])).map(|pair| pair[1])

@@ -28,7 +28,7 @@ pub struct Command {
     pub submitted_ns: u64,
     pub start_ns: u64,
     pub end_ns: u64,
-    /// A position in [`Work::calls`].
+    /// A position in [`Trace::calls`].
     pub call: Option<usize>,
     pub launch: RecordedLaunch,
 }
@@ -49,7 +49,7 @@ pub struct Awaited {
     pub event: Option<(QueueId, u64)>,
 }
 
-pub struct Work {
+pub struct Trace {
     /// As in `cuda:1`.
     pub devices: Vec<i64>,
     /// Each queue's device and number.
@@ -85,8 +85,8 @@ fn stream_key(span: &Span) -> (i64, i64) {
     (device_number(span), span.details.stream.id().unwrap_or(span.thread))
 }
 
-impl Work {
-    pub fn of(mut spans: Vec<Span>) -> Result<Work, Problem> {
+impl Trace {
+    pub fn of(mut spans: Vec<Span>) -> Result<Trace, Problem> {
         spans.sort_by(|a, b| a.start_us.total_cmp(&b.start_us));
         let is_command = |span: &&Span| matches!(span.category, Category::Kernel | Category::Copy | Category::Fill);
         let on_devices: Vec<_> = spans.iter().filter(is_command).collect();
@@ -106,36 +106,36 @@ impl Work {
         }
         let clock = Clock(spans[0].start_us);
         let (commands, awaited) = Default::default();
-        let mut work = Work {
+        let mut trace = Trace {
             devices: Vec::from_iter(devices),
             streams: Vec::new(),
             commands,
             calls: calls(&spans, clock),
             awaited,
         };
-        work.streams =
-            streams.into_iter().filter_map(|(device, number)| Some((work.device(device)?, number))).collect();
+        trace.streams =
+            streams.into_iter().filter_map(|(device, number)| Some((trace.device(device)?, number))).collect();
 
-        let numbered = work.calls.iter().enumerate().filter_map(|(index, call)| Some((call.correlation?, index)));
+        let numbered = trace.calls.iter().enumerate().filter_map(|(index, call)| Some((call.correlation?, index)));
         let by_correlation: FxHashMap<_, _> = numbered.collect();
         let call_of = |correlation: Option<i64>| by_correlation.get(&correlation?).copied();
         let commands =
-            on_devices.iter().filter_map(|span| work.command(span, call_of(span.details.correlation.id()), clock));
-        work.commands = commands.collect();
-        work.order_commands();
+            on_devices.iter().filter_map(|span| trace.command(span, call_of(span.details.correlation.id()), clock));
+        trace.commands = commands.collect();
+        trace.order_commands();
         for span in spans.iter().filter(|span| span.category == Category::Sync) {
-            let (details, device) = (&span.details, work.device(device_number(span)));
-            let recorded = call_of(details.recorded_by.id()).map(|call| work.calls[call].start_ns);
-            let stream = |number: Option<i64>| work.queue(device?, number?);
+            let (details, device) = (&span.details, trace.device(device_number(span)));
+            let recorded = call_of(details.recorded_by.id()).map(|call| trace.calls[call].start_ns);
+            let stream = |number: Option<i64>| trace.queue(device?, number?);
             // An event may come from another device.
             let anywhere =
-                |number| (0..work.devices.len() as u32).find_map(|device| work.queue(DeviceId(device), number));
+                |number| (0..trace.devices.len() as u32).find_map(|device| trace.queue(DeviceId(device), number));
             let source =
                 details.wait_on_stream.id().and_then(|number| stream(Some(number)).or_else(|| anywhere(number)));
             let awaited = Awaited { device, stream: stream(details.stream.id()), event: source.zip(recorded) };
-            work.awaited.extend(details.correlation.id().map(|correlation| (correlation, awaited)));
+            trace.awaited.extend(details.correlation.id().map(|correlation| (correlation, awaited)));
         }
-        Ok(work)
+        Ok(trace)
     }
 
     fn device(&self, number: i64) -> Option<DeviceId> {
