@@ -17,7 +17,10 @@ use crate::backend::{AnyBackend, BackendKind, Unavailable};
 use crate::model::Name;
 use crate::{kernel, runtime};
 
-/// The result of a call into the runtime. A call that fails has changed nothing, unless it failed while waiting.
+/// The result of a call into the runtime.
+///
+/// A call that fails has submitted nothing, unless it failed while it waited, as a launch can under `launch_blocking`.
+/// An allocation that is refused has still emptied the allocator's cache.
 pub type Result<T> = std::result::Result<T, Box<Finding>>;
 
 /// A kernel as declared, before any target is known.

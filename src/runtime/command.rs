@@ -17,7 +17,7 @@ struct CommandData {
     start_ns: Cell<Option<u64>>,
     /// Whether any access that can race happens before its end. If none does, the race checker skips it.
     carries_order: Cell<bool>,
-    /// Whether waiting for it can do anything for the program that buffers would not do anyway.
+    /// Whether a program may need to wait for it. False if it uses only buffers, which order their users anyway.
     needs_waiting: Cell<bool>,
     /// Whether a wait has named it, its queue or its device.
     was_awaited: Cell<bool>,

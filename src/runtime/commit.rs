@@ -1,8 +1,7 @@
 //! Gives a drafted command to the log, its queue, the graph and execution.
 
-use super::draft::{Dependency, Draft};
+use super::draft::{Dependency, Draft, Pin};
 use super::execution::Effect;
-use super::graph::Pin;
 use super::race::Touch;
 use super::simulation::Simulation;
 use super::{Command, Queue};

@@ -1,14 +1,20 @@
 //! A command before it is submitted: what it does, and what it must follow and why.
 
 use super::execution::{Cost, Effect};
-use super::graph::Pin;
 use super::race::{Stamp, Touch};
 use super::{Command, Queue};
 use crate::log::{Access, Cause, CommandKind};
 use crate::model::{MemoryId, Name, Place};
 use smallvec::SmallVec;
 
-/// An edge in the making.
+/// What keeps a node, whatever the policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pin {
+    Allocation,
+    Accessor,
+}
+
+/// An edge of a command that is yet to be submitted.
 #[derive(Clone)]
 pub struct Dependency {
     pub on: Command,
@@ -57,7 +63,7 @@ pub struct Draft {
     pub cost: Cost,
     pub pin: Option<Pin>,
     pub fails: bool,
-    /// Its queue's. Of the commands that wait for an engine, the lowest number goes first.
+    /// Its queue's priority. Of the commands that wait for an engine, the lowest number goes first.
     pub priority: i32,
 }
 

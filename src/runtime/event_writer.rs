@@ -12,7 +12,7 @@ pub struct EventWriter {
     steps: u64,
     pub events: Vec<Event>,
     found: FxHashSet<(Code, Line, Option<Line>)>,
-    /// Those of `found` that were not worth a mention.
+    /// How many of `found` were not logged. They do not count towards the limit.
     passed_over: usize,
     finding_limit: u64,
     /// The line of the first finding past the limit.
@@ -77,7 +77,7 @@ impl EventWriter {
         self.found.contains(&key(code, line, other))
     }
 
-    /// Counts a finding as made, because another will tell the same story better.
+    /// Keeps a finding from being logged, because another will report the same fault better.
     pub fn pass_over(&mut self, code: Code, line: Line, other: Option<Line>) {
         self.passed_over += usize::from(self.found.insert(key(code, line, other)));
     }

@@ -5,19 +5,12 @@
 //! points at the allocation that it names, and is gone if that is deleted too.
 
 use super::Command;
-use super::draft::Draft;
+use super::draft::{Draft, Pin};
 use crate::log::{CommandKind, Verdict};
 use crate::model::{CleanupPolicy, CommandId};
 use slab::Slab;
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
-
-/// What keeps a node, whatever the policy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pin {
-    Allocation,
-    Accessor,
-}
 
 pub struct Link {
     on: Command,
@@ -39,7 +32,7 @@ pub struct Node {
     /// Its entries in all leaf lists.
     leaves: u32,
     pin: Option<Pin>,
-    /// Whether the `enqueue` policy may have it. A host task qualifies only once it has finished.
+    /// Whether the `enqueue` policy may delete it. A host task qualifies only once it has finished.
     enqueued: bool,
     /// It goes with its memory, not when it is enqueued.
     is_release: bool,

@@ -1,6 +1,7 @@
 //! The runtime: a deterministic state machine that does no I/O, and one small driver that awaits a back end.
 //!
 //! A host thread is a future that holds a [`Host`]. The runtime polls the threads itself, in simulated time.
+//! The threads share a `Simulation`, whose parts each do one job and know nothing of the whole.
 //! Invariant: nothing that reaches the log depends on hash-map order, the wall clock or the back end's speed.
 
 mod buffer;
@@ -51,5 +52,5 @@ pub use storage::{Probe, ProbedCopy};
 pub use submit::{Argument, Options, ReusableEvent, Submission, TaskBody, WgslLaunch};
 pub use threads::{Body, Mutex, Rendezvous, Thread};
 
-/// The result of a call into the runtime. A call that fails has changed nothing, unless it failed in a wait.
+/// The result of a call into the runtime. [`crate::Result`] says what a call that fails leaves behind.
 pub type Result<T> = std::result::Result<T, Box<crate::model::Finding>>;

@@ -139,9 +139,7 @@ impl Host {
     /// Waits for every device.
     pub async fn drain(&self, kind: WaitKind) -> Result<()> {
         let scopes: Vec<Scope> = self.state().devices.iter().map(|device| device.scope.clone()).collect();
-        if scopes.iter().all(|scope| scope.since(CommandId(0)).0.is_empty())
-            && !self.state().execution.has_news_for_a_wait()
-        {
+        if scopes.iter().all(Scope::is_empty) && !self.state().execution.has_results_for_a_wait() {
             return Ok(());
         }
         self.wait_for_scopes(kind, &scopes).await

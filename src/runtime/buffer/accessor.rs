@@ -4,8 +4,7 @@ use super::Use;
 use super::locks::AccessorLock;
 use crate::log::{CommandKind, Event, StartReason, WaitKind};
 use crate::model::{Mode, Place, ThreadId};
-use crate::runtime::draft::Draft;
-use crate::runtime::graph::Pin;
+use crate::runtime::draft::{Draft, Pin};
 use crate::runtime::simulation::Simulation;
 use crate::runtime::{Command, Host, Memory, Result, Slice};
 

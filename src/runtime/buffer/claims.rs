@@ -86,8 +86,8 @@ impl Simulation {
             });
             arrival.join(&mut tracked.leaves, &self.settings);
             self.horizons.track_buffer(&claim.buffer, &mut tracked.leaves);
-            tracked.locks.hold_back(claim, command, draft);
-            tracked.order.add_predecessors(claim, tracked.locks.is_empty(), draft);
+            tracked.locks.hold_back(claim, command, &mut draft.held_by);
+            tracked.order.add_predecessors(claim, tracked.locks.is_empty(), &mut draft.follows, &mut draft.inherits);
             tracked.add_user(command);
         }
         self.commit(thread, command, draft);

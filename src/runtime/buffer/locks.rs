@@ -4,7 +4,6 @@ use super::leaves::{Claim, Role};
 use super::region::Region;
 use crate::model::{CommandId, Line, ThreadId};
 use crate::runtime::Command;
-use crate::runtime::draft::Draft;
 use crate::runtime::intervals::Intervals;
 use std::collections::BTreeMap;
 
@@ -51,7 +50,7 @@ impl AccessorLocks {
 
     /// Makes a command wait for the death of each accessor that it conflicts with.
     #[inline]
-    pub(super) fn hold_back(&mut self, claim: &Claim, command: &Command, draft: &mut Draft) {
+    pub(super) fn hold_back(&mut self, claim: &Claim, command: &Command, held_by: &mut Vec<Command>) {
         if self.is_empty() || claim.role == Role::Allocation {
             return;
         }
@@ -62,7 +61,7 @@ impl AccessorLocks {
         for id in holders {
             let lock = self.locks.get_mut(&id).expect("only living accessors are indexed");
             lock.held.push(command.clone());
-            draft.held_by.push(lock.command.clone());
+            held_by.push(lock.command.clone());
         }
     }
 }

@@ -8,6 +8,7 @@ mod coherence;
 mod creation;
 mod death;
 mod leaves;
+mod live;
 mod locks;
 mod order;
 mod places;
@@ -16,18 +17,17 @@ mod requirement;
 
 pub use accessor::Accessor;
 pub use leaves::Leaves;
+pub use live::Buffers;
 pub use requirement::{Claims, Use};
 
 use super::ledger::Reservation;
 use super::storage::{Storage, Writing};
-use super::{Command, Memory, Slice};
-use crate::model::{Dialect, MemoryId, Place};
-use leaves::Change;
+use super::{Command, Slice};
+use crate::model::Place;
 use locks::AccessorLocks;
 use order::BufferOrder;
 use places::Places;
 use rangemap::{RangeMap, RangeSet};
-use std::collections::BTreeMap;
 
 struct Allocation {
     place: Place,
@@ -84,24 +84,5 @@ impl TrackedBuffer {
     /// Leaves a dead buffer in its place, which has no contents.
     fn end(&mut self, _: Writing) -> TrackedBuffer {
         std::mem::take(self)
-    }
-}
-
-/// The buffers that are alive.
-pub struct Buffers {
-    dialect: Dialect,
-    live: BTreeMap<MemoryId, Memory>,
-    /// Empty between submissions, and kept only to spare each an allocation.
-    leaf_changes: Vec<Change>,
-}
-
-impl Buffers {
-    pub fn new(dialect: Dialect) -> Buffers {
-        Buffers { dialect, live: BTreeMap::new(), leaf_changes: Vec::new() }
-    }
-
-    /// Oldest first.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Memory> {
-        self.live.values()
     }
 }

@@ -2,7 +2,6 @@
 
 use super::leaves::{Claim, Role};
 use crate::runtime::Command;
-use crate::runtime::draft::Draft;
 use crate::runtime::race::Stamp;
 use rangemap::RangeMap;
 use std::collections::{BTreeMap, VecDeque};
@@ -30,7 +29,13 @@ impl BufferOrder {
     }
 
     /// Without `is_unlocked`, a finished command may be a live accessor, whose stamp is yet to grow.
-    pub fn add_predecessors(&self, claim: &Claim, is_unlocked: bool, draft: &mut Draft) {
+    pub fn add_predecessors(
+        &self,
+        claim: &Claim,
+        is_unlocked: bool,
+        follows: &mut impl Extend<Command>,
+        inherits: &mut Stamp,
+    ) {
         if !matches!(claim.role, Role::User { .. }) || (self.writers.is_empty() && self.readers.is_empty()) {
             return;
         }
@@ -38,12 +43,12 @@ impl BufferOrder {
         for range in
             claim.reads.ranges().iter().chain(claim.writes.ranges().iter().filter(|_| claim.writes != claim.reads))
         {
-            draft.follows.extend(self.writers.overlapping(range).map(|(_, writer)| writer).filter(matters).cloned());
+            follows.extend(self.writers.overlapping(range).map(|(_, writer)| writer).filter(matters).cloned());
         }
         for range in claim.writes.ranges() {
             for (_, readers) in self.readers.range(self.near(range)).filter(|((_, end), _)| *end > range.start) {
-                draft.follows.extend(readers.pending.iter().filter(matters).cloned());
-                draft.inherits.absorb(&readers.finished);
+                follows.extend(readers.pending.iter().filter(matters).cloned());
+                inherits.absorb(&readers.finished);
             }
         }
     }

@@ -144,6 +144,8 @@ impl<T: Clone> Template<T> {
     }
 
     /// Puts the graph after `before`, and gives the positions that stand for its end.
+    ///
+    /// Of the nodes that are ready, the oldest goes first. petgraph's topological sorts promise no such order.
     fn flatten_into(&self, flat: &mut Vec<Flat<T>>, before: &[u32], is_outermost: bool) -> Option<Vec<u32>> {
         let mut waiting: BTreeMap<NodeIndex, usize> =
             self.nodes().map(|node| (node, self.dependencies(node).len())).collect();

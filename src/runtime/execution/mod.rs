@@ -152,7 +152,7 @@ impl Execution {
         })
     }
 
-    /// True if the `enqueue` policy may have the command's node already.
+    /// True if the command counts as enqueued at once: nothing holds it back, and it is no host task.
     pub fn add(&mut self, thread: ThreadId, site: Site, command: &Command, draft: &mut Draft) -> bool {
         let slot = self.unfinished.vacant_key() as u32;
         let mut waiting = draft.held_by.len() as u32;
@@ -205,7 +205,7 @@ impl Execution {
     }
 
     /// Whether a wait would have a failure to raise or a kernel's output to show.
-    pub fn has_news_for_a_wait(&self) -> bool {
+    pub fn has_results_for_a_wait(&self) -> bool {
         !self.failures.is_empty() || !self.kernel_output.is_empty()
     }
 }

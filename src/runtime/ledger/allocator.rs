@@ -5,10 +5,10 @@ use crate::caching::{Cache, Driver, Request};
 use crate::model::{AllocatorKind, QueueId, Segment, Settings};
 use std::ops::Range;
 
-/// Whom a block is for, as far as the cache cares.
+/// Who asks for a block, which decides whether the cache serves it, and from which pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Client {
-    /// The driver's own needs pass the cache by.
+    /// The driver or a library, whose blocks never go through the cache.
     Driver,
     /// The program, in the order of this queue if it names one.
     Program(Option<QueueId>),

@@ -251,6 +251,11 @@ impl Slice {
         Err(Box::new(Finding::new(Code::Type, line, message)))
     }
 
+    /// Whether the two are the same bytes of the same memory.
+    pub(crate) fn is(&self, other: &Slice) -> bool {
+        self.memory.is(&other.memory) && self.byte_range() == other.byte_range()
+    }
+
     pub(crate) fn is_pageable(&self) -> bool {
         self.memory.kind() == MemoryKind::Array
     }

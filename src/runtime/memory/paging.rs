@@ -143,7 +143,7 @@ impl Pager<'_> {
                 moved.insert(pages);
             }
         }
-        // The host's first touch of a page is no business of a device's.
+        // A page that the host is the first to touch moves nowhere, and costs nothing.
         let pages = crossing_pages + if to == Place::Host { 0 } else { fresh_pages };
         self.relocate(memory.id(), moved, to, (pages > 0).then_some(cause));
         let Some(device) = to.device().or(left.first().copied()).filter(|_| pages > 0) else { return Vec::new() };

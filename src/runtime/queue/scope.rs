@@ -15,9 +15,10 @@ struct Roster {
     members: Vec<Command>,
     /// A wait has covered the members below this id already.
     covered_below: CommandId,
-    /// Whether a member that no wait had covered has been dropped since the last wait.
-    has_dropped_news: bool,
+    /// Whether, since the last wait, a member has been dropped that no wait had covered.
+    has_dropped_unawaited: bool,
     finished: Stamp,
+    /// The length of `members` at which it is next pruned.
     prune_at: usize,
 }
 
@@ -30,7 +31,7 @@ impl Roster {
         for member in self.members.extract_if(first.., |member| member.is_finished() && !member.is_live()) {
             if member.id() >= self.covered_below {
                 self.finished.absorb(&member.stamp());
-                self.has_dropped_news |= !member.was_awaited();
+                self.has_dropped_unawaited |= !member.was_awaited();
             }
         }
         self.prune_at = 2 * self.members.len() + 64;
@@ -60,6 +61,10 @@ impl Scope {
         (roster.members[roster.position(first)..].to_vec(), roster.finished.clone())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().members.is_empty()
+    }
+
     pub fn unfinished(&self) -> Option<Command> {
         let roster = self.0.borrow();
         let uncovered = &roster.members[roster.position(roster.covered_below)..];
@@ -75,7 +80,7 @@ impl Scope {
 impl Cover {
     /// Whether earlier waits, for whatever scope, have covered all of it.
     pub fn is_nothing_new(&self) -> bool {
-        !self.scope.0.borrow().has_dropped_news && self.pending.iter().all(Command::was_awaited)
+        !self.scope.0.borrow().has_dropped_unawaited && self.pending.iter().all(Command::was_awaited)
     }
 
     /// Once all have finished: what happens before their ends.
@@ -83,7 +88,7 @@ impl Cover {
         self.pending.iter().for_each(|command| self.finished.absorb(&command.stamp()));
         self.pending.iter().for_each(Command::mark_awaited);
         let mut roster = self.scope.0.borrow_mut();
-        roster.has_dropped_news = false;
+        roster.has_dropped_unawaited = false;
         roster.finished.absorb(&self.finished);
         roster.covered_below = roster.covered_below.max(self.below);
         &self.finished

@@ -1,47 +1,18 @@
 //! Judges one access against what is remembered of its memory, and then remembers it too.
 
-use super::marks::{Actor, Knowledge, Mark};
+use super::AccessHistory;
+use super::marks::{Actor, Knowledge, Mark, Side};
 use super::shadow::{Shadow, Unordered};
-use super::wording::{self, Side};
+use super::wording;
 use super::{Epoch, Stamp, Touch, TouchKind};
 use crate::log::MemoryKind;
 use crate::model::{Code, Dialect, Line};
 use crate::runtime::Memory;
 use crate::runtime::event_writer::EventWriter;
-use rangemap::RangeSet;
 use std::ops::Range;
 
-/// What the checker remembers of one memory.
-#[derive(Default)]
-pub struct AccessHistory {
-    reads: Shadow,
-    writes: Shadow,
-    atomics: Shadow,
-    /// The copies that have read this array at their call, each marked as reading it when it runs, as SYCL's do.
-    uploads: Shadow,
-    /// None once every byte has been written for good.
-    written: Option<RangeSet<u64>>,
-    /// Whether a command has been submitted that discards some of the contents.
-    expects_discards: bool,
-    last_discard: Option<(Line, Range<u64>)>,
-    freed_by: Option<Side>,
-}
-
-impl AccessHistory {
-    pub fn new(initialised: bool) -> AccessHistory {
-        AccessHistory { written: (!initialised).then(RangeSet::new), ..AccessHistory::default() }
-    }
-
-    /// The accesses that one of this kind conflicts with, and what those do.
-    fn rivals(&mut self, kind: TouchKind) -> impl Iterator<Item = (&mut Shadow, &'static str)> {
-        let atomics = (kind != TouchKind::Atomic).then_some((&mut self.atomics, "writes"));
-        let reads = kind.conflicts_with_reads().then_some((&mut self.reads, "reads"));
-        [Some((&mut self.writes, "writes")), atomics, reads].into_iter().flatten()
-    }
-}
-
 impl Memory {
-    /// A buffer is watched only until all of it has been written.
+    /// A buffer is checked only until all of it has been written.
     pub(in crate::runtime) fn needs_check(&self) -> bool {
         self.kind() != MemoryKind::Buffer || self.accesses().written.is_some()
     }
@@ -127,7 +98,7 @@ impl AccessCheck<'_> {
         };
         match (touch.kind, history.freed_by) {
             (TouchKind::Upload, _) => self.check_upload(touch, history),
-            (_, Some(free)) => self.log.report(wording::use_after_free(&touch.memory, side, free, true, self.dialect)),
+            (_, Some(free)) => self.report_use_after_free(touch, side, free, true),
             (TouchKind::Free, None) => self.check_free(touch, history),
             _ if touch.range.is_empty() => {}
             (TouchKind::Discard, None) => {
@@ -177,11 +148,18 @@ impl AccessCheck<'_> {
         self.check_uploads_are_done(touch, history);
         for (shadow, _) in history.rivals(touch.kind) {
             for Unordered { line, actor, .. } in shadow.find_unordered(&touch.range, self.knowledge, |_| true) {
-                let early = Side { actor, line };
-                self.log.report(wording::use_after_free(&touch.memory, early, self.side, false, self.dialect));
+                self.report_use_after_free(touch, Side { actor, line }, self.side, false);
             }
         }
         *history = AccessHistory { freed_by: Some(self.side), ..AccessHistory::default() };
+    }
+
+    fn report_use_after_free(&mut self, touch: &Touch, used: Side, free: Side, ran_later: bool) {
+        // `cudaFree` of a pool's memory asks only that its accesses are over, and an allocation accesses nothing.
+        let is_unused = matches!((used.actor, free.actor), (Actor::Allocation(_), Actor::Host { .. }));
+        if !(is_unused && matches!(self.dialect, Dialect::Cuda | Dialect::Hip)) {
+            self.log.report(wording::use_after_free(&touch.memory, used, free, ran_later, self.dialect));
+        }
     }
 
     /// The host changes or frees an array.

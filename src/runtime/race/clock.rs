@@ -8,7 +8,7 @@ use std::rc::Rc;
 const BITS: u32 = 4;
 const FAN: usize = 1 << BITS;
 
-/// A position in a chain. Positions count from 1.
+/// A point in the happens-before order: a position in a chain, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Epoch {
     chain: u32,
@@ -168,7 +168,7 @@ fn joined(ours: &Link, theirs: &Link, included: &Link) -> Link {
     }
 }
 
-/// Everything that happens before some point of a run.
+/// Everything that happens before some point of a run. It is said to *know* those epochs.
 #[derive(Clone, Debug, Default)]
 pub struct Stamp {
     known: Clock,

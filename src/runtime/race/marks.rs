@@ -1,7 +1,7 @@
 //! The accesses that one source line has made to one memory, by the bytes that they touched.
 
 use super::{Epoch, Stamp};
-use crate::model::{CommandId, ThreadId};
+use crate::model::{CommandId, Line, ThreadId};
 use crate::runtime::intervals::Intervals;
 use smallvec::SmallVec;
 use std::collections::{BTreeMap, VecDeque};
@@ -38,6 +38,13 @@ impl Actor {
             Actor::Command(id) | Actor::Allocation(id) => (id, true),
         }
     }
+}
+
+/// One of the two accesses in a finding.
+#[derive(Clone, Copy)]
+pub struct Side {
+    pub actor: Actor,
+    pub line: Line,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,28 +5,30 @@
 mod access;
 mod by_epoch;
 mod clock;
+mod history;
 mod host_changes;
+mod kind;
 mod marks;
 mod order;
 mod shadow;
 mod touch;
 mod wording;
 
-pub use access::AccessHistory;
 pub use by_epoch::ByEpoch;
 pub use clock::{Epoch, Stamp};
+pub use history::AccessHistory;
 pub use host_changes::TaskChange;
+pub use kind::TouchKind;
 pub use order::ThreadOrder;
-pub use touch::{Touch, TouchKind};
+pub use touch::Touch;
 
 use super::Memory;
 use super::event_writer::EventWriter;
 use crate::model::{Code, CommandId, Dialect, Line, ThreadId};
 use access::AccessCheck;
 use clock::Chains;
-use marks::{Actor, Knowledge};
+use marks::{Actor, Knowledge, Side};
 use std::ops::Range;
-use wording::Side;
 
 /// What is remembered of each memory is kept with that memory, as its [`AccessHistory`].
 pub struct RaceChecker {

@@ -7,7 +7,7 @@ use crate::runtime::observation::Observed;
 #[derive(Default)]
 pub struct ThreadOrder {
     stamp: Stamp,
-    /// The epoch of its accesses since it last synchronised.
+    /// The epoch that all its accesses share until it next synchronises.
     open: Option<Epoch>,
     download: Option<UnawaitedDownload>,
 }
@@ -77,7 +77,7 @@ impl ThreadOrder {
         self.download = Some(UnawaitedDownload { end, without_it });
     }
 
-    /// One warning is enough for one missing wait.
+    /// Forgets the copy once its missing wait has been reported.
     pub(super) fn forgive_download(&mut self) {
         self.download = None;
     }

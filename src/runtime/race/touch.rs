@@ -1,5 +1,6 @@
 //! One access to memory, as the checker and the hints see it.
 
+use super::TouchKind;
 use crate::log::MemoryKind;
 use crate::runtime::{Memory, Slice};
 use std::ops::Range;
@@ -11,33 +12,6 @@ pub struct Touch {
     /// In bytes.
     pub range: Range<u64>,
     pub kind: TouchKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TouchKind {
-    /// Reads every byte.
-    Read,
-    Write,
-    /// Reads and writes, and races with anything but another atomic.
-    Atomic,
-    /// A kernel's declared mode, and whether its body loads any element.
-    Kernel {
-        writes: bool,
-        loads: bool,
-    },
-    /// An allocation in queue order, which every use must follow.
-    Allocate,
-    Free,
-    /// Leaves a buffer's bytes unwritten, as `no_init` does if nothing is stored.
-    Discard,
-    /// A copy from a pageable array that has been read at the call, though a SYCL queue would read it only now.
-    Upload,
-}
-
-impl TouchKind {
-    pub(super) fn conflicts_with_reads(self) -> bool {
-        !matches!(self, TouchKind::Read | TouchKind::Kernel { writes: false, .. } | TouchKind::Upload)
-    }
 }
 
 impl Touch {

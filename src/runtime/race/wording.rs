@@ -1,16 +1,9 @@
 //! What the checker's findings say.
 
-use super::marks::Actor;
+use super::marks::{Actor, Side};
 use crate::model::{Advice, Code, Dialect, Finding, Line};
 use crate::runtime::Memory;
 use std::ops::Range;
-
-/// One of the two accesses in a finding.
-#[derive(Clone, Copy)]
-pub struct Side {
-    pub actor: Actor,
-    pub line: Line,
-}
 
 impl Side {
     fn subject(self) -> String {

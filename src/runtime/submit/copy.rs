@@ -124,7 +124,7 @@ impl Simulation {
                 _ => {}
             }
         }
-        // A compiled kernel that is yet to run may read the upload, so the order of submission proves nothing.
+        // A compiled program's uploads are followed as they run instead, since its kernels' reads are not known yet.
         if self.dialect == Dialect::Dag && source == Place::Host && matches!(to.memory().kind(), MemoryKind::Device(_))
         {
             self.hints.uploads.note_upload(to, line);
