@@ -3,7 +3,7 @@
 
 import { createHash } from "node:crypto";
 import { execSync } from "node:child_process";
-import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --no-audit --no-fund", { stdio: "inherit" });
@@ -37,15 +37,26 @@ function siteFiles() {
   return entries.filter((entry) => entry.isFile() && entry.name !== SERVICE_WORKER).map((entry) => entry.name);
 }
 
+/** Trunk leaves a worker's files without a hash, and one that is cached must never be taken for a later one. */
+function hashed(stem, extension) {
+  const path = join(site, stem + extension);
+  if (!existsSync(path)) return siteFiles().find((name) => name.startsWith(`${stem}-`) && name.endsWith(extension));
+  const name = `${stem}-${createHash("sha256").update(readFileSync(path)).digest("hex").slice(0, 16)}${extension}`;
+  renameSync(path, join(site, name));
+  return name;
+}
+
 for (const name of siteFiles()) if (/^(app|boot|compiler)-/.test(name)) rmSync(join(site, name));
 
 const worker = await bundle("src/worker/boot.ts");
 const bindings = siteFiles().find((name) => /^dagscope.*\.js$/.test(name));
-const COMPILER = JSON.stringify(await addCompiler(site, join(site, bindings)));
+const fullWorker = { bindings: hashed("full_worker", ".js"), wasm: hashed("full_worker_bg", ".wasm") };
+const COMPILER = JSON.stringify(await addCompiler(site, fullWorker));
 const compilerWorker = await bundle("src/cpp/driver/compiler.ts", { define: { COMPILER } });
 const define = {
   WORKER_FILE: JSON.stringify(worker),
   BINDINGS_FILE: JSON.stringify(bindings),
+  FULL_WORKER: JSON.stringify(fullWorker),
   COMPILER_WORKER_FILE: JSON.stringify(compilerWorker),
   COMPILER,
 };

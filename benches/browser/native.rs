@@ -1,7 +1,7 @@
 //! The native peer for `run.js`: records the program on standard input as the app does, and prints the milliseconds.
 
 use dagscope::log::History;
-use dagscope::worker::{Chunk, Job, Request, Service};
+use dagscope::worker::{Answers, Chunk, Job, Request, Service};
 use std::io::{read_to_string, stdin};
 use std::time::Instant;
 

@@ -35,9 +35,9 @@ async function loadTools() {
 }
 
 /** The compiled programs by key, and the keys of the kept steps that went into them. */
-async function compileBundled(bindings) {
-  const app = await import(pathToFileURL(resolve(bindings)));
-  app.initSync({ module: readFileSync(bindings.replace(/\.js$/, "_bg.wasm")) });
+async function compileBundled(site, { bindings, wasm }) {
+  const app = await import(pathToFileURL(resolve(site, bindings)));
+  app.initSync({ module: readFileSync(join(site, wasm)) });
   const keptKeys = new Set();
   let tools;
   async function answer(key, isKept, request) {
@@ -50,8 +50,8 @@ async function compileBundled(bindings) {
   return { programs: await app.compileBundled({ answer }), keptKeys };
 }
 
-/** Gives the manifest that `src/cpp/driver/site.ts` reads. `bindings` is the path of the site's wasm-bindgen script. */
-export async function addCompiler(site, bindings) {
+/** Gives the manifest that `src/cpp/driver/site.ts` reads. `fullWorker` names the files of the wasm that plans. */
+export async function addCompiler(site, fullWorker) {
   rmSync(join(site, "compiler"), { recursive: true, force: true });
   mkdirSync(join(site, "compiler"));
   const files = {};
@@ -66,7 +66,7 @@ export async function addCompiler(site, bindings) {
   }
   add("llvm", readFileSync(join(PACKAGE, "llvm.core.wasm")));
   add("system", readFileSync(join(PACKAGE, "llvm-resources.tar")));
-  const { programs, keptKeys } = await compileBundled(bindings);
+  const { programs, keptKeys } = await compileBundled(site, fullWorker);
   for (const key of keptKeys) add(key, readFileSync(cached(key)));
   for (const [key, bytes] of programs) add(key, bytes);
   return { files, release: hashOf(JSON.stringify(files)) };

@@ -30,11 +30,11 @@ pub use playback::Playback;
 
 use crate::view::Selection;
 
-/// The same binary serves the page and its workers.
+/// The same wasm serves the page, and the workers that run `.dag`.
 pub fn start() {
     if web_sys::window().is_some() {
         shell::mount();
     } else {
-        crate::worker::report_panics();
+        crate::worker::serve(crate::worker::Runs::new);
     }
 }

@@ -1,19 +1,24 @@
-// Starts the app's wasm inside a worker, from the module that the page has already compiled, and passes requests to it.
+// Starts one of the site's wasm files inside a worker, and passes requests to it.
 
 interface Bindings {
-  initSync(options: { module: WebAssembly.Module }): unknown;
+  default(options: { module_or_path: Boot["module"] }): Promise<unknown>;
   answer(request: Uint8Array): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 export interface Boot {
   bindings: string;
-  module: WebAssembly.Module;
+  /** The page's own, which it has compiled already, or the address of another. */
+  module: WebAssembly.Module | string;
 }
 
 async function load({ bindings, module }: Boot): Promise<Bindings> {
-  const wasm = (await import(bindings)) as Bindings;
-  wasm.initSync({ module });
-  return wasm;
+  try {
+    const wasm = (await import(bindings)) as Bindings;
+    await wasm.default({ module_or_path: module });
+    return wasm;
+  } catch (cause) {
+    throw new Error("its code could not be loaded; check the connection, and reload the page", { cause });
+  }
 }
 
 self.onmessage = (boot: MessageEvent<Boot>) => {
@@ -28,4 +33,4 @@ self.onmessage = (boot: MessageEvent<Boot>) => {
 };
 
 // Answers are bytes, so the page takes a posted string as the cause of a crash.
-self.addEventListener("unhandledrejection", ({ reason }) => self.postMessage(String(reason)));
+self.addEventListener("unhandledrejection", ({ reason }) => self.postMessage(reason instanceof Error ? reason.message : String(reason)));

@@ -2,19 +2,22 @@
 //!
 //! The page asks and the worker answers, one answer for each request, so a run goes no faster than the page takes its
 //! events. To pause a run is to stop asking, and to stop it is to end the worker.
+//!
+//! A worker starts from the page's own wasm, which serves only [`Runs`] of `.dag`. For anything else it starts from
+//! the larger file that `full/` builds, with the whole [`Service`].
 
-#[cfg(target_arch = "wasm32")]
-mod bundled;
 mod exporting;
 mod listing;
 mod protocol;
+mod runs;
 #[cfg(target_arch = "wasm32")]
 mod scope;
 mod service;
 
 pub use exporting::{Exported, Form, Order};
 pub use listing::{Listing, Listings};
-pub use protocol::{BackendStatus, Chunk, Job, Problem, Request, Started};
+pub use protocol::{Answers, BackendStatus, Chunk, Job, Problem, Request, Started};
+pub use runs::Runs;
 #[cfg(target_arch = "wasm32")]
-pub use scope::report_panics;
+pub use scope::serve;
 pub use service::Service;

@@ -1,4 +1,4 @@
-//! What passes between the page and a worker, encoded with postcard. Both ends are the same binary.
+//! What passes between the page and a worker, encoded with postcard. Both ends come from one build.
 
 use super::{Listings, Order};
 use crate::backend::BackendKind;
@@ -48,6 +48,22 @@ pub enum Request {
     TakeLog(Vec<u8>),
     /// The answer is a `Result<Exported, String>`.
     Export(Box<Order>),
+}
+
+impl Request {
+    /// Whether the page's own wasm lacks the code for it.
+    pub fn needs_full_worker(&self) -> bool {
+        match self {
+            Request::Start(job) | Request::Survey { job, .. } | Request::Probe(job, _) => job.compiled.is_some(),
+            Request::Advance => false,
+            _ => true,
+        }
+    }
+}
+
+pub trait Answers {
+    /// The answer is encoded, and has the type that the request names.
+    fn answer(&mut self, request: Request) -> impl Future<Output = Vec<u8>>;
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use dagscope::host::RunOptions;
 use dagscope::lesson::Outcome;
 use dagscope::log::History;
 use dagscope::model::{Target, TargetKey};
-use dagscope::worker::{Chunk, Job, Request, Service, Started};
+use dagscope::worker::{Answers, Chunk, Job, Request, Service, Started};
 use serde::de::DeserializeOwned;
 
 fn ask<Answer: DeserializeOwned>(service: &mut Service, request: Request) -> Answer {

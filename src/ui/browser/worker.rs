@@ -17,7 +17,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = isBusy)]
     fn is_busy(line: &Line) -> bool;
     #[wasm_bindgen(method)]
-    fn call(line: &Line, request: Uint8Array) -> Promise;
+    fn call(line: &Line, request: Uint8Array, needs_full_worker: bool) -> Promise;
     #[wasm_bindgen(method)]
     fn end(line: &Line, reason: &str);
 }
@@ -38,11 +38,12 @@ impl WorkerLine {
         self,
         request: &Request,
     ) -> impl Future<Output = Result<Answer, String>> + use<Answer> {
-        let request = postcard::to_stdvec(request).expect("every request can be encoded");
-        let answer = JsFuture::from(self.0.read_value().call(Uint8Array::from(&request[..])));
+        let bytes = postcard::to_stdvec(request).expect("every request can be encoded");
+        let answer =
+            JsFuture::from(self.0.read_value().call(Uint8Array::from(&bytes[..]), request.needs_full_worker()));
         async {
             let answer = answer.await.map_err(describe)?.unchecked_into::<Uint8Array>().to_vec();
-            Ok(postcard::from_bytes(&answer).expect("the worker is this same binary"))
+            Ok(postcard::from_bytes(&answer).expect("the worker is of the same build"))
         }
     }
 

@@ -4,6 +4,9 @@ import type { Boot } from "../../worker/boot";
 
 declare const WORKER_FILE: string;
 declare const BINDINGS_FILE: string;
+declare const FULL_WORKER: { bindings: string; wasm: string };
+
+const address = (file: string): string => new URL(file, import.meta.url).href;
 
 interface Caller {
   resolve(answer: Uint8Array): void;
@@ -12,6 +15,7 @@ interface Caller {
 
 export class WorkerLine {
   private worker: Worker | undefined;
+  private isFull = false;
   private callers: Caller[] = [];
 
   constructor(private readonly module: WebAssembly.Module) {}
@@ -20,9 +24,10 @@ export class WorkerLine {
     return this.callers.length > 0;
   }
 
-  call(request: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+  call(request: Uint8Array<ArrayBuffer>, needsFullWorker: boolean): Promise<Uint8Array> {
+    if (needsFullWorker && !this.isFull) this.end("it was stopped");
     return new Promise((resolve, reject) => {
-      this.worker ??= this.start();
+      this.worker ??= this.start(needsFullWorker);
       this.worker.postMessage(request, [request.buffer]);
       this.callers.push({ resolve, reject });
     });
@@ -34,8 +39,8 @@ export class WorkerLine {
     for (const caller of this.callers.splice(0)) caller.reject(reason);
   }
 
-  private start(): Worker {
-    const worker = new Worker(new URL(WORKER_FILE, import.meta.url), { type: "module" });
+  private start(isFull: boolean): Worker {
+    const worker = new Worker(address(WORKER_FILE), { type: "module" });
     worker.onmessage = ({ data }: MessageEvent<Uint8Array | string>) => {
       if (worker !== this.worker) return;
       if (typeof data === "string") this.end(data);
@@ -45,7 +50,10 @@ export class WorkerLine {
       event.preventDefault();
       if (worker === this.worker) this.end(event.message || "its script could not be loaded; reload the page");
     };
-    const boot: Boot = { bindings: new URL(BINDINGS_FILE, import.meta.url).href, module: this.module };
+    const boot: Boot = isFull
+      ? { bindings: address(FULL_WORKER.bindings), module: address(FULL_WORKER.wasm) }
+      : { bindings: address(BINDINGS_FILE), module: this.module };
+    this.isFull = isFull;
     worker.postMessage(boot);
     return worker;
   }

@@ -1,8 +1,8 @@
 //! Compiles the C++ that ships with the site. `scripts/lib/compiler.js` calls this as the site is built, so that the
 //! app and its build have the one plan.
 
-use crate::cpp::{self, Answer, Driver, DriverError, Language, Program, Rejection, Step};
-use crate::lesson::{lessons, new_program};
+use dagscope::cpp::{self, Answer, Driver, DriverError, Language, Program, Rejection, Step};
+use dagscope::lesson::{lessons, new_program};
 use js_sys::{Map, Promise, Uint8Array};
 use strum::IntoEnumIterator;
 use wasm_bindgen::prelude::*;
