@@ -5,6 +5,7 @@ mod format;
 pub mod heap;
 pub mod order;
 pub mod problems;
+mod repeats;
 mod services;
 pub mod shadow;
 mod touch;
@@ -45,6 +46,14 @@ struct Hot {
     /// Bits that an aligned address has clear.
     misalignment: u8,
     has_line: bool,
+}
+
+impl Hot {
+    /// Whether an access there is aligned, and falls where the site's latest did.
+    #[inline(always)]
+    fn holds(&self, address: u32) -> bool {
+        address.wrapping_sub(self.start) < self.span && address as u8 & self.misalignment == 0
+    }
 }
 
 /// What a thread waits in. Its site is 0 if it does not wait.
@@ -214,6 +223,10 @@ impl Checker {
                 return at;
             }
             at += action.words();
+            // A sampled block must note every access.
+            if !SAMPLING && matches!(action, Action::Load) {
+                at = self.pass_repeated_loads(&trace[..count], at);
+            }
         }
         count
     }
@@ -258,7 +271,7 @@ impl Checker {
     #[inline(always)]
     fn access<const SAMPLING: bool>(&mut self, kind: Kind, site: u32, address: u32, bytes: u32, changes: bool) -> bool {
         let mut hot = self.hot[site as usize];
-        if address.wrapping_sub(hot.start) >= hot.span || address as u8 & hot.misalignment != 0 {
+        if !hot.holds(address) {
             if !self.locate(kind, site, address, bytes) {
                 return false;
             }

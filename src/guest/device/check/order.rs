@@ -66,6 +66,27 @@ struct Stint {
     last: u64,
 }
 
+/// The running thread's place among its block's barriers.
+#[derive(Clone, Copy)]
+pub struct Phase {
+    now: Cell,
+    block_start: u32,
+    /// The epoch of the latest barrier, or 0 once anything but barriers has ordered accesses.
+    barrier: u32,
+    warp_mask: Cell,
+}
+
+impl Phase {
+    /// Whether a load of shared memory with these cells is safe, and the noted read stands for it too.
+    #[inline(always)]
+    pub fn covers_load(self, write: Cell, read: Cell) -> bool {
+        let is_settled = self.block_start <= (write >> 32) as u32 && ((write >> 32) as u32) < self.barrier;
+        let differing = (read ^ self.now) & THREAD_MASK;
+        let is_covered = read & MANY != 0 || (differing != 0 && differing & self.warp_mask == 0);
+        is_settled && (read >> 32) as u32 >= self.barrier && is_covered
+    }
+}
+
 pub struct Order {
     pub block: BlockOrder,
     pub thread: u32,
@@ -218,6 +239,12 @@ impl Order {
         epoch < floor
             || (epoch >= self.block_start && (epoch < self.block.barrier || is_mine()))
             || (self.is_intricate && self.has_seen_indirectly(cell))
+    }
+
+    #[inline(always)]
+    pub fn phase(&self) -> Phase {
+        let barrier = if self.is_intricate { 0 } else { self.block.barrier };
+        Phase { now: self.now, block_start: self.block_start, barrier, warp_mask: !0 << THREAD_SHIFT << self.warp_bits }
     }
 
     /// Whether another warp of this block made the access, since the latest barrier.
