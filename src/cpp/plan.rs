@@ -102,12 +102,14 @@ impl<'a> Unit<'a> {
 }
 
 /// Whether host code has `thread_local` variables, or threads that atomics may order.
-fn needs_atomics(files: &[SourceFile]) -> bool {
+fn needs_atomics(files: &[SourceFile], language: Language) -> bool {
     let paths: Vec<_> = files.iter().flat_map(|file| includes(&file.text)).map(|include| include.path).collect();
     let includes_any = |names: &str| names.split(' ').any(|name| paths.iter().any(|path| path == name));
     let is_thread_local = |(_, word)| matches!(word, "thread_local" | "_Thread_local" | "__thread");
     files.iter().any(|file| words(&file.text).any(is_thread_local))
-        || includes_any("thread future pthread.h") && includes_any("atomic stdatomic.h barrier latch semaphore")
+        || includes_any("thread future pthread.h bits/stdc++.h")
+        // A stream's callback is a thread too. SYCL's kernels share the host's pass, and have atomics of their own.
+        || language != Language::Sycl && includes_any("atomic stdatomic.h")
 }
 
 impl<'a, D: Driver> Build<'a, D> {
@@ -152,8 +154,8 @@ impl<'a, D: Driver> Build<'a, D> {
         if pass != Pass::GpuDevice {
             step = step.flags(flags::KEEP_LINES);
         }
-        if pass != Pass::GpuDevice && needs_atomics(&program.files) {
-            step = step.flags("-include dagscope/atomics.h");
+        if pass != Pass::GpuDevice && needs_atomics(&program.files, self.language) {
+            step = step.flags(flags::THREADS);
         }
         let path = |name: &str| format!("{PROGRAM_FOLDER}{name}");
         let first = program.flags.include_folders.iter().flat_map(|folder| ["-I".into(), format!("/{}", path(folder))]);
@@ -228,7 +230,7 @@ impl<'a, D: Driver> Build<'a, D> {
     async fn run(&mut self, step: &Step<'_>) -> Result<Answer> {
         self.driver.run(step).await.map_err(|error| match error {
             DriverError::Unavailable(why) => Rejection::Unavailable(why),
-            DriverError::TimedOut => {
+            DriverError::TimedOut(_) => {
                 let message = format!("{error}; look for a template, macro or constant expression that never ends");
                 Rejection::Faulty(vec![Finding::new(Code::Limit, 0, message)])
             }

@@ -22,8 +22,8 @@ pub trait Driver {
 /// Why the driver gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DriverError {
-    #[error("the compiler did not finish within {} s", TIME_LIMIT.as_secs())]
-    TimedOut,
+    #[error("the compiler did not finish within {} s", .0.as_secs())]
+    TimedOut(Duration),
     #[error("{0}")]
     Unavailable(String),
 }

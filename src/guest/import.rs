@@ -17,11 +17,11 @@ pub struct Import {
     /// A letter for each parameter, a colon, and one for the result if there is one: `i` and `I` are integers of 32
     /// and 64 bits, and `f` and `F` floats.
     pub signature: String,
-    pub(super) work: Work,
+    pub(super) dispatch: Dispatch,
 }
 
 #[derive(Clone)]
-pub(super) enum Work {
+pub(super) enum Dispatch {
     /// The thread's code is unwound first, so the handler may wait.
     Call { handler: RawHandler, is_step: bool },
     /// It runs on top of the thread's code, and cannot use the runtime.
@@ -36,18 +36,18 @@ impl Import {
 
     /// The handler takes its arguments from [`Call::argument`].
     pub fn raw(name: &str, signature: &str, handler: RawHandler) -> Import {
-        Import { name: name.into(), signature: signature.into(), work: Work::Call { handler, is_step: true } }
+        Import { name: name.into(), signature: signature.into(), dispatch: Dispatch::Call { handler, is_step: true } }
     }
 
     /// From a `fn(&Guest, numbers...) -> Result<number or ()>`, which is much cheaper to call.
     pub fn immediate<Signature, H: Immediate<Signature>>(name: &str, handler: H) -> Import {
-        Import { name: name.into(), signature: H::signature(), work: Work::Immediate(handler.erase()) }
+        Import { name: name.into(), signature: H::signature(), dispatch: Dispatch::Immediate(handler.erase()) }
     }
 
     /// Calling it is no step, unless it asks with [`Call::trace`].
     #[must_use]
     pub fn quiet(mut self) -> Import {
-        if let Work::Call { is_step, .. } = &mut self.work {
+        if let Dispatch::Call { is_step, .. } = &mut self.dispatch {
             *is_step = false;
         }
         self

@@ -44,6 +44,10 @@ pub const THREAD_LOCALS: u32 = 0x1118;
 pub const LINE_CHANGES_USED: u32 = 0x111c;
 /// Not 0 if the thread has used an atomic since it last stopped.
 pub const USED_ATOMICS: u32 = 0x1120;
+/// Which it has read, and which it has written: a byte for each slot.
+pub const ATOMICS_READ: u32 = 0x1200;
+pub const ATOMICS_WRITTEN: u32 = ATOMICS_READ + ATOMIC_SLOTS;
+pub const ATOMIC_SLOTS: u32 = 1024;
 
 /// Pairs of words: a record of touches that another line has since added to, and the record's address.
 pub const LINE_CHANGES: u32 = 0x1_0000;

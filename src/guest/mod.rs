@@ -4,6 +4,7 @@
 //! is a future, as in `.dag`, and kernels and copies run while no host code is on the engine's stack.
 
 mod access;
+mod atomics;
 mod call;
 mod cuda;
 pub mod debug;
@@ -31,7 +32,7 @@ use crate::host::RunOptions;
 use crate::model::{Bytes, Code, Dialect, Finding, Limits, Line};
 use crate::runtime::{Config, Host, Result, Runtime};
 use engine::{Callback, Engine, Instance, LinearMemory, Stop};
-use import::Work;
+use import::Dispatch;
 use layout::{ARGUMENTS, MOST_ARGUMENTS, PLACE, RESULT};
 use rewrite::Outline;
 use rewrite::host::{IMMEDIATE, Program, Refusal};
@@ -197,7 +198,7 @@ impl Guest {
     }
 
     fn call_immediate(&self, number: u32) -> std::result::Result<u32, Stop> {
-        let Some((Import { work: Work::Immediate(handler), .. }, arguments)) = self.request(number) else {
+        let Some((Import { dispatch: Dispatch::Immediate(handler), .. }, arguments)) = self.request(number) else {
             return Err(Stop);
         };
         match self.count_work(false).and_then(|()| handler(self, &arguments)) {

@@ -1,8 +1,8 @@
 //! Tells the runtime what a thread has done since it last stopped, and which statement it is in.
 
 use super::Import;
+use super::atomics::Uses;
 use super::debug::Spot;
-use super::layout::USED_ATOMICS;
 use super::space::Touch;
 use super::thread::Thread;
 use crate::model::{Line, Site};
@@ -107,13 +107,12 @@ impl Thread {
         let is_this_steps = |touch: &mut (_, _, Line)| !lines.is_empty() && ended.is_empty() && touch.2 == host.line();
         let this_steps: Vec<_> = touches.extract_if(.., is_this_steps).collect();
         // Which touches came before the atomics is unknown, so they count as both after and before.
-        let meeting = (guest.memory().load::<u32>(USED_ATOMICS) != 0).then_some(&guest.threads.atomics);
-        guest.memory().store(USED_ATOMICS, 0u32);
-        meeting.inspect(|atomics| host.meet_at(atomics));
+        let atomics = Uses::take(guest.memory());
+        guest.threads.atomics.acquire(host, &atomics);
         for (slice, kind, line) in touches {
             host.touch(&slice, kind, line).await?;
         }
-        meeting.inspect(|atomics| host.meet_at(atomics));
+        guest.threads.atomics.release(host, &atomics);
         for (region, line) in ended {
             let (Some(memory), site) = (region.memory(), host.site()) else { continue };
             host.set_site(if line.is_known() { line.into() } else { site });

@@ -1,9 +1,10 @@
 //! One thread of host code: it runs until it unwinds, is served, and is rewound.
 
+use super::atomics::Atomics;
 use super::debug::Frame;
 use super::engine::Trap;
 use super::fuel::QUANTUM;
-use super::import::Work;
+use super::import::Dispatch;
 use super::layout::{
     GRANULE, HOST_FRAMES, HOST_FRAMES_END, PAGE, PLACE, REQUEST, RESULT, SAVE_TOP, STACK_POINTER, STATE, state,
 };
@@ -12,7 +13,7 @@ use super::space::{Owner, Region};
 use super::steps::Steps;
 use super::{Call, Guest};
 use crate::model::{Bytes, Code, Finding};
-use crate::runtime::{Host, Rendezvous, Result};
+use crate::runtime::{Host, Result};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -33,8 +34,7 @@ pub struct Threads {
     alive: RefCell<BTreeMap<u32, Weak<Thread>>>,
     /// Where the running thread's state is.
     running: Cell<u32>,
-    /// Every atomic counts as the same one, which may hide a race but never invents one.
-    pub atomics: Rendezvous,
+    pub atomics: Atomics,
 }
 
 impl Threads {
@@ -207,7 +207,7 @@ impl Thread {
         self.read_frames(&frames);
         let (place, request) = (memory.load(PLACE), guest.request(memory.load(REQUEST)));
         let Some((import, arguments)) = request else { return Err(guest.explain_trap(Trap::Other)) };
-        let Work::Call { handler, is_step } = &import.work else { return Err(guest.explain_trap(Trap::Other)) };
+        let Dispatch::Call { handler, is_step } = &import.dispatch else { return Err(guest.explain_trap(Trap::Other)) };
         self.locate(import);
         guest.count_work(true).map_err(|error| Finding { line: self.host.line(), ..*error })?;
         if guest.fuel.is_break_due() {

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 using dagscope::most_keys;
@@ -105,9 +106,15 @@ constexpr auto is_positive = [](int count) { return count > 0; };
 // For what runs once. It polls, so that the usual case, in which nobody waits, needs no call into Dagscope.
 template <typename T> bool claim(volatile T &state, T running) {
   while (state == running) sched_yield();
+  dagscope_use_atomic(&state, false);
   if (state != 0) return false;
   state = running;
   return true;
+}
+
+template <typename T> void publish(volatile T &state, T value) {
+  dagscope_use_atomic(&state, true);
+  state = value;
 }
 
 } // namespace
@@ -289,7 +296,7 @@ DAGSCOPE_REPLACEMENT int sem_trywait(sem_t *semaphore) {
 DAGSCOPE_REPLACEMENT int pthread_once(pthread_once_t *state, void (*body)()) {
   if (claim<pthread_once_t>(*state, 1)) {
     body();
-    *state = 2;
+    publish<pthread_once_t>(*state, 2);
   }
   return 0;
 }
@@ -303,18 +310,41 @@ void call_once(volatile uintptr_t &state, void *argument, void (*body)(void *)) 
   try {
     body(argument);
   } catch (...) {
-    state = 0;
+    publish<uintptr_t>(state, 0);
     throw;
   }
-  state = UINTPTR_MAX;
+  publish<uintptr_t>(state, UINTPTR_MAX);
+}
+
+// What std::barrier keeps outside its header.
+struct Arrivals {
+  const ptrdiff_t *expected;
+  ptrdiff_t count;
+};
+
+Arrivals *new_arrivals(ptrdiff_t &expected) asm("_ZNSt3__234__construct_barrier_algorithm_baseERl");
+bool arrive(Arrivals *arrivals,
+            uint8_t phase) asm("_ZNSt3__231__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh");
+void free_arrivals(Arrivals *arrivals) asm(
+    "_ZNSt3__232__destroy_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseE");
+
+Arrivals *new_arrivals(ptrdiff_t &expected) { return make(Arrivals{&expected, 0}); }
+void free_arrivals(Arrivals *arrivals) { dagscope_heap_free(arrivals); }
+
+// True for the last thread of a phase.
+bool arrive(Arrivals *arrivals, uint8_t) {
+  dagscope_use_atomic(arrivals, true);
+  if (++arrivals->count < *arrivals->expected) return false;
+  arrivals->count = 0;
+  return true;
 }
 
 extern "C" {
 
 // A static variable's guard has its lowest bit set once the variable is made.
 int __cxa_guard_acquire(uint32_t *guard) { return claim<uint32_t>(*guard, 2); }
-void __cxa_guard_release(uint32_t *guard) { *guard = 1; }
-void __cxa_guard_abort(uint32_t *guard) { *guard = 0; }
+void __cxa_guard_release(uint32_t *guard) { publish<uint32_t>(*guard, 1); }
+void __cxa_guard_abort(uint32_t *guard) { publish<uint32_t>(*guard, 0); }
 
 // The destructor of a thread_local.
 int __cxa_thread_atexit(void (*destroy)(void *), void *object, void *) {

@@ -1,10 +1,11 @@
 //! The line to a running `driver/node.ts`.
 
 use super::{cache, install};
-use crate::cpp::step::{DriverError, TIME_LIMIT};
+use crate::cpp::step::DriverError;
 use std::io::{self, Read, Write};
 use std::process::{self, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 pub(super) struct Child {
     process: process::Child,
@@ -25,16 +26,16 @@ impl Child {
         Ok(Child { process, requests, answers })
     }
 
-    pub(super) fn exchange(&mut self, request: &[u8], is_timed: bool) -> Result<Vec<u8>, DriverError> {
+    pub(super) fn exchange(&mut self, request: &[u8], limit: Option<Duration>) -> Result<Vec<u8>, DriverError> {
         let ended = || DriverError::Unavailable("the compiler ended without an answer".into());
         let length = (request.len() as u32).to_le_bytes();
         self.requests.write_all(&length).and_then(|()| self.requests.write_all(request)).map_err(|_| ended())?;
-        match is_timed {
-            true => self.answers.recv_timeout(TIME_LIMIT).map_err(|error| match error {
-                RecvTimeoutError::Timeout => DriverError::TimedOut,
+        match limit {
+            Some(limit) => self.answers.recv_timeout(limit).map_err(|error| match error {
+                RecvTimeoutError::Timeout => DriverError::TimedOut(limit),
                 RecvTimeoutError::Disconnected => ended(),
             }),
-            false => self.answers.recv().map_err(|_| ended()),
+            None => self.answers.recv().map_err(|_| ended()),
         }
     }
 }

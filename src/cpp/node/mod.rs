@@ -6,14 +6,22 @@ mod install;
 
 pub use install::install;
 
-use super::step::{Answer, Driver, DriverError, Ending, Step};
+use super::step::{Answer, Driver, DriverError, Ending, Step, TIME_LIMIT};
 use child::Child;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// Node.js starts at the first step that the cache cannot answer, and then stays warm.
-#[derive(Default)]
 pub struct NodeDriver {
     child: Option<Child>,
+    /// For each step on the user's own code.
+    pub time_limit: Duration,
+}
+
+impl Default for NodeDriver {
+    fn default() -> Self {
+        NodeDriver { child: None, time_limit: TIME_LIMIT }
+    }
 }
 
 impl Driver for NodeDriver {
@@ -30,7 +38,7 @@ impl Driver for NodeDriver {
             Some(child) => child,
             None => Child::start()?,
         };
-        let bytes = child.exchange(&step.encode(), !step.is_kept)?;
+        let bytes = child.exchange(&step.encode(), (!step.is_kept).then_some(self.time_limit))?;
         self.child = Some(child);
         let answer = Answer::decode(&bytes)?;
         if !step.is_kept && answer.ending != Ending::Crashed {

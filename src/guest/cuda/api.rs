@@ -1,6 +1,6 @@
 //! What every call shares: its checks beforehand, its result, and its way to the program's memory.
 
-use super::error::{Failure, Outcome, Spelling, Status, require};
+use super::error::{CallResult, Failure, Spelling, Status, require};
 use super::session::{Context, Session, Thread};
 use super::table::Entry;
 use crate::cpp::Language;
@@ -90,7 +90,7 @@ impl<'a> Api<'a> {
         Ok(status)
     }
 
-    fn check_device_works(&self) -> Outcome {
+    fn check_device_works(&self) -> CallResult {
         if self.thread().runs_host_function {
             let why = "a host function runs inside its stream, so it may not call the runtime";
             return Status::NotPermitted.because(why);
@@ -148,7 +148,7 @@ impl<'a> Api<'a> {
         self.host.warn(Finding::new(code, self.host.line(), message));
     }
 
-    pub fn fatal<T>(&self, code: Code, message: impl Into<String>) -> Outcome<T> {
+    pub fn fatal<T>(&self, code: Code, message: impl Into<String>) -> CallResult<T> {
         Err(Failure::Fatal(Box::new(Finding::new(code, self.host.line(), message))))
     }
 
@@ -173,45 +173,45 @@ impl<'a> Api<'a> {
         RefMut::map(self.session(), |session| session.contexts.entry(device).or_default())
     }
 
-    pub fn last_error(&self, clears: bool) -> Outcome {
+    pub fn last_error(&self, clears: bool) -> CallResult {
         let last = &mut self.thread().last_error;
         Err(Failure::Answer(if clears { std::mem::take(last) } else { *last }))
     }
 
-    pub fn read<T: Pod>(&self, address: u32) -> Outcome<T> {
+    pub fn read<T: Pod>(&self, address: u32) -> CallResult<T> {
         require(address != 0, "a pointer that it must read is null")?;
         Ok(self.call.read(address)?)
     }
 
     /// The words of an array of the program's.
-    pub fn read_list(&self, address: u32, count: u32) -> Outcome<Vec<u32>> {
+    pub fn read_list(&self, address: u32, count: u32) -> CallResult<Vec<u32>> {
         (0..count).map(|index| self.read(address.saturating_add(index.saturating_mul(4)))).collect()
     }
 
     /// Gives the program one of the call's results.
-    pub fn give<T: Pod>(&self, address: u32, value: T) -> Outcome {
+    pub fn give<T: Pod>(&self, address: u32, value: T) -> CallResult {
         self.check_out(address)?;
         self.give_if_asked(address, value)
     }
 
-    pub fn give_if_asked<T: Pod>(&self, address: u32, value: T) -> Outcome {
+    pub fn give_if_asked<T: Pod>(&self, address: u32, value: T) -> CallResult {
         if address == 0 { Ok(()) } else { Ok(self.call.write(address, value)?) }
     }
 
-    pub fn give_list(&self, address: u32, words: &[u32]) -> Outcome {
+    pub fn give_list(&self, address: u32, words: &[u32]) -> CallResult {
         self.check_out(address)?;
         Ok(self.call.write_bytes(address, bytemuck::cast_slice(words))?)
     }
 
     /// As much of the text as fits `room` bytes with its terminator.
-    pub fn give_text(&self, address: u32, room: u32, text: &str) -> Outcome {
+    pub fn give_text(&self, address: u32, room: u32, text: &str) -> CallResult {
         self.check_out(address)?;
         require(room as i32 > 0, "there is no room for the text")?;
         let bytes: Vec<u8> = text.bytes().take(room as usize - 1).chain([0]).collect();
         Ok(self.call.write_bytes(address, &bytes)?)
     }
 
-    pub fn check_out(&self, address: u32) -> Outcome {
+    pub fn check_out(&self, address: u32) -> CallResult {
         require(address != 0, "the pointer for its result is null. Pass a variable's address")
     }
 

@@ -1,7 +1,7 @@
 //! What a device says of itself: its keys where it has one, and otherwise an H100's figure.
 
 use super::api::Api;
-use super::error::{Outcome, Status};
+use super::error::{CallResult, Status};
 use crate::model::{DeviceId, DeviceSpec};
 
 pub const MOST_THREADS: u32 = 1024;
@@ -72,7 +72,7 @@ impl Api<'_> {
         u32::try_from(self.host.device(device).memory).unwrap_or(u32::MAX)
     }
 
-    pub fn give_attribute(&self, out: u32, number: u32, device: u32) -> Outcome {
+    pub fn give_attribute(&self, out: u32, number: u32, device: u32) -> CallResult {
         let device = self.device_at(device)?;
         if !(1..ATTRIBUTES).contains(&number) {
             return Status::InvalidValue.because(format!("there is no attribute {number}"));
@@ -81,7 +81,7 @@ impl Api<'_> {
     }
 
     /// Gives the names, the capacity and the identifier, and then every attribute for the header to sort into fields.
-    pub fn give_properties(&self, out: u32, device: u32, out_attributes: u32) -> Outcome {
+    pub fn give_properties(&self, out: u32, device: u32, out_attributes: u32) -> CallResult {
         self.check_out(out)?;
         let device = self.device_at(device)?;
         self.give_text(out, NAME_BYTES, &self.device_name(device))?;
@@ -92,7 +92,7 @@ impl Api<'_> {
         self.give_list(out_attributes, &attributes)
     }
 
-    pub fn give_bus_id(&self, out: u32, room: u32, device: u32) -> Outcome {
+    pub fn give_bus_id(&self, out: u32, room: u32, device: u32) -> CallResult {
         self.give_text(out, room, &format!("0000:{:02x}:00.0", self.device_at(device)?.0))
     }
 }

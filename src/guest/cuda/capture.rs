@@ -1,9 +1,9 @@
 //! Stream capture: which streams are adding to a graph, and what may not happen meanwhile.
 
 use super::api::Api;
-use super::error::{Outcome, Status, require, require_flags};
+use super::error::{CallResult, Status, require, require_flags};
+use super::operation::Operation;
 use super::streams::is_legacy;
-use super::work::Work;
 use crate::log::{Event, GraphEvent};
 use crate::model::{DeviceId, Line, QueueId, ThreadId};
 use crate::runtime::capture::NodeIndex;
@@ -37,7 +37,7 @@ impl Capture {
     }
 }
 
-fn invalidated<T>(line: Line) -> Outcome<T> {
+fn invalidated<T>(line: Line) -> CallResult<T> {
     Status::StreamCaptureInvalidated.because(format!("the call on line {line} failed, which spoilt the capture"))
 }
 
@@ -65,7 +65,7 @@ impl Api<'_> {
     }
 
     /// Whether work for the stream goes to a graph. It fails if the stream can take no work at all.
-    pub fn is_capturing(&self, queue: &Queue) -> Outcome<bool> {
+    pub fn is_capturing(&self, queue: &Queue) -> CallResult<bool> {
         if let Some(began) = self.break_captures(|_, capture| capture.blocks(queue)) {
             return Status::StreamCaptureImplicit.because(format!(
                 "it uses the default stream, which would have to wait for the stream that has been capturing since \
@@ -77,7 +77,7 @@ impl Api<'_> {
     }
 
     /// For a call that no graph can hold.
-    pub fn forbid_in(&self, queue: &Queue, why: &str) -> Outcome {
+    pub fn forbid_in(&self, queue: &Queue, why: &str) -> CallResult {
         if !self.is_capturing(queue)? {
             return Ok(());
         }
@@ -86,7 +86,7 @@ impl Api<'_> {
     }
 
     /// For a call that happens at once, which the program might wrongly expect its graph to repeat.
-    pub fn forbid_in_capture(&self) -> Outcome {
+    pub fn forbid_in_capture(&self) -> CallResult {
         let (thread, mode) = (self.host.thread_id(), self.thread().capture_mode);
         self.refuse_during(self.break_captures(|_, capture| {
             let is_own = capture.thread == thread && capture.mode != RELAXED;
@@ -94,11 +94,11 @@ impl Api<'_> {
         }))
     }
 
-    pub fn forbid_device_wait_in_capture(&self, device: DeviceId) -> Outcome {
+    pub fn forbid_device_wait_in_capture(&self, device: DeviceId) -> CallResult {
         self.refuse_during(self.break_captures(|_, capture| capture.origin.device() == device))
     }
 
-    fn refuse_during(&self, capture_began: Option<Line>) -> Outcome {
+    fn refuse_during(&self, capture_began: Option<Line>) -> CallResult {
         let Some(line) = capture_began else { return Ok(()) };
         Status::StreamCaptureUnsupported.because(format!(
             "the capture that began on line {line} is under way, and no graph can hold this call. Move it before \
@@ -107,7 +107,7 @@ impl Api<'_> {
         ))
     }
 
-    pub fn begin_capture(&self, stream: u32, mode: u32) -> Outcome {
+    pub fn begin_capture(&self, stream: u32, mode: u32) -> CallResult {
         require(mode <= RELAXED, "there is no such mode")?;
         let origin = self.queue(stream)?;
         if is_legacy(&origin) {
@@ -129,16 +129,16 @@ impl Api<'_> {
     }
 
     /// Adds the work to the graph that the stream is capturing.
-    pub fn capture(&self, queue: &Queue, work: Work) -> Outcome {
+    pub fn capture(&self, queue: &Queue, operation: Operation) -> CallResult {
         let Some((id, after)) = self.captured_so_far(queue) else { return Ok(()) };
-        self.host.log(|| Event::Graph(GraphEvent::Captured { queue: queue.id(), label: work.label.clone() }));
-        let (_, node) = self.insert_node(id, self.node_of(work), &after)?;
+        self.host.log(|| Event::Graph(GraphEvent::Captured { queue: queue.id(), label: operation.label.clone() }));
+        let (_, node) = self.insert_node(id, self.node_of(operation), &after)?;
         self.capture_at(id).members.insert(queue.id(), (queue.clone(), vec![node]));
         Ok(())
     }
 
     /// A wait for a captured event: it forks the capture to a new stream, or joins two of its streams.
-    pub fn join_capture(&self, queue: &Queue, id: u32, nodes: &[NodeIndex]) -> Outcome {
+    pub fn join_capture(&self, queue: &Queue, id: u32, nodes: &[NodeIndex]) -> CallResult {
         if let Some(other) = self.capture_of(queue).filter(|&other| other != id) {
             self.break_captures(|&hit, _| hit == id || hit == other);
             return Status::StreamCaptureMerge.because("the stream and the event belong to different captures");
@@ -157,21 +157,21 @@ impl Api<'_> {
     }
 
     /// Adds to, or replaces, the nodes that the stream's next one will depend on.
-    pub fn redirect_capture(&self, stream: u32, nodes: u32, count: u32, replaces: u32) -> Outcome {
+    pub fn redirect_capture(&self, stream: u32, nodes: u32, count: u32, replaces: u32) -> CallResult {
         require_flags(replaces, 1)?;
         let queue = self.queue(stream)?;
         let Some(id) = self.capture_of(&queue) else {
             return Status::IllegalState.because("the stream is not capturing");
         };
         let nodes = self.read_list(nodes, count)?.into_iter().map(|node| self.index_in(id, node));
-        let nodes = nodes.collect::<Outcome<Vec<_>>>()?;
+        let nodes = nodes.collect::<CallResult<Vec<_>>>()?;
         if replaces == 1 {
             self.capture_at(id).members.insert(queue.id(), (queue.clone(), Vec::new()));
         }
         self.join_capture(&queue, id, &nodes)
     }
 
-    pub fn end_capture(&self, stream: u32, out: u32) -> Outcome {
+    pub fn end_capture(&self, stream: u32, out: u32) -> CallResult {
         let queue = self.queue(stream)?;
         self.give_if_asked(out, 0_u32)?;
         let Some(id) = self.capture_of(&queue) else {
@@ -195,7 +195,7 @@ impl Api<'_> {
         self.give_if_asked(out, id)
     }
 
-    fn check_complete(&self, id: u32, capture: &Capture) -> Outcome {
+    fn check_complete(&self, id: u32, capture: &Capture) -> CallResult {
         if capture.thread != self.host.thread_id() && capture.mode != RELAXED {
             return Status::StreamCaptureWrongThread.because("another thread began this capture");
         }
@@ -212,7 +212,12 @@ impl Api<'_> {
         ))
     }
 
-    pub fn give_capture(&self, stream: u32, out: u32, [out_id, out_graph, out_last, out_count]: [u32; 4]) -> Outcome {
+    pub fn give_capture(
+        &self,
+        stream: u32,
+        out: u32,
+        [out_id, out_graph, out_last, out_count]: [u32; 4],
+    ) -> CallResult {
         let queue = self.queue(stream)?;
         if self.session().captures.values().any(|capture| capture.blocks(&queue)) {
             return Status::StreamCaptureImplicit.because("the default stream is tied to one that is capturing");
@@ -229,7 +234,7 @@ impl Api<'_> {
         self.give_if_asked(out_count, last.len() as u32)
     }
 
-    pub fn exchange_capture_mode(&self, address: u32) -> Outcome {
+    pub fn exchange_capture_mode(&self, address: u32) -> CallResult {
         let mode: u32 = self.read(address)?;
         require(mode <= RELAXED, "there is no such mode")?;
         let previous = std::mem::replace(&mut self.thread().capture_mode, mode);

@@ -1,10 +1,10 @@
 //! Copies of one, two and three dimensions, and which of them hold the host up.
 
 use super::api::Api;
-use super::error::{Outcome, Status, require};
+use super::error::{CallResult, Status, require};
 use super::graphs::NodeType;
+use super::operation::Operation;
 use super::streams::{Blocking, is_legacy};
-use super::work::Work;
 use crate::log::{MemoryKind, WaitKind};
 use crate::model::{Code, DeviceId, MIB};
 use crate::runtime::capture::Step;
@@ -95,7 +95,7 @@ pub fn owner(slice: &Slice) -> Option<DeviceId> {
 
 impl Api<'_> {
     /// One slice for each layer of an extent that is not empty, or one for all if `at_once`.
-    pub fn layers(&self, block: Block, extent: [u32; 3], at_once: bool, role: &str) -> Outcome<Vec<Slice>> {
+    pub fn layers(&self, block: Block, extent: [u32; 3], at_once: bool, role: &str) -> CallResult<Vec<Slice>> {
         require(block.array == 0, "there are no texture arrays")?;
         require(extent[2] == 1 || extent[1] <= block.layer_rows, "the extent has more rows than a layer")?;
         let (offset, bytes) = block.span(extent);
@@ -112,20 +112,20 @@ impl Api<'_> {
         Ok(starts.filter_map(|start| whole.byte_slice(start..start + block.span(layer).1)).collect())
     }
 
-    pub fn between(&self, to: u32, device: u32, from: u32, peer: u32, bytes: u32) -> Outcome<Transfer> {
+    pub fn between(&self, to: u32, device: u32, from: u32, peer: u32, bytes: u32) -> CallResult<Transfer> {
         self.device_at(device).and(self.device_at(peer))?;
         Ok(Transfer::line(to, from, bytes, DEVICE_TO_DEVICE))
     }
 
-    pub fn copy_to_symbol(&self, symbol: u32, from: u32, bytes: u32, offset: u32, kind: u32) -> Outcome<Transfer> {
+    pub fn copy_to_symbol(&self, symbol: u32, from: u32, bytes: u32, offset: u32, kind: u32) -> CallResult<Transfer> {
         Ok(Transfer::line(self.in_symbol(symbol, bytes, offset, kind, HOST_TO_DEVICE)?, from, bytes, kind))
     }
 
-    pub fn copy_from_symbol(&self, to: u32, symbol: u32, bytes: u32, offset: u32, kind: u32) -> Outcome<Transfer> {
+    pub fn copy_from_symbol(&self, to: u32, symbol: u32, bytes: u32, offset: u32, kind: u32) -> CallResult<Transfer> {
         Ok(Transfer::line(to, self.in_symbol(symbol, bytes, offset, kind, DEVICE_TO_HOST)?, bytes, kind))
     }
 
-    fn in_symbol(&self, symbol: u32, bytes: u32, offset: u32, kind: u32, usual: u32) -> Outcome<u32> {
+    fn in_symbol(&self, symbol: u32, bytes: u32, offset: u32, kind: u32, usual: u32) -> CallResult<u32> {
         let addresses = self.symbol(symbol)?;
         if offset.saturating_add(bytes) as usize > addresses.len() {
             let size = addresses.len();
@@ -140,7 +140,7 @@ impl Api<'_> {
     }
 
     /// As a graph runs it: pageable memory is not touched before the copy's turn.
-    pub fn copy_work(&self, transfer: Transfer) -> Outcome<Work> {
+    pub fn copy_operation(&self, transfer: Transfer) -> CallResult<Operation> {
         let Transfer { from, to, extent: extent @ [width, height, depth], kind } = transfer;
         if kind > BY_POINTERS {
             return Status::InvalidMemcpyDirection.because(format!("{kind} is no kind of copy"));
@@ -163,11 +163,11 @@ impl Api<'_> {
             }
         }
         let parameters: [u32; 20] = bytemuck::cast(transfer);
-        Ok(Work::new(NodeType::Memcpy, self.label_for("copy", to.pointer), steps, &parameters))
+        Ok(Operation::new(NodeType::Memcpy, self.label_for("copy", to.pointer), steps, &parameters))
     }
 
     /// The pointers decide where the ends are. The kind is wrong only if it puts pageable memory on a device.
-    fn check_kind(&self, to: &Slice, from: &Slice, kind: u32) -> Outcome {
+    fn check_kind(&self, to: &Slice, from: &Slice, kind: u32) -> CallResult {
         let ends = [("destination", to, HOST_TO_DEVICE), ("source", from, DEVICE_TO_HOST)];
         let is_wrong = |(_, end, its_kind): &(&str, &Slice, u32)| {
             is_pageable(end) && (kind == *its_kind || kind == DEVICE_TO_DEVICE)
@@ -181,15 +181,15 @@ impl Api<'_> {
         ))
     }
 
-    pub async fn copy(&self, transfer: Transfer, stream: u32, blocking: Blocking) -> Outcome {
-        let (mut queue, mut work) = (self.queue(stream)?, self.copy_work(transfer)?);
+    pub async fn copy(&self, transfer: Transfer, stream: u32, blocking: Blocking) -> CallResult {
+        let (mut queue, mut operation) = (self.queue(stream)?, self.copy_operation(transfer)?);
         if blocking == Blocking::Yes {
             self.forbid_in(&queue, &format!("a graph cannot make the host wait. Use `{}MemcpyAsync`", self.spelling))?;
         }
         if self.is_capturing(&queue)? {
-            return self.capture(&queue, work);
+            return self.capture(&queue, operation);
         }
-        let Some(Submission::Copy(CopyRequest { to, from, .. })) = work.submissions().next().cloned() else {
+        let Some(Submission::Copy(CopyRequest { to, from, .. })) = operation.submissions().next().cloned() else {
             return Ok(());
         };
         let is_on_host = |end: &Slice| is_pageable(end) || end.memory().kind() == MemoryKind::Pinned;
@@ -197,7 +197,7 @@ impl Api<'_> {
         let waits = (blocking == Blocking::Yes && owners.len() < 2) || (is_on_host(&to) && is_on_host(&from));
         // The runtime itself waits for a pageable destination, and reads a pageable source at once.
         let is_at_the_call = if is_pageable(&from) { !waits } else { is_pageable(&to) };
-        for step in &mut work.steps {
+        for step in &mut operation.steps {
             if let (Step::Submit(Submission::Copy(request)), true) = (step, is_at_the_call) {
                 request.pageable = Pageable::AtTheCall;
             }
@@ -206,7 +206,7 @@ impl Api<'_> {
         if let (&[device], true) = (&owners[..], is_legacy(&queue)) {
             queue = self.host.default_stream(device);
         }
-        let Some(copy) = self.run_among_devices(&queue, &work, &owners).await? else { return Ok(()) };
+        let Some(copy) = self.run_among_devices(&queue, &operation, &owners).await? else { return Ok(()) };
         if is_at_the_call && is_pageable(&from) && from.bytes() > STAGED_AT_ONCE {
             self.host.wait_for_command(&copy, WaitKind::Staging(copy.id())).await?;
         } else if waits && !is_at_the_call {
@@ -215,7 +215,12 @@ impl Api<'_> {
         Ok(())
     }
 
-    async fn run_among_devices(&self, queue: &Queue, work: &Work, owners: &[DeviceId]) -> Outcome<Option<Command>> {
+    async fn run_among_devices(
+        &self,
+        queue: &Queue,
+        operation: &Operation,
+        owners: &[DeviceId],
+    ) -> CallResult<Option<Command>> {
         let mut others: Vec<DeviceId> = owners.iter().copied().filter(|&it| it != queue.device()).collect();
         others.dedup();
         others.retain(|_| is_legacy(queue));
@@ -223,7 +228,7 @@ impl Api<'_> {
         for &device in &others {
             before.push(self.host.barrier(&self.host.default_stream(device), &Options::default()).await?);
         }
-        let Some(copy) = self.run(queue, work, &before).await? else { return Ok(None) };
+        let Some(copy) = self.run(queue, operation, &before).await? else { return Ok(None) };
         for device in others {
             self.host.wait_event(&self.host.default_stream(device), &copy).await?;
         }

@@ -1,7 +1,7 @@
 //! Choosing, limiting, pairing, waiting for and resetting devices.
 
 use super::api::Api;
-use super::error::{Outcome, Spelling, Status, require, require_flags};
+use super::error::{CallResult, Spelling, Status, require, require_flags};
 use super::session::Context;
 use crate::model::DeviceId;
 
@@ -15,7 +15,7 @@ impl Api<'_> {
         self.host.device_ids()
     }
 
-    pub fn device_at(&self, number: u32) -> Outcome<DeviceId> {
+    pub fn device_at(&self, number: u32) -> CallResult<DeviceId> {
         match self.devices().count() as u32 {
             count if number < count => Ok(DeviceId(number)),
             count => Status::InvalidDevice.because(format!(
@@ -26,16 +26,16 @@ impl Api<'_> {
         }
     }
 
-    pub fn set_device(&self, number: u32) -> Outcome {
+    pub fn set_device(&self, number: u32) -> CallResult {
         self.thread().device = self.device_at(number)?;
         Ok(())
     }
 
-    pub fn give_version(&self, out: u32) -> Outcome {
+    pub fn give_version(&self, out: u32) -> CallResult {
         self.give(out, if self.spelling == Spelling::Cuda { 13_000_u32 } else { 70_000_000 })
     }
 
-    pub async fn synchronize_device(&self) -> Outcome {
+    pub async fn synchronize_device(&self) -> CallResult {
         let device = self.device();
         self.forbid_device_wait_in_capture(device)?;
         self.host.synchronize(device).await?;
@@ -43,7 +43,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub async fn reset_device(&self) -> Outcome {
+    pub async fn reset_device(&self) -> CallResult {
         let device = self.device();
         self.wait_whatever_happens(device).await?;
         self.free_everything_of(device).await?;
@@ -61,30 +61,30 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn set_device_flags(&self, flags: u32) -> Outcome {
+    pub fn set_device_flags(&self, flags: u32) -> CallResult {
         require_flags(flags, 0x1f)?;
         self.context().flags = flags;
         Ok(())
     }
 
-    pub fn give_device_flags(&self, out: u32) -> Outcome {
+    pub fn give_device_flags(&self, out: u32) -> CallResult {
         let flags = self.context().flags;
         self.give(out, flags | MAP_HOST)
     }
 
-    pub fn set_cache_preference(&self, preference: u32) -> Outcome {
+    pub fn set_cache_preference(&self, preference: u32) -> CallResult {
         require_flags(preference, 3)?;
         self.context().cache_preference = preference;
         Ok(())
     }
 
-    pub fn give_cache_preference(&self, out: u32) -> Outcome {
+    pub fn give_cache_preference(&self, out: u32) -> CallResult {
         let preference = self.context().cache_preference;
         self.give(out, preference)
     }
 
     /// Only the heap's limit changes what happens. The others are an H100's.
-    pub fn limit(&self, limit: u32) -> Outcome<u32> {
+    pub fn limit(&self, limit: u32) -> CallResult<u32> {
         let default = match limit {
             0 => 1024,
             1 => 8_650_752,
@@ -100,7 +100,7 @@ impl Api<'_> {
         Ok(self.context().limits.get(&limit).copied().unwrap_or(default))
     }
 
-    pub fn set_limit(&self, limit: u32, bytes: u32) -> Outcome {
+    pub fn set_limit(&self, limit: u32, bytes: u32) -> CallResult {
         self.limit(limit)?;
         let is_fixed = limit == HEAP_LIMIT && self.kernels().has_heap(self.device());
         require(!is_fixed, "a kernel has already used the heap. Set its size before the first that calls `malloc`")?;
@@ -108,11 +108,11 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn give_can_access(&self, out: u32, device: u32, peer: u32) -> Outcome {
+    pub fn give_can_access(&self, out: u32, device: u32, peer: u32) -> CallResult {
         self.give(out, u32::from(self.device_at(device)? != self.device_at(peer)?))
     }
 
-    pub fn give_peer_attribute(&self, out: u32, attribute: u32, device: u32, peer: u32) -> Outcome {
+    pub fn give_peer_attribute(&self, out: u32, attribute: u32, device: u32, peer: u32) -> CallResult {
         if self.device_at(device)? == self.device_at(peer)? {
             return Status::InvalidDevice.because("the two devices are the same");
         }
@@ -121,7 +121,7 @@ impl Api<'_> {
         self.give(out, u32::from(attribute != 1))
     }
 
-    pub async fn set_peer_access(&self, peer: u32, flags: u32, enabled: bool) -> Outcome {
+    pub async fn set_peer_access(&self, peer: u32, flags: u32, enabled: bool) -> CallResult {
         require_flags(flags, 0)?;
         let (device, peer) = (self.device(), self.device_at(peer)?);
         if device == peer && enabled {

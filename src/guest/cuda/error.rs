@@ -63,7 +63,7 @@ impl Status {
     }
 
     /// Fails the call. `why` continues a sentence, and may go on to advise.
-    pub fn because<T>(self, why: impl Into<String>) -> Outcome<T> {
+    pub fn because<T>(self, why: impl Into<String>) -> CallResult<T> {
         Err(Failure::Refused(self, why.into()))
     }
 }
@@ -79,7 +79,7 @@ pub enum Failure {
     Fatal(Box<Finding>),
 }
 
-pub type Outcome<T = ()> = Result<T, Failure>;
+pub type CallResult<T = ()> = Result<T, Failure>;
 
 impl From<Box<Finding>> for Failure {
     fn from(finding: Box<Finding>) -> Failure {
@@ -93,11 +93,11 @@ impl From<Box<Finding>> for Failure {
 }
 
 /// Fails the call with "invalid argument", unless `holds`.
-pub fn require(holds: bool, why: &str) -> Outcome {
+pub fn require(holds: bool, why: &str) -> CallResult {
     if holds { Ok(()) } else { Status::InvalidValue.because(why) }
 }
 
-pub fn require_flags(flags: u32, known: u32) -> Outcome {
+pub fn require_flags(flags: u32, known: u32) -> CallResult {
     if flags & !known == 0 {
         Ok(())
     } else {

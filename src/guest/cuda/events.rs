@@ -1,9 +1,9 @@
 //! Events: recording them, waiting for them, and timing with them.
 
 use super::api::Api;
-use super::error::{Failure, Outcome, Status, require, require_flags};
+use super::error::{CallResult, Failure, Status, require, require_flags};
 use super::graphs::NodeType;
-use super::work::Work;
+use super::operation::Operation;
 use crate::log::Object;
 use crate::model::{DeviceId, Name};
 use crate::runtime::capture::{NodeIndex, Step};
@@ -25,12 +25,12 @@ pub struct Event {
 }
 
 impl Api<'_> {
-    fn event(&self, handle: u32) -> Outcome<Event> {
+    fn event(&self, handle: u32) -> CallResult<Event> {
         let found = self.session().events.get(&handle).cloned();
         found.map_or_else(|| self.bad_handle("event", "EventCreate"), Ok)
     }
 
-    pub fn create_event(&self, out: u32, flags: u32) -> Outcome {
+    pub fn create_event(&self, out: u32, flags: u32) -> CallResult {
         require_flags(flags, 7)?;
         let is_timed = flags & DISABLE_TIMING == 0;
         require(flags & INTERPROCESS == 0 || !is_timed, "an event for other processes must have its timing disabled")?;
@@ -43,22 +43,22 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn destroy_event(&self, handle: u32) -> Outcome {
+    pub fn destroy_event(&self, handle: u32) -> CallResult {
         self.event(handle)?;
         self.session().events.remove(&handle);
         Ok(())
     }
 
-    pub fn event_node(&self, handle: u32, kind: NodeType) -> Outcome<Work> {
+    pub fn event_node(&self, handle: u32, kind: NodeType) -> CallResult<Operation> {
         let Event { event, name, .. } = self.event(handle)?;
         let (verb, step) = match kind {
             NodeType::EventRecord => ("record", Step::Submit(Submission::Record(event))),
             _ => ("wait for", Step::Await(event)),
         };
-        Ok(Work::new(kind, format!("{verb} {}", name.as_deref().unwrap_or("an event")), vec![step], &[handle]))
+        Ok(Operation::new(kind, format!("{verb} {}", name.as_deref().unwrap_or("an event")), vec![step], &[handle]))
     }
 
-    pub async fn record_event(&self, handle: u32, stream: u32, flags: u32) -> Outcome {
+    pub async fn record_event(&self, handle: u32, stream: u32, flags: u32) -> CallResult {
         require_flags(flags, EXTERNAL)?;
         let (event, queue) = (self.event(handle)?, self.queue(stream)?);
         if event.device != queue.device() {
@@ -80,7 +80,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub async fn wait_for_event(&self, stream: u32, handle: u32, flags: u32) -> Outcome {
+    pub async fn wait_for_event(&self, stream: u32, handle: u32, flags: u32) -> CallResult {
         require_flags(flags, EXTERNAL)?;
         let (event, queue) = (self.event(handle)?, self.queue(stream)?);
         let is_capturing = self.is_capturing(&queue)?;
@@ -103,13 +103,13 @@ impl Api<'_> {
         Ok(())
     }
 
-    fn check_capture_lives(&self, capture: u32) -> Outcome {
+    fn check_capture_lives(&self, capture: u32) -> CallResult {
         let lives = self.session().captures.contains_key(&capture);
         require(lives, "the event was last recorded in a capture, where it only made edges. Record it again")
     }
 
     /// An event that the host may ask about.
-    fn real_event(&self, handle: u32) -> Outcome<Event> {
+    fn real_event(&self, handle: u32) -> CallResult<Event> {
         let event = self.event(handle)?;
         let Some((capture, _)) = event.captured else { return Ok(event) };
         self.check_capture_lives(capture)?;
@@ -117,11 +117,11 @@ impl Api<'_> {
         Status::CapturedEvent.because("the event was recorded in a capture, which runs nothing")
     }
 
-    async fn check_done(&self, record: &Command) -> Outcome {
+    async fn check_done(&self, record: &Command) -> CallResult {
         if self.host.done(record).await { Ok(()) } else { Err(Failure::Answer(Status::NotReady)) }
     }
 
-    pub async fn query_event(&self, handle: u32) -> Outcome {
+    pub async fn query_event(&self, handle: u32) -> CallResult {
         let event = self.real_event(handle)?;
         self.forbid_in_capture()?;
         let Some(record) = event.event.latest() else { return Ok(()) };
@@ -130,7 +130,7 @@ impl Api<'_> {
         Ok(self.host.wait(&record).await?)
     }
 
-    pub async fn synchronize_event(&self, handle: u32) -> Outcome {
+    pub async fn synchronize_event(&self, handle: u32) -> CallResult {
         let event = self.real_event(handle)?;
         self.forbid_in_capture()?;
         self.host.wait(&self.host.awaited_record(&event.event)).await?;
@@ -138,7 +138,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub async fn give_elapsed(&self, out: u32, start: u32, end: u32) -> Outcome {
+    pub async fn give_elapsed(&self, out: u32, start: u32, end: u32) -> CallResult {
         self.check_out(out)?;
         let (start, end) = (self.real_event(start)?, self.real_event(end)?);
         let refuse = |why| Status::InvalidResourceHandle.because(why);

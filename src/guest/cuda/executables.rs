@@ -1,10 +1,10 @@
 //! Instantiating, updating and launching graphs, and the memory that they own.
 
 use super::api::Api;
-use super::error::{Outcome, Status, require, require_flags};
+use super::error::{CallResult, Status, require, require_flags};
 use super::graphs::NodeType;
 use super::memory::Origin;
-use super::work::{Note, Work};
+use super::operation::{Note, Operation};
 use crate::log::MemoryKind;
 use crate::model::{Code, DeviceId, Name};
 use crate::runtime::capture::{Executable, NodeIndex};
@@ -26,19 +26,19 @@ pub struct Exec {
 }
 
 impl Api<'_> {
-    pub fn exec(&self, exec: u32) -> Outcome<Shared> {
+    pub fn exec(&self, exec: u32) -> CallResult<Shared> {
         let found = self.session().execs.get(&exec).map(|exec| exec.executable.clone());
         let why = || format!("the graph is not from `{}GraphInstantiate`, or has been destroyed", self.spelling);
         found.map_or_else(|| Status::InvalidValue.because(why()), Ok)
     }
 
-    pub fn node_in_exec(&self, exec: u32, node: u32) -> Outcome<(Shared, NodeIndex)> {
+    pub fn node_in_exec(&self, exec: u32, node: u32) -> CallResult<(Shared, NodeIndex)> {
         let (executable, (graph, index)) = (self.exec(exec)?, self.place_of(node)?);
         require(self.session().execs[&exec].graph == graph, "the node is not in the graph that was instantiated")?;
         Ok((executable, index))
     }
 
-    pub fn instantiate(&self, out: u32, graph: u32, flags: u32) -> Outcome {
+    pub fn instantiate(&self, out: u32, graph: u32, flags: u32) -> CallResult {
         self.check_out(out)?;
         require_flags(flags, 0xf)?;
         let (template, name) = (self.template(graph)?, self.name_at(out));
@@ -51,7 +51,7 @@ impl Api<'_> {
         self.give(out, handle)
     }
 
-    pub async fn launch_graph(&self, exec: u32, stream: u32) -> Outcome {
+    pub async fn launch_graph(&self, exec: u32, stream: u32) -> CallResult {
         let (executable, queue) = (self.exec(exec)?, self.queue(stream)?);
         let why = format!("a launch of a graph cannot be captured. Use `{}GraphAddChildGraphNode`", self.spelling);
         self.forbid_in(&queue, &why)?;
@@ -64,7 +64,7 @@ impl Api<'_> {
         Ok(self.host.launch_graph(&queue, &executable).await?)
     }
 
-    pub async fn destroy_exec(&self, exec: u32) -> Outcome {
+    pub async fn destroy_exec(&self, exec: u32) -> CallResult {
         let executable = self.exec(exec)?;
         self.session().execs.remove(&exec);
         let owns_memory = executable.borrow().nodes().any(|node| node.note.memory.is_some());
@@ -76,7 +76,7 @@ impl Api<'_> {
         self.free_unowned_graph_memory().await
     }
 
-    pub fn update_exec(&self, exec: u32, graph: u32, out: u32) -> Outcome {
+    pub fn update_exec(&self, exec: u32, graph: u32, out: u32) -> CallResult {
         self.check_out(out)?;
         let (executable, template) = (self.exec(exec)?, self.template(graph)?);
         let (result, why) = match executable.borrow_mut().update(&template.borrow()) {
@@ -88,43 +88,43 @@ impl Api<'_> {
         Status::GraphExecUpdateFailure.because(format!("{why}. Instantiate it afresh"))
     }
 
-    fn switchable(&self, exec: u32, node: u32) -> Outcome<(Shared, NodeIndex)> {
+    fn switchable(&self, exec: u32, node: u32) -> CallResult<(Shared, NodeIndex)> {
         let can_switch = matches!(self.note(node)?.kind, NodeType::Kernel | NodeType::Memcpy | NodeType::Memset);
         require(can_switch, "only a kernel, a copy or a fill can be disabled")?;
         self.node_in_exec(exec, node)
     }
 
-    pub fn set_enabled(&self, exec: u32, node: u32, enabled: bool) -> Outcome {
+    pub fn set_enabled(&self, exec: u32, node: u32, enabled: bool) -> CallResult {
         let (executable, index) = self.switchable(exec, node)?;
         executable.borrow_mut().set_enabled(index, enabled);
         Ok(())
     }
 
-    pub fn give_enabled(&self, exec: u32, node: u32, out: u32) -> Outcome {
+    pub fn give_enabled(&self, exec: u32, node: u32, out: u32) -> CallResult {
         let (executable, index) = self.switchable(exec, node)?;
         self.give(out, u32::from(executable.borrow().is_enabled(index)))
     }
 
     /// The address is the same in every launch, so the memory is taken now, and kept as long as any graph has it.
-    pub async fn allocating_node(&self, out: u32, device: DeviceId, bytes: u32) -> Outcome<Work> {
+    pub async fn allocating_node(&self, out: u32, device: DeviceId, bytes: u32) -> CallResult<Operation> {
         let owner = Rc::new(());
         let origin = Origin::Graph(Rc::downgrade(&owner));
         let address = self.allocate(out, MemoryKind::Device(device), bytes.into(), origin).await?;
-        let mut work = Work::new(NodeType::MemAlloc, self.label_for("alloc", address), Vec::new(), &[]);
-        work.note.memory = Some(owner);
-        Ok(work)
+        let mut operation = Operation::new(NodeType::MemAlloc, self.label_for("alloc", address), Vec::new(), &[]);
+        operation.note.memory = Some(owner);
+        Ok(operation)
     }
 
-    pub async fn add_allocation(&self, place: [u32; 4], parameters: u32) -> Outcome {
+    pub async fn add_allocation(&self, place: [u32; 4], parameters: u32) -> CallResult {
         self.check_new_node(place)?;
         let words: [u32; 10] = self.read(parameters)?;
         let (out, device) = (parameters + 4 * POINTER_AT, self.device_at(words[DEVICE_AT])?);
         self.add_node(place, self.allocating_node(out, device, words[BYTES_AT]).await?)
     }
 
-    pub fn free_node(&self, pointer: u32) -> Outcome<Work> {
+    pub fn free_node(&self, pointer: u32) -> CallResult<Operation> {
         require(self.give_up_graph_memory(pointer), "a graph can free only what a graph has allocated")?;
-        Ok(Work::new(NodeType::MemFree, self.label_for("release", pointer), Vec::new(), &[]))
+        Ok(Operation::new(NodeType::MemFree, self.label_for("release", pointer), Vec::new(), &[]))
     }
 
     /// Notes that the program has freed this memory of a graph's. False if it is no such memory.
@@ -134,7 +134,7 @@ impl Api<'_> {
         is_graphs
     }
 
-    pub async fn free_unowned_graph_memory(&self) -> Outcome {
+    pub async fn free_unowned_graph_memory(&self) -> CallResult {
         let freed = std::mem::take(&mut self.session().freed_by_graphs);
         for address in freed {
             let Some(allocation) = self.live_allocation(address) else { continue };

@@ -2,10 +2,10 @@
 
 use super::api::Api;
 use super::copies::{Block, owner};
-use super::error::{Outcome, Status, require};
+use super::error::{CallResult, Status, require};
 use super::graphs::NodeType;
+use super::operation::Operation;
 use super::streams::{Blocking, is_legacy};
-use super::work::Work;
 use crate::log::MemoryKind;
 use crate::runtime::capture::Step;
 use crate::runtime::{FillRequest, Rows, Submission};
@@ -14,7 +14,7 @@ use crate::runtime::{FillRequest, Rows, Submission};
 type Pattern = (u32, u32);
 
 impl Api<'_> {
-    fn fill_work(&self, block: Block, extent: [u32; 3], (value, size): Pattern) -> Outcome<Work> {
+    fn fill_operation(&self, block: Block, extent: [u32; 3], (value, size): Pattern) -> CallResult<Operation> {
         let [width, height, depth] = extent;
         require(block.has_pitch_for(extent), "its rows are longer than its pitch")?;
         let mut steps = Vec::new();
@@ -32,27 +32,41 @@ impl Api<'_> {
             }
         }
         let parameters = [block.pointer, block.pitch, value, size, width / size, height];
-        Ok(Work::new(NodeType::Memset, self.label_for("fill", block.pointer), steps, &parameters))
+        Ok(Operation::new(NodeType::Memset, self.label_for("fill", block.pointer), steps, &parameters))
     }
 
-    pub fn fill_node(&self, parameters: u32) -> Outcome<Work> {
+    pub fn fill_node(&self, parameters: u32) -> CallResult<Operation> {
         let [pointer, pitch, value, size, width, height] = self.read::<[u32; 6]>(parameters)?;
         require(matches!(size, 1 | 2 | 4), "an element has 1, 2 or 4 bytes")?;
-        self.fill_work(Block::rows(pointer, pitch, height), [width.saturating_mul(size), height, 1], (value, size))
+        self.fill_operation(Block::rows(pointer, pitch, height), [width.saturating_mul(size), height, 1], (value, size))
     }
 
-    pub async fn fill_elements(&self, to: u32, pattern: Pattern, count: u32, stream: u32, blocks: Blocking) -> Outcome {
+    pub async fn fill_elements(
+        &self,
+        to: u32,
+        pattern: Pattern,
+        count: u32,
+        stream: u32,
+        blocks: Blocking,
+    ) -> CallResult {
         let bytes = count.saturating_mul(pattern.1);
         self.fill(Block::rows(to, bytes, 1), [bytes, 1, 1], pattern, stream, blocks).await
     }
 
     /// Even the blocking form returns at once, unless the host could look at the memory.
-    pub async fn fill(&self, to: Block, extent: [u32; 3], pattern: Pattern, stream: u32, blocks: Blocking) -> Outcome {
-        let (mut queue, work) = (self.queue(stream)?, self.fill_work(to, extent, pattern)?);
+    pub async fn fill(
+        &self,
+        to: Block,
+        extent: [u32; 3],
+        pattern: Pattern,
+        stream: u32,
+        blocks: Blocking,
+    ) -> CallResult {
+        let (mut queue, operation) = (self.queue(stream)?, self.fill_operation(to, extent, pattern)?);
         if self.is_capturing(&queue)? {
-            return self.capture(&queue, work);
+            return self.capture(&queue, operation);
         }
-        let Some(Submission::Fill(FillRequest { slice, .. })) = work.submissions().next() else { return Ok(()) };
+        let Some(Submission::Fill(FillRequest { slice, .. })) = operation.submissions().next() else { return Ok(()) };
         if let Some(device) = owner(slice).filter(|_| is_legacy(&queue)) {
             queue = self.host.default_stream(device);
         }
@@ -60,7 +74,7 @@ impl Api<'_> {
             let is_reachable = self.context_of(queue.device()).peers.contains(&home);
             require(is_reachable, "the memory is on another device than the stream, and peer access is not enabled")?;
         }
-        match self.run(&queue, &work, &[]).await? {
+        match self.run(&queue, &operation, &[]).await? {
             Some(fill) if blocks == Blocking::Yes && owner(slice).is_none() => self.wait_in_call(&fill).await,
             _ => Ok(()),
         }

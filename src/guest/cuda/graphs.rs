@@ -1,8 +1,8 @@
 //! Building graphs, node by node.
 
 use super::api::Api;
-use super::error::{Outcome, Status, require};
-use super::work::{Note, Work};
+use super::error::{CallResult, Status, require};
+use super::operation::{Note, Operation};
 use crate::model::{Code, Name};
 use crate::runtime::capture::{Node, NodeIndex, Template};
 use std::cell::RefCell;
@@ -36,18 +36,18 @@ pub enum NodeType {
 }
 
 impl Api<'_> {
-    pub fn template(&self, graph: u32) -> Outcome<Shared> {
+    pub fn template(&self, graph: u32) -> CallResult<Shared> {
         let found = self.session().graphs.get(&graph).map(|graph| graph.template.clone());
         found.map_or_else(|| Status::InvalidValue.because("the graph was never made, or has been destroyed"), Ok)
     }
 
     /// A node's graph, and its place there.
-    pub fn place_of(&self, node: u32) -> Outcome<(u32, NodeIndex)> {
+    pub fn place_of(&self, node: u32) -> CallResult<(u32, NodeIndex)> {
         let found = self.session().nodes.get(&node).copied();
         found.map_or_else(|| Status::InvalidValue.because("a node was never added, or has been destroyed"), Ok)
     }
 
-    pub fn index_in(&self, graph: u32, node: u32) -> Outcome<NodeIndex> {
+    pub fn index_in(&self, graph: u32, node: u32) -> CallResult<NodeIndex> {
         let (owner, index) = self.place_of(node)?;
         require(owner == graph, "a node belongs to another graph").map(|()| index)
     }
@@ -59,11 +59,11 @@ impl Api<'_> {
         handle
     }
 
-    pub fn create_graph(&self, out: u32) -> Outcome {
+    pub fn create_graph(&self, out: u32) -> CallResult {
         self.give(out, self.new_graph(self.name_at(out)))
     }
 
-    pub fn clone_graph(&self, out: u32, graph: u32) -> Outcome {
+    pub fn clone_graph(&self, out: u32, graph: u32) -> CallResult {
         self.check_out(out)?;
         let clone = self.copy_graph(graph, 0)?;
         let name = self.name_at(out);
@@ -72,7 +72,7 @@ impl Api<'_> {
     }
 
     /// A copy whose nodes, and whose children's, have handles of their own. `depth` is 0 unless it will be a child.
-    fn copy_graph(&self, graph: u32, depth: u32) -> Outcome<u32> {
+    fn copy_graph(&self, graph: u32, depth: u32) -> CallResult<u32> {
         if depth > MOST_NESTING {
             return self.fatal(Code::Limit, format!("the limit is {MOST_NESTING} graphs inside each other"));
         }
@@ -92,14 +92,14 @@ impl Api<'_> {
         Ok(handle)
     }
 
-    fn new_node_handle(&self) -> Outcome<u32> {
+    fn new_node_handle(&self) -> CallResult<u32> {
         if self.session().nodes.len() >= MOST_NODES {
             return self.fatal(Code::Limit, format!("the limit is {MOST_NODES} nodes in all graphs at once"));
         }
         Ok(self.session().new_handle())
     }
 
-    pub async fn destroy_graph(&self, graph: u32) -> Outcome {
+    pub async fn destroy_graph(&self, graph: u32) -> CallResult {
         self.template(graph)?;
         let is_in_use = {
             let session = self.session();
@@ -124,7 +124,7 @@ impl Api<'_> {
     }
 
     /// Gives the node's handle and place.
-    pub fn insert_node(&self, graph: u32, mut node: Node<Note>, after: &[NodeIndex]) -> Outcome<(u32, NodeIndex)> {
+    pub fn insert_node(&self, graph: u32, mut node: Node<Note>, after: &[NodeIndex]) -> CallResult<(u32, NodeIndex)> {
         let handle = self.new_node_handle()?;
         node.note.handle = handle;
         let index = self.template(graph)?.borrow_mut().add(node, after);
@@ -133,37 +133,37 @@ impl Api<'_> {
     }
 
     /// Checks the four arguments that every new node has, and gives its dependencies.
-    pub fn check_new_node(&self, [out, graph, after, count]: [u32; 4]) -> Outcome<Vec<NodeIndex>> {
+    pub fn check_new_node(&self, [out, graph, after, count]: [u32; 4]) -> CallResult<Vec<NodeIndex>> {
         self.check_out(out)?;
         self.template(graph)?;
         let after = self.read_list(after, count)?.into_iter().map(|node| self.index_in(graph, node));
-        let mut after = after.collect::<Outcome<Vec<_>>>()?;
+        let mut after = after.collect::<CallResult<Vec<_>>>()?;
         after.sort();
         after.dedup();
         require(after.len() == count as usize, "a dependency is given twice").map(|()| after)
     }
 
-    pub fn add_node(&self, place @ [out, graph, ..]: [u32; 4], work: Work) -> Outcome {
+    pub fn add_node(&self, place @ [out, graph, ..]: [u32; 4], operation: Operation) -> CallResult {
         let after = self.check_new_node(place)?;
-        self.give(out, self.insert_node(graph, self.node_of(work), &after)?.0)
+        self.give(out, self.insert_node(graph, self.node_of(operation), &after)?.0)
     }
 
-    pub fn empty_node(&self) -> Work {
-        Work::new(NodeType::Empty, "empty", Vec::new(), &[])
+    pub fn empty_node(&self) -> Operation {
+        Operation::new(NodeType::Empty, "empty", Vec::new(), &[])
     }
 
-    pub fn add_child(&self, place @ [out, graph, ..]: [u32; 4], child: u32) -> Outcome {
+    pub fn add_child(&self, place @ [out, graph, ..]: [u32; 4], child: u32) -> CallResult {
         let after = self.check_new_node(place)?;
         // A child that could grow children of its own would escape the limit on nesting.
         if self.session().graphs[&graph].is_child {
             return Status::NotSupported.because("a graph that is already a child cannot be given one here");
         }
         let child = self.copy_graph(child, 1)?;
-        let node = self.node_of(Work::new(NodeType::Graph, "graph", Vec::new(), &[child]));
+        let node = self.node_of(Operation::new(NodeType::Graph, "graph", Vec::new(), &[child]));
         self.give(out, self.insert_node(graph, Node { child: Some(self.template(child)?), ..node }, &after)?.0)
     }
 
-    pub fn destroy_node(&self, node: u32) -> Outcome {
+    pub fn destroy_node(&self, node: u32) -> CallResult {
         let (note, (graph, index)) = (self.note(node)?, self.place_of(node)?);
         if note.kind == NodeType::Graph {
             self.forget_graph(note.parameters[0]);
@@ -173,7 +173,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn set_edges(&self, graph: u32, [from, to]: [u32; 2], count: u32, present: bool) -> Outcome {
+    pub fn set_edges(&self, graph: u32, [from, to]: [u32; 2], count: u32, present: bool) -> CallResult {
         let template = self.template(graph)?;
         for (from, to) in self.read_list(from, count)?.into_iter().zip(self.read_list(to, count)?) {
             let (from, to) = (self.index_in(graph, from)?, self.index_in(graph, to)?);
@@ -184,9 +184,9 @@ impl Api<'_> {
         Ok(())
     }
 
-    /// Replaces a node's work, in its graph or else in one instantiation.
-    pub fn set_node(&self, exec: Option<u32>, handle: u32, work: Work) -> Outcome {
-        let fresh = self.node_of(work);
+    /// Replaces a node's operation, in its graph or else in one instantiation.
+    pub fn set_node(&self, exec: Option<u32>, handle: u32, operation: Operation) -> CallResult {
+        let fresh = self.node_of(operation);
         let replace = |node: Option<&mut Node<Note>>| {
             let Some(node) = node.filter(|node| node.note.kind == fresh.note.kind) else {
                 return Status::InvalidValue.because("the node is of another type");

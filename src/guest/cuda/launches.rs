@@ -3,10 +3,10 @@
 use super::api::Api;
 use super::attributes::{MOST_IN_BLOCK, MOST_IN_GRID, MOST_THREADS, most_shared_bytes};
 use super::devices::HEAP_LIMIT;
-use super::error::{Outcome, Spelling, Status, require};
+use super::error::{CallResult, Spelling, Status, require};
 use super::graphs::NodeType;
+use super::operation::Operation;
 use super::registration::Function;
-use super::work::Work;
 use crate::guest::device::{Entry, Launch};
 use crate::model::DeviceId;
 use crate::runtime::capture::Step;
@@ -43,7 +43,7 @@ impl Api<'_> {
         &self,
         [kernel, grid, block, arguments, shared, stream]: [u32; 6],
         cooperative: bool,
-    ) -> Outcome {
+    ) -> CallResult {
         let (queue, grid, block) = (self.queue(stream)?, self.read(grid)?, self.read(block)?);
         if queue.device() != self.device() {
             let [ours, theirs] = [self.device(), queue.device()].map(|device| self.host.device(device).name);
@@ -53,16 +53,16 @@ impl Api<'_> {
             ));
         }
         let request = Request { kernel, grid, block, shared_bytes: shared, arguments, extra: 0 };
-        let work = self.kernel_work(request, cooperative).inspect_err(|_| self.break_capture_of(&queue))?;
-        self.submit(stream, work).await
+        let operation = self.kernel_operation(request, cooperative).inspect_err(|_| self.break_capture_of(&queue))?;
+        self.submit(stream, operation).await
     }
 
-    pub fn kernel_node(&self, parameters: u32) -> Outcome<Work> {
-        self.kernel_work(self.read(parameters)?, false)
+    pub fn kernel_node(&self, parameters: u32) -> CallResult<Operation> {
+        self.kernel_operation(self.read(parameters)?, false)
     }
 
     /// The arguments are copied now, whenever the kernel runs.
-    fn kernel_work(&self, request: Request, cooperative: bool) -> Outcome<Work> {
+    fn kernel_operation(&self, request: Request, cooperative: bool) -> CallResult<Operation> {
         let Request { grid, block, shared_bytes, .. } = request;
         let (function, device) = (self.function(request.kernel)?, self.device());
         self.check_shape(&function, device, &request)?;
@@ -94,12 +94,12 @@ impl Api<'_> {
         let launch = GuestLaunch { name: info.label.clone(), grid, block, buffers: Vec::new(), kernel };
         let (steps, parameters) =
             (vec![Step::Submit(Submission::GuestLaunch(launch))], bytemuck::cast::<_, [u32; 10]>(request));
-        let mut work = Work::new(NodeType::Kernel, info.label.clone(), steps, &parameters);
-        work.note.kernel = Some((device, values.into()));
-        Ok(work)
+        let mut operation = Operation::new(NodeType::Kernel, info.label.clone(), steps, &parameters);
+        operation.note.kernel = Some((device, values.into()));
+        Ok(operation)
     }
 
-    fn check_shape(&self, function: &Function, device: DeviceId, request: &Request) -> Outcome {
+    fn check_shape(&self, function: &Function, device: DeviceId, request: &Request) -> CallResult {
         let Request { grid, block, shared_bytes, .. } = *request;
         let too_large =
             if self.spelling == Spelling::Hip { Status::InvalidConfiguration } else { Status::InvalidValue };
@@ -133,7 +133,7 @@ impl Api<'_> {
     }
 
     /// Blocks that wait for each other must all be on the device at once.
-    fn check_all_resident(&self, function: &Function, device: DeviceId, request: &Request) -> Outcome {
+    fn check_all_resident(&self, function: &Function, device: DeviceId, request: &Request) -> CallResult {
         let each = self.resident_blocks(function, device, product(request.block) as u32, request.shared_bytes)?;
         let most = self.host.device(device).kernel.multiprocessors.saturating_mul(each.into());
         match product(request.grid) {

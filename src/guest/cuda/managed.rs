@@ -1,9 +1,9 @@
 //! Prefetching managed memory, and advice about it.
 
 use super::api::Api;
-use super::error::{Outcome, Status, require};
+use super::error::{CallResult, Status, require};
 use super::graphs::NodeType;
-use super::work::Work;
+use super::operation::Operation;
 use crate::log::MemoryKind;
 use crate::model::Place;
 use crate::runtime::capture::Step;
@@ -23,7 +23,7 @@ pub struct Advice {
 }
 
 impl Api<'_> {
-    fn managed(&self, pointer: u32, bytes: u32) -> Outcome<Slice> {
+    fn managed(&self, pointer: u32, bytes: u32) -> CallResult<Slice> {
         require(bytes > 0, "the range has no bytes")?;
         let slice = self.slice(pointer, bytes.into(), "the range")?;
         if matches!(slice.memory().kind(), MemoryKind::Shared(_)) {
@@ -32,7 +32,7 @@ impl Api<'_> {
         Status::InvalidValue.because(format!("{} is not from `{}MallocManaged`", slice.memory().label(), self.spelling))
     }
 
-    fn place_at(&self, device: u32) -> Outcome<Place> {
+    fn place_at(&self, device: u32) -> CallResult<Place> {
         if device as i32 == HOST { Ok(Place::Host) } else { self.device_at(device).map(Place::Device) }
     }
 
@@ -40,14 +40,14 @@ impl Api<'_> {
         act(self.session().advice.entry(slice.memory().id()).or_default())
     }
 
-    pub async fn prefetch(&self, pointer: u32, bytes: u32, device: u32, stream: u32) -> Outcome {
+    pub async fn prefetch(&self, pointer: u32, bytes: u32, device: u32, stream: u32) -> CallResult {
         let (to, slice) = (self.place_at(device)?, self.managed(pointer, bytes)?);
         self.with_advice(&slice, |advice| advice.last_prefetch = Some(device as i32));
         let step = Step::Submit(Submission::Prefetch { slice, to });
-        self.submit(stream, Work::new(NodeType::Empty, self.label_for("prefetch", pointer), vec![step], &[])).await
+        self.submit(stream, Operation::new(NodeType::Empty, self.label_for("prefetch", pointer), vec![step], &[])).await
     }
 
-    pub fn advise(&self, pointer: u32, bytes: u32, what: u32, device: u32) -> Outcome {
+    pub fn advise(&self, pointer: u32, bytes: u32, what: u32, device: u32) -> CallResult {
         let slice = self.managed(pointer, bytes)?;
         if matches!(what, 3 | 5 | 6) {
             self.place_at(device)?;
@@ -66,7 +66,7 @@ impl Api<'_> {
         })
     }
 
-    pub fn give_advice(&self, out: u32, room: u32, attribute: u32, pointer: u32, bytes: u32) -> Outcome {
+    pub fn give_advice(&self, out: u32, room: u32, attribute: u32, pointer: u32, bytes: u32) -> CallResult {
         let advice = self.with_advice(&self.managed(pointer, bytes)?, |advice| advice.clone());
         require(room == 4 || (attribute == 3 && room > 0 && room.is_multiple_of(4)), "the result's size is wrong")?;
         let mut values = match attribute {
@@ -82,7 +82,7 @@ impl Api<'_> {
     }
 
     /// The host and every stream may use managed memory at once, so attaching it changes nothing.
-    pub fn attach(&self, stream: u32, pointer: u32, bytes: u32, flags: u32) -> Outcome {
+    pub fn attach(&self, stream: u32, pointer: u32, bytes: u32, flags: u32) -> CallResult {
         require(matches!(flags, 1 | 2 | 4), "it takes exactly one of its three flags")?;
         self.queue(stream)?;
         self.managed(pointer, bytes.max(1)).map(drop)

@@ -1,7 +1,7 @@
 //! Allocating and freeing memory, and finding what a pointer points to.
 
 use super::api::Api;
-use super::error::{Outcome, Spelling, Status, require, require_flags};
+use super::error::{CallResult, Spelling, Status, require, require_flags};
 use crate::guest::Owner;
 use crate::log::MemoryKind;
 use crate::model::{Code, DeviceId, ElementType, Finding, Line, Place};
@@ -64,7 +64,7 @@ impl Api<'_> {
     }
 
     /// `role` is what these bytes are to the call, such as "the source".
-    pub fn slice(&self, address: u32, bytes: u64, role: &str) -> Outcome<Slice> {
+    pub fn slice(&self, address: u32, bytes: u64, role: &str) -> CallResult<Slice> {
         if let Some((start, memory)) = self.pooled_around(address)
             && let offset = u64::from(address - start)
             && let Some(slice) = memory.all().byte_slice(offset..offset.saturating_add(bytes))
@@ -98,7 +98,7 @@ impl Api<'_> {
     }
 
     /// A copy in the program's heap, for a result that the runtime owns.
-    pub fn lend(&self, bytes: &[u8]) -> Outcome<u32> {
+    pub fn lend(&self, bytes: &[u8]) -> CallResult<u32> {
         let owner = Owner::Heap { made: 0, freed_on: Line::NONE };
         let Some(address) = self.call.space().allocate(bytes.len() as u32, 16, false, owner) else {
             return Status::MemoryAllocation.because("the program's 4 GiB of addresses are used up");
@@ -112,7 +112,7 @@ impl Api<'_> {
     }
 
     /// Gives the address, which is null if there are no bytes or the call fails.
-    pub async fn allocate(&self, out: u32, kind: MemoryKind, bytes: u64, origin: Origin) -> Outcome<u32> {
+    pub async fn allocate(&self, out: u32, kind: MemoryKind, bytes: u64, origin: Origin) -> CallResult<u32> {
         self.give(out, 0_u32)?;
         if bytes == 0 {
             return Ok(0);
@@ -120,7 +120,7 @@ impl Api<'_> {
         self.hand_over(out, self.host.allocate(kind, self.element_for(out), bytes).await?, origin)
     }
 
-    pub fn hand_over(&self, out: u32, memory: Memory, origin: Origin) -> Outcome<u32> {
+    pub fn hand_over(&self, out: u32, memory: Memory, origin: Origin) -> CallResult<u32> {
         self.name_at(out).inspect(|name| self.host.name_memory(&memory, name));
         let address = self.host.address_of(&memory.all(), Place::Host).unwrap_or_default() as u32;
         let device = memory.kind().home().device().unwrap_or(self.device());
@@ -128,40 +128,40 @@ impl Api<'_> {
         self.give(out, address).map(|()| address)
     }
 
-    async fn malloc_as(&self, out: u32, kind: MemoryKind, bytes: u64, flags: u32) -> Outcome {
+    async fn malloc_as(&self, out: u32, kind: MemoryKind, bytes: u64, flags: u32) -> CallResult {
         self.forbid_in_capture()?;
         self.allocate(out, kind, bytes, Origin::Plain { flags }).await.map(drop)
     }
 
-    pub async fn malloc(&self, out: u32, bytes: u64) -> Outcome {
+    pub async fn malloc(&self, out: u32, bytes: u64) -> CallResult {
         self.malloc_as(out, MemoryKind::Device(self.device()), bytes, 0).await
     }
 
-    pub async fn malloc_pitched(&self, out: u32, out_pitch: u32, width: u32, rows: u64) -> Outcome {
+    pub async fn malloc_pitched(&self, out: u32, out_pitch: u32, width: u32, rows: u64) -> CallResult {
         let pitch = u64::from(width).next_multiple_of(PITCH);
         self.give(out_pitch, pitch as u32)?;
         self.malloc(out, pitch.saturating_mul(rows).min(1 << 62)).await
     }
 
     /// The result is a pointer, a pitch, a width and a height.
-    pub async fn malloc_3d(&self, out: u32, extent: u32) -> Outcome {
+    pub async fn malloc_3d(&self, out: u32, extent: u32) -> CallResult {
         let [width, height, depth] = self.read::<[u32; 3]>(extent)?;
         self.give(out, [0, 0, width, height])?;
         self.malloc_pitched(out, out + 4, width, u64::from(height) * u64::from(depth)).await
     }
 
-    pub async fn malloc_pinned(&self, out: u32, bytes: u32, flags: u32) -> Outcome {
+    pub async fn malloc_pinned(&self, out: u32, bytes: u32, flags: u32) -> CallResult {
         require_flags(flags, if self.spelling == Spelling::Hip { HIP_FLAGS | 7 } else { 7 })?;
         self.malloc_as(out, MemoryKind::Pinned, bytes.into(), flags).await
     }
 
-    pub async fn malloc_managed(&self, out: u32, bytes: u32, flags: u32) -> Outcome {
+    pub async fn malloc_managed(&self, out: u32, bytes: u32, flags: u32) -> CallResult {
         require(matches!(flags, 1 | 2), "it must be attached either globally or to the host")?;
         self.malloc_as(out, MemoryKind::Shared(self.device()), bytes.into(), flags).await
     }
 
     /// The allocation that begins at this pointer.
-    pub fn freeable(&self, pointer: u32) -> Outcome<Allocation> {
+    pub fn freeable(&self, pointer: u32) -> CallResult<Allocation> {
         if let Some(allocation) = self.live_allocation(pointer) {
             return Ok(allocation);
         }
@@ -193,7 +193,7 @@ impl Api<'_> {
         format!("{} is {what} memory. Use `{}{call}`", memory.label(), self.spelling)
     }
 
-    pub async fn free(&self, pointer: u32) -> Outcome {
+    pub async fn free(&self, pointer: u32) -> CallResult {
         self.forbid_in_capture()?;
         if pointer == 0 {
             return Ok(());
@@ -212,7 +212,7 @@ impl Api<'_> {
         self.release(pointer).await
     }
 
-    pub async fn free_pinned(&self, pointer: u32) -> Outcome {
+    pub async fn free_pinned(&self, pointer: u32) -> CallResult {
         self.forbid_in_capture()?;
         if pointer == 0 {
             return Ok(());
@@ -226,7 +226,7 @@ impl Api<'_> {
     }
 
     /// Waits for each device that may be using the memory.
-    async fn wait_for_users(&self, allocation: &Allocation) -> Outcome {
+    async fn wait_for_users(&self, allocation: &Allocation) -> CallResult {
         for device in self.devices() {
             let may_use = match allocation.memory.kind() {
                 MemoryKind::Device(owner) => device == owner || self.context_of(device).peers.contains(&owner),
@@ -252,14 +252,14 @@ impl Api<'_> {
     }
 
     /// Frees at once.
-    pub async fn release(&self, pointer: u32) -> Outcome {
+    pub async fn release(&self, pointer: u32) -> CallResult {
         match self.note_freed(pointer) {
             Some(memory) => Ok(self.host.free(&memory.all()).await?),
             None => self.freeable(pointer).map(drop),
         }
     }
 
-    pub async fn free_everything_of(&self, device: DeviceId) -> Outcome {
+    pub async fn free_everything_of(&self, device: DeviceId) -> CallResult {
         let allocations = self.session().allocations.clone();
         for (pointer, _) in allocations.into_iter().filter(|(_, allocation)| allocation.device == device) {
             self.release(pointer).await?;
@@ -267,7 +267,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn register(&self, pointer: u32, bytes: u32, flags: u32) -> Outcome {
+    pub fn register(&self, pointer: u32, bytes: u32, flags: u32) -> CallResult {
         require_flags(flags, 0xf)?;
         require(bytes > 0, "the range has no bytes")?;
         let Some(memory) = self.call.register(pointer, bytes, MemoryKind::Pinned)? else {
@@ -281,7 +281,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub async fn unregister(&self, pointer: u32) -> Outcome {
+    pub async fn unregister(&self, pointer: u32) -> CallResult {
         let is_registered = |it: &Allocation| matches!(it.origin, Origin::Registered { .. });
         let Some(allocation) = self.live_allocation(pointer).filter(is_registered) else {
             let status = self.memory_around(pointer).map_or(Status::HostMemoryNotRegistered, |_| Status::InvalidValue);
@@ -292,7 +292,7 @@ impl Api<'_> {
     }
 
     /// Pinned memory has the same address on a device.
-    pub fn give_mapped(&self, out: u32, pointer: u32, flags: u32) -> Outcome {
+    pub fn give_mapped(&self, out: u32, pointer: u32, flags: u32) -> CallResult {
         require_flags(flags, 0)?;
         let kind = self.memory_around(pointer).map(|(_, memory)| memory.kind());
         require(matches!(kind, Some(MemoryKind::Pinned | MemoryKind::Shared(_))), "the memory is not pinned")?;
@@ -306,7 +306,7 @@ impl Api<'_> {
         }
     }
 
-    pub fn give_pinned_flags(&self, out: u32, pointer: u32) -> Outcome {
+    pub fn give_pinned_flags(&self, out: u32, pointer: u32) -> CallResult {
         match self.memory_around(pointer) {
             Some((start, memory)) if memory.kind() == MemoryKind::Pinned => {
                 self.give(out, self.flags_of(start) | MAPPED)
@@ -315,7 +315,7 @@ impl Api<'_> {
         }
     }
 
-    pub fn give_memory_report(&self, out_free: u32, out_total: u32) -> Outcome {
+    pub fn give_memory_report(&self, out_free: u32, out_total: u32) -> CallResult {
         let report = self.host.memory_report(self.device());
         let total = self.total_memory(self.device());
         let taken = report.total - report.free.min(report.total);
@@ -324,7 +324,7 @@ impl Api<'_> {
     }
 
     /// The type, the device, the addresses on the device and on the host, whether it is managed, and its flags.
-    pub fn give_pointer_attributes(&self, out: u32, pointer: u32) -> Outcome {
+    pub fn give_pointer_attributes(&self, out: u32, pointer: u32) -> CallResult {
         let Some((start, memory)) = self.memory_around(pointer) else {
             return self.give(out, [0, NO_DEVICE, 0, pointer, 0, 0]);
         };

@@ -18,6 +18,7 @@ mod launches;
 mod managed;
 mod memory;
 mod occupancy;
+mod operation;
 mod pools;
 mod ranges;
 mod registration;
@@ -25,7 +26,6 @@ mod session;
 mod streams;
 mod table;
 mod trace;
-mod work;
 
 use super::Import;
 use error::Spelling;

@@ -2,7 +2,7 @@
 
 use super::api::Api;
 use super::attributes::{MOST_THREADS, RESERVED_SHARED_BYTES, USUAL_SHARED_BYTES, most_shared_bytes};
-use super::error::{Outcome, Status, require};
+use super::error::{CallResult, Status, require};
 use super::registration::Function;
 use crate::model::DeviceId;
 
@@ -15,12 +15,12 @@ const REGISTERS: u32 = 32;
 const ARCHITECTURE: u32 = 90;
 
 impl Api<'_> {
-    pub fn most_dynamic_bytes(&self, function: &Function, device: DeviceId) -> Outcome<u32> {
+    pub fn most_dynamic_bytes(&self, function: &Function, device: DeviceId) -> CallResult<u32> {
         let usual = USUAL_SHARED_BYTES.min(most_shared_bytes(&self.host.device(device)));
         Ok(function.most_dynamic_bytes.unwrap_or(usual.saturating_sub(self.describe(function)?.shared_bytes)))
     }
 
-    pub fn give_kernel_attributes(&self, out: u32, kernel: u32) -> Outcome {
+    pub fn give_kernel_attributes(&self, out: u32, kernel: u32) -> CallResult {
         let function = self.function(kernel)?;
         let (fixed, dynamic) =
             (self.describe(&function)?.shared_bytes, self.most_dynamic_bytes(&function, self.device())?);
@@ -30,7 +30,7 @@ impl Api<'_> {
         )
     }
 
-    pub fn set_kernel_attribute(&self, kernel: u32, attribute: u32, value: u32) -> Outcome {
+    pub fn set_kernel_attribute(&self, kernel: u32, attribute: u32, value: u32) -> CallResult {
         let mut function = self.function(kernel)?;
         let most = most_shared_bytes(&self.host.device(self.device()));
         match attribute {
@@ -45,7 +45,13 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn resident_blocks(&self, function: &Function, device: DeviceId, threads: u32, dynamic: u32) -> Outcome<u32> {
+    pub fn resident_blocks(
+        &self,
+        function: &Function,
+        device: DeviceId,
+        threads: u32,
+        dynamic: u32,
+    ) -> CallResult<u32> {
         require(threads as i32 > 0, "a block needs a thread")?;
         if threads > MOST_THREADS || dynamic > self.most_dynamic_bytes(function, device)? {
             return Ok(0);
@@ -58,7 +64,14 @@ impl Api<'_> {
     }
 
     /// The largest of the block sizes that keep the most threads resident, and the grid that fills the device so.
-    pub fn give_best_block(&self, out_blocks: u32, out_threads: u32, kernel: u32, dynamic: u32, most: u32) -> Outcome {
+    pub fn give_best_block(
+        &self,
+        out_blocks: u32,
+        out_threads: u32,
+        kernel: u32,
+        dynamic: u32,
+        most: u32,
+    ) -> CallResult {
         let (function, device) = (self.function(kernel)?, self.device());
         let keys = self.host.device(device).kernel;
         let most = if most == 0 { MOST_THREADS } else { most.min(MOST_THREADS) };

@@ -1,7 +1,7 @@
 //! Allocation in stream order, and the pools that count it.
 
 use super::api::Api;
-use super::error::{Outcome, Status, require};
+use super::error::{CallResult, Status, require};
 use super::memory::Origin;
 use crate::log::MemoryKind;
 use crate::model::{DeviceId, MIB};
@@ -50,7 +50,7 @@ impl Pool {
 }
 
 impl Api<'_> {
-    pub fn pool(&self, handle: u32) -> Outcome<RefMut<'_, Pool>> {
+    pub fn pool(&self, handle: u32) -> CallResult<RefMut<'_, Pool>> {
         RefMut::filter_map(self.session(), |session| session.pools.get_mut(&handle))
             .or_else(|_| Status::InvalidValue.because("the pool was never made, or has been destroyed"))
     }
@@ -73,20 +73,20 @@ impl Api<'_> {
         chosen.filter(|&pool| self.pool(pool).is_ok()).unwrap_or_else(|| self.default_pool(device))
     }
 
-    pub fn choose_pool(&self, device: u32, pool: u32) -> Outcome {
+    pub fn choose_pool(&self, device: u32, pool: u32) -> CallResult {
         let device = self.device_at(device)?;
         require(self.pool(pool)?.device == device, "the pool is another device's")?;
         self.context_of(device).chosen_pool = Some(pool);
         Ok(())
     }
 
-    pub fn create_pool(&self, out: u32, properties: u32) -> Outcome {
+    pub fn create_pool(&self, out: u32, properties: u32) -> CallResult {
         let [kind, _, location, device] = self.read::<[u32; 4]>(properties)?;
         require(kind == PINNED && location == ON_DEVICE, "a pool must be of the pinned type, and on a device")?;
         self.give(out, self.new_pool(self.device_at(device)?))
     }
 
-    pub fn destroy_pool(&self, pool: u32) -> Outcome {
+    pub fn destroy_pool(&self, pool: u32) -> CallResult {
         let device = self.pool(pool)?.device;
         require(pool != self.default_pool(device), "a device's default pool cannot be destroyed")?;
         self.session().pools.remove(&pool);
@@ -98,7 +98,7 @@ impl Api<'_> {
         self.session().pools.values_mut().for_each(|pool| pool.trim(pool.threshold));
     }
 
-    pub fn set_pool_attribute(&self, pool: u32, attribute: u32, value: u32) -> Outcome {
+    pub fn set_pool_attribute(&self, pool: u32, attribute: u32, value: u32) -> CallResult {
         let number = if attribute < THRESHOLD { self.read::<u32>(value)?.into() } else { self.read::<u64>(value)? };
         let pool = &mut *self.pool(pool)?;
         match attribute {
@@ -111,7 +111,7 @@ impl Api<'_> {
         Ok(())
     }
 
-    pub fn give_pool_attribute(&self, pool: u32, attribute: u32, out: u32) -> Outcome {
+    pub fn give_pool_attribute(&self, pool: u32, attribute: u32, out: u32) -> CallResult {
         let pool = self.pool(pool)?;
         let bytes = match attribute {
             1..THRESHOLD => return self.give(out, u32::from(!pool.forbids_reuse[attribute as usize - 1])),
@@ -125,13 +125,13 @@ impl Api<'_> {
         self.give(out, bytes)
     }
 
-    pub async fn malloc_in_stream(&self, out: u32, bytes: u32, pool: Option<u32>, stream: u32) -> Outcome {
+    pub async fn malloc_in_stream(&self, out: u32, bytes: u32, pool: Option<u32>, stream: u32) -> CallResult {
         let queue = self.queue(stream)?;
         let pool = pool.unwrap_or_else(|| self.current_pool(queue.device()));
         let (is_capturing, device) = (self.is_capturing(&queue)?, self.pool(pool)?.device);
         if is_capturing && bytes > 0 {
-            let work = self.allocating_node(out, device, bytes).await?;
-            return self.capture(&queue, work);
+            let operation = self.allocating_node(out, device, bytes).await?;
+            return self.capture(&queue, operation);
         }
         let origin = Origin::Pool(pool);
         if device == queue.device() && bytes > 0 {
@@ -144,7 +144,7 @@ impl Api<'_> {
         self.pool(pool).map(|mut pool| pool.take(bytes.into()))
     }
 
-    pub async fn free_in_stream(&self, pointer: u32, stream: u32) -> Outcome {
+    pub async fn free_in_stream(&self, pointer: u32, stream: u32) -> CallResult {
         let queue = self.queue(stream)?;
         if pointer == 0 {
             return Ok(());

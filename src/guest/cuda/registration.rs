@@ -1,7 +1,7 @@
 //! The calls that Clang itself emits: they say which kernels and variables there are, and carry a launch's `<<<>>>`.
 
 use super::api::Api;
-use super::error::{Outcome, Status};
+use super::error::{CallResult, Status};
 use super::launches::Configuration;
 use super::session::Session;
 use crate::guest::device::{KernelInfo, Kernels};
@@ -118,13 +118,13 @@ impl Api<'_> {
         Kernels::of(&self.call.guest())
     }
 
-    pub fn function(&self, kernel: u32) -> Outcome<Function> {
+    pub fn function(&self, kernel: u32) -> CallResult<Function> {
         let found = self.session().functions.get(&kernel).cloned();
         let status = if kernel == 0 { Status::InvalidDeviceFunction } else { Status::InvalidResourceHandle };
         found.map_or_else(|| status.because("the function is no `__global__` kernel"), Ok)
     }
 
-    pub fn describe(&self, function: &Function) -> Outcome<Rc<KernelInfo>> {
+    pub fn describe(&self, function: &Function) -> CallResult<Rc<KernelInfo>> {
         let why = "the kernel was not compiled for the device. Is it hidden by `#ifdef __CUDA_ARCH__`?";
         self.kernels().describe(&function.name)?.map_or_else(|| Status::InvalidDeviceFunction.because(why), Ok)
     }
@@ -138,7 +138,7 @@ impl Api<'_> {
     }
 
     /// Where the current device has a variable.
-    pub fn symbol(&self, symbol: u32) -> Outcome<Range<u32>> {
+    pub fn symbol(&self, symbol: u32) -> CallResult<Range<u32>> {
         let known = self.session().symbols.get(&symbol).cloned();
         let found = match known {
             Some(Symbol { managed_bytes: Some(bytes), .. }) => Some(symbol..symbol.saturating_add(bytes)),
@@ -153,7 +153,7 @@ impl Api<'_> {
     }
 
     /// Sets a device's pointers to the `__managed__` variables, before its first kernel.
-    pub fn introduce_managed_variables(&self, device: DeviceId) -> Outcome {
+    pub fn introduce_managed_variables(&self, device: DeviceId) -> CallResult {
         if std::mem::replace(&mut self.context_of(device).knows_managed_variables, true) {
             return Ok(());
         }

@@ -1,9 +1,9 @@
 //! Streams, and the host functions that run in them.
 
 use super::api::Api;
-use super::error::{Failure, Outcome, Status, require, require_flags};
+use super::error::{CallResult, Failure, Status, require, require_flags};
 use super::graphs::NodeType;
-use super::work::Work;
+use super::operation::Operation;
 use crate::log::WaitKind;
 use crate::model::{DeviceId, Name};
 use crate::runtime::capture::Step;
@@ -33,7 +33,7 @@ pub fn is_legacy(queue: &Queue) -> bool {
 }
 
 impl Api<'_> {
-    pub fn queue(&self, stream: u32) -> Outcome<Queue> {
+    pub fn queue(&self, stream: u32) -> CallResult<Queue> {
         if stream <= PER_THREAD {
             return Ok(self.default_queue(stream, self.device()));
         }
@@ -53,12 +53,12 @@ impl Api<'_> {
             .clone()
     }
 
-    pub fn bad_handle<T>(&self, what: &str, maker: &str) -> Outcome<T> {
+    pub fn bad_handle<T>(&self, what: &str, maker: &str) -> CallResult<T> {
         let why = format!("the {what} is not from `{}{maker}`, or has been destroyed", self.spelling);
         Status::InvalidResourceHandle.because(why)
     }
 
-    pub fn create_stream(&self, out: u32, flags: u32, priority: i32) -> Outcome {
+    pub fn create_stream(&self, out: u32, flags: u32, priority: i32) -> CallResult {
         require_flags(flags, NON_BLOCKING)?;
         let handle = self.session().new_handle();
         self.give(out, handle)?;
@@ -71,36 +71,36 @@ impl Api<'_> {
     }
 
     /// What was submitted still runs.
-    pub fn destroy_stream(&self, stream: u32) -> Outcome {
+    pub fn destroy_stream(&self, stream: u32) -> CallResult {
         let destroyed = self.session().streams.remove(&stream);
         let Some(Stream { queue, .. }) = destroyed else { return self.bad_handle("stream", "StreamCreate") };
         self.session().captures.retain(|_, capture| capture.origin.id() != queue.id());
         Ok(())
     }
 
-    pub fn give_stream_flags(&self, stream: u32, out: u32) -> Outcome {
+    pub fn give_stream_flags(&self, stream: u32, out: u32) -> CallResult {
         self.give(out, u32::from(self.queue(stream)?.kind() == QueueKind::NonBlockingStream))
     }
 
-    pub fn give_priorities(&self, out_least: u32, out_greatest: u32) -> Outcome {
+    pub fn give_priorities(&self, out_least: u32, out_greatest: u32) -> CallResult {
         self.give_if_asked(out_least, 0_i32)?;
         self.give_if_asked(out_greatest, GREATEST_PRIORITY)
     }
 
-    fn waitable_queue(&self, stream: u32) -> Outcome<Queue> {
+    fn waitable_queue(&self, stream: u32) -> CallResult<Queue> {
         let queue = self.queue(stream)?;
         self.forbid_in(&queue, "a capturing stream runs nothing, so there is nothing to wait for")?;
         self.forbid_in_capture()?;
         Ok(queue)
     }
 
-    pub async fn synchronize_stream(&self, stream: u32) -> Outcome {
+    pub async fn synchronize_stream(&self, stream: u32) -> CallResult {
         self.host.wait_queue(&self.waitable_queue(stream)?).await?;
         self.trim_pools();
         Ok(())
     }
 
-    pub async fn query_stream(&self, stream: u32) -> Outcome {
+    pub async fn query_stream(&self, stream: u32) -> CallResult {
         let queue = self.waitable_queue(stream)?;
         if let Some(command) = queue.unfinished() {
             self.host.done(&command).await;
@@ -110,24 +110,24 @@ impl Api<'_> {
         Ok(self.host.wait_queue(&queue).await?)
     }
 
-    pub async fn wait_in_call(&self, command: &Command) -> Outcome {
+    pub async fn wait_in_call(&self, command: &Command) -> CallResult {
         // The program may count on this wait, so its last one was not the only thing that ordered it.
         self.host.now();
         Ok(self.host.wait_for_command(command, WaitKind::BlockingCall(command.id())).await?)
     }
 
-    pub fn host_function(&self, [function, data]: [u32; 2]) -> Outcome<Work> {
-        self.host_work(function, vec![data])
+    pub fn host_function(&self, [function, data]: [u32; 2]) -> CallResult<Operation> {
+        self.host_operation(function, vec![data])
     }
 
-    pub async fn add_callback(&self, stream: u32, function: u32, data: u32, flags: u32) -> Outcome {
+    pub async fn add_callback(&self, stream: u32, function: u32, data: u32, flags: u32) -> CallResult {
         require_flags(flags, 0)?;
         let why = format!("a graph cannot hold a callback. Use `{}LaunchHostFunc`", self.spelling);
         self.forbid_in(&self.queue(stream)?, &why)?;
-        self.submit(stream, self.host_work(function, vec![stream, Status::Success as u32, data])?).await
+        self.submit(stream, self.host_operation(function, vec![stream, Status::Success as u32, data])?).await
     }
 
-    fn host_work(&self, function: u32, arguments: Vec<u32>) -> Outcome<Work> {
+    fn host_operation(&self, function: u32, arguments: Vec<u32>) -> CallResult<Operation> {
         require(function != 0, "the function is null")?;
         let parameters = [function, arguments.last().copied().unwrap_or_default()];
         // A graph in the session may hold this, so it must not hold the session.
@@ -144,6 +144,6 @@ impl Api<'_> {
             })
         });
         let step = Step::Submit(Submission::HostTask { buffers: Vec::new(), body });
-        Ok(Work::new(NodeType::Host, "host task", vec![step], &parameters))
+        Ok(Operation::new(NodeType::Host, "host task", vec![step], &parameters))
     }
 }

@@ -4,12 +4,12 @@
 
 use super::api::Api;
 use super::copies::{Block, Transfer};
-use super::error::{Outcome, require_flags};
+use super::error::{CallResult, require_flags};
 use super::graphs::NodeType;
 use super::streams::Blocking::{No, Yes};
 use std::pin::Pin;
 
-type Run = for<'a, 'b> fn(&'a Api<'b>, &'a [u32]) -> Pin<Box<dyn Future<Output = Outcome> + 'a>>;
+type Run = for<'a, 'b> fn(&'a Api<'b>, &'a [u32]) -> Pin<Box<dyn Future<Output = CallResult> + 'a>>;
 
 pub struct Entry {
     pub name: &'static str,
@@ -188,13 +188,13 @@ const GRAPHS: &[Entry] = calls! { api;
     GraphAddKernelNode(out, graph, after, count, parameters) =>
         api.add_node([out, graph, after, count], api.kernel_node(parameters)?);
     GraphAddMemcpyNode(out, graph, after, count, parameters) =>
-        api.add_node([out, graph, after, count], api.copy_work(api.read(parameters)?)?);
+        api.add_node([out, graph, after, count], api.copy_operation(api.read(parameters)?)?);
     GraphAddMemcpyNode1D(out, graph, after, count, to, from, bytes, kind) =>
-        api.add_node([out, graph, after, count], api.copy_work(Transfer::line(to, from, bytes, kind))?);
+        api.add_node([out, graph, after, count], api.copy_operation(Transfer::line(to, from, bytes, kind))?);
     GraphAddMemcpyNodeToSymbol(out, graph, after, count, symbol, from, bytes, offset, kind) =>
-        api.add_node([out, graph, after, count], api.copy_work(api.copy_to_symbol(symbol, from, bytes, offset, kind)?)?);
+        api.add_node([out, graph, after, count], api.copy_operation(api.copy_to_symbol(symbol, from, bytes, offset, kind)?)?);
     GraphAddMemcpyNodeFromSymbol(out, graph, after, count, to, symbol, bytes, offset, kind) =>
-        api.add_node([out, graph, after, count], api.copy_work(api.copy_from_symbol(to, symbol, bytes, offset, kind)?)?);
+        api.add_node([out, graph, after, count], api.copy_operation(api.copy_from_symbol(to, symbol, bytes, offset, kind)?)?);
     GraphAddMemsetNode(out, graph, after, count, parameters) =>
         api.add_node([out, graph, after, count], api.fill_node(parameters)?);
     GraphAddHostNode(out, graph, after, count, parameters) =>
@@ -213,9 +213,9 @@ const GRAPHS: &[Entry] = calls! { api;
     GraphAddDependencies(graph, after, data, count) => api.set_edges(graph, [after, data], count, true);
     GraphRemoveDependencies(graph, after, data, count) => api.set_edges(graph, [after, data], count, false);
     GraphKernelNodeSetParams(node, parameters) => api.set_node(None, node, api.kernel_node(parameters)?);
-    GraphMemcpyNodeSetParams(node, parameters) => api.set_node(None, node, api.copy_work(api.read(parameters)?)?);
+    GraphMemcpyNodeSetParams(node, parameters) => api.set_node(None, node, api.copy_operation(api.read(parameters)?)?);
     GraphMemcpyNodeSetParams1D(node, to, from, bytes, kind) =>
-        api.set_node(None, node, api.copy_work(Transfer::line(to, from, bytes, kind))?);
+        api.set_node(None, node, api.copy_operation(Transfer::line(to, from, bytes, kind))?);
     GraphMemsetNodeSetParams(node, parameters) => api.set_node(None, node, api.fill_node(parameters)?);
     GraphHostNodeSetParams(node, parameters) => api.set_node(None, node, api.host_function(api.read(parameters)?)?);
 };
@@ -246,9 +246,9 @@ const EXECUTABLES: &[Entry] = calls! { api;
     GraphExecKernelNodeSetParams(exec, node, parameters) =>
         api.set_node(Some(exec), node, api.kernel_node(parameters)?);
     GraphExecMemcpyNodeSetParams(exec, node, parameters) =>
-        api.set_node(Some(exec), node, api.copy_work(api.read(parameters)?)?);
+        api.set_node(Some(exec), node, api.copy_operation(api.read(parameters)?)?);
     GraphExecMemcpyNodeSetParams1D(exec, node, to, from, bytes, kind) =>
-        api.set_node(Some(exec), node, api.copy_work(Transfer::line(to, from, bytes, kind))?);
+        api.set_node(Some(exec), node, api.copy_operation(Transfer::line(to, from, bytes, kind))?);
     GraphExecMemsetNodeSetParams(exec, node, parameters) => api.set_node(Some(exec), node, api.fill_node(parameters)?);
     GraphExecHostNodeSetParams(exec, node, parameters) =>
         api.set_node(Some(exec), node, api.host_function(api.read(parameters)?)?);

@@ -19,7 +19,7 @@ pub const BLOCK_SCRATCH: Range<u32> = ARGUMENTS + MOST_ARGUMENT_BYTES..ARGUMENTS
 /// What the kernel's own code may touch.
 pub const OPEN: Range<u32> = KERNEL_TABLES..BLOCK_SCRATCH.end;
 
-/// A [`ThreadRecord`] for each thread of a block.
+/// A [`ThreadContext`] for each thread of a block.
 pub const THREADS: u32 = KERNEL_TABLES + 0x2_0000;
 /// The [`Turn`]s to take in each block.
 pub const TURNS: u32 = KERNEL_TABLES + 0x3_0000;
@@ -36,7 +36,7 @@ pub const TRACE_END: u32 = KERNEL_TABLES + KERNEL_TABLES_BYTES;
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct ThreadRecord {
+pub struct ThreadContext {
     pub index: [u32; 4],
     /// Saved locals grow up from here.
     pub floor: u32,

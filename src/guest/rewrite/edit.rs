@@ -1,7 +1,7 @@
 //! Small tools for changing a module. None recurses, since blocks nest as deeply as a `switch` is long.
 
 use rustc_hash::FxHashMap;
-use walrus::ir::{BinaryOp, Instr, InstrLocId, InstrSeqId, LoadKind, MemArg, StoreKind, Value};
+use walrus::ir::{BinaryOp, ExtendedLoad, Instr, InstrLocId, InstrSeqId, LoadKind, MemArg, StoreKind, Value};
 use walrus::{
     ConstExpr, ElementItems, ElementKind, FunctionBuilder, FunctionId, FunctionKind, GlobalId, ImportKind,
     InstrSeqBuilder, LocalFunction, LocalId, MemoryId, Module, ValType,
@@ -227,4 +227,27 @@ impl Emit for InstrSeqBuilder<'_> {
     fn locals(&mut self, locals: &[LocalId]) -> &mut Self {
         locals.iter().fold(self, |out, &local| out.local_get(local))
     }
+}
+
+/// The same load, not atomic.
+pub fn plain_load(mut kind: LoadKind) -> LoadKind {
+    use LoadKind::{I32, I32_8, I32_16, I64, I64_8, I64_16, I64_32};
+    match &mut kind {
+        I32 { atomic } | I64 { atomic } => *atomic = false,
+        I32_8 { kind } | I32_16 { kind } | I64_8 { kind } | I64_16 { kind } | I64_32 { kind } if kind.atomic() => {
+            *kind = ExtendedLoad::ZeroExtend;
+        }
+        _ => {}
+    }
+    kind
+}
+
+pub fn plain_store(mut kind: StoreKind) -> StoreKind {
+    use StoreKind::{I32, I32_8, I32_16, I64, I64_8, I64_16, I64_32};
+    match &mut kind {
+        I32 { atomic } | I32_8 { atomic } | I32_16 { atomic } => *atomic = false,
+        I64 { atomic } | I64_8 { atomic } | I64_16 { atomic } | I64_32 { atomic } => *atomic = false,
+        _ => {}
+    }
+    kind
 }

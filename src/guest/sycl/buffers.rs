@@ -1,7 +1,7 @@
 //! Buffers and host accessors.
 
 use super::failure::{Attempt, settle};
-use super::records::{self, BufferSource, Requirement, valid};
+use super::structs::{self, BufferSource, Requirement, valid};
 use super::usm::{explain_stray, pointed_at};
 use super::{Objects, traced};
 use crate::guest::Call;
@@ -31,7 +31,7 @@ pub async fn create(
     variable: u32,
     error: u32,
 ) -> Result<u32> {
-    let (element, source) = (valid(call, records::element(element))?, valid(call, BufferSource::from_repr(source))?);
+    let (element, source) = (valid(call, structs::element(element))?, valid(call, BufferSource::from_repr(source))?);
     let bytes = u64::from(count) * u64::from(size);
     call.trace("buffer", || Bytes(bytes).to_string());
     let made = make(call, element, bytes, source, data).map(|buffer| {
@@ -96,7 +96,7 @@ pub fn required(call: &Call, wanted: &Requirement) -> Result<(Slice, Mode)> {
     let (buffer, start) = (call.state::<Objects>().buffers.get(call, wanted.buffer)?, u64::from(wanted.offset));
     // An accessor of no elements may begin anywhere past the last.
     let start = if wanted.bytes == 0 { start.min(buffer.memory.bytes()) } else { start };
-    valid(call, buffer.memory.all().byte_slice(start..start + u64::from(wanted.bytes)).zip(records::mode(wanted.mode)))
+    valid(call, buffer.memory.all().byte_slice(start..start + u64::from(wanted.bytes)).zip(structs::mode(wanted.mode)))
 }
 
 pub async fn begin_host_access(call: &mut Call, address: u32, wanted: u32, error: u32) -> Result<()> {

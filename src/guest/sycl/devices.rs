@@ -1,6 +1,6 @@
 //! What a program can learn of the devices.
 
-use super::records::{DeviceFacts, c_string, valid};
+use super::structs::{DeviceFacts, c_string, valid};
 use crate::guest::Call;
 use crate::model::{Code, DeviceId, DeviceSpec, Finding, Provenance, TargetKey};
 use crate::runtime::Result;

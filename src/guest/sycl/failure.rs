@@ -1,6 +1,6 @@
 //! Which failures become a `sycl::exception`, and which end the run.
 
-use super::records::c_string;
+use super::structs::c_string;
 use crate::guest::Call;
 use crate::model::{Code, Finding};
 use crate::runtime::Result;

@@ -4,7 +4,7 @@ use super::Objects;
 use super::devices::Limits;
 use super::failure::{Attempt, Errc, throw};
 use super::queues::QueueEntry;
-use super::records::{Action, Binding, CommandGroup, Requirement, valid};
+use super::structs::{Action, Binding, CommandGroup, Requirement, valid};
 use crate::guest::Call;
 use crate::guest::device::{Entry, Kernel, Kernels, Launch};
 use crate::model::{Bytes, Mode, Name};

@@ -1,4 +1,4 @@
-//! The calls behind `<sycl/sycl.hpp>`. They turn the headers' records into the runtime's own buffers and submissions.
+//! The calls behind `<sycl/sycl.hpp>`. They turn the headers' structs into the runtime's own buffers and submissions.
 
 mod atomics;
 mod buffers;
@@ -7,7 +7,7 @@ mod events;
 mod failure;
 mod launch;
 mod queues;
-mod records;
+mod structs;
 mod transfer;
 mod usm;
 

@@ -4,7 +4,7 @@ use super::buffers::required;
 use super::devices::{Limits, device_at};
 use super::events::Event;
 use super::failure::{Attempt, settle};
-use super::records::{Action, CommandGroup, Requirement, read_list, valid};
+use super::structs::{Action, CommandGroup, Requirement, read_list, valid};
 use super::{Objects, launch, transfer};
 use crate::guest::Call;
 use crate::model::{Mode, Name};

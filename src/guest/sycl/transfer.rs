@@ -2,7 +2,7 @@
 
 use super::Objects;
 use super::failure::{Attempt, Errc, throw};
-use super::records::{CommandGroup, Region, valid};
+use super::structs::{CommandGroup, Region, valid};
 use super::usm::pointed_at;
 use crate::guest::Call;
 use crate::log::MemoryKind;

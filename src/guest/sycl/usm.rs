@@ -1,7 +1,7 @@
 //! Unified shared memory, and what a pointer points at.
 
 use super::devices::device_at;
-use super::records::{self, valid};
+use super::structs::{self, valid};
 use super::traced;
 use crate::guest::Call;
 use crate::guest::layout::PAGE;
@@ -28,7 +28,7 @@ pub async fn allocate(
     let bytes = u64::from(count) * u64::from(size);
     let function = ["malloc_host", "malloc_device", "malloc_shared"].get(kind as usize).copied().unwrap_or("malloc");
     call.trace(function, || Bytes(bytes).to_string());
-    let (device, element, host) = (device_at(call, device)?, valid(call, records::element(element))?, call.host());
+    let (device, element, host) = (device_at(call, device)?, valid(call, structs::element(element))?, call.host());
     let refuse = |why: &str| {
         host.warn(Finding::new(Code::FailedCall, call.line(), format!("`{function}` gives a null pointer: {why}")));
         call.trace_result("nullptr", true);

@@ -3,7 +3,7 @@
 
 use super::clock;
 use crate::guest::thread::{STACK_BYTES, Thread};
-use crate::guest::{Call, Guest, Import};
+use crate::guest::{Call, Guest, Import, atomics};
 use crate::model::{Code, Name, ThreadId};
 use crate::runtime::{self, Host, Mutex, Result};
 use std::cell::RefCell;
@@ -57,7 +57,13 @@ pub fn imports() -> Vec<Import> {
         Import::new("dagscope_condition_wait", wait),
         Import::new("dagscope_condition_notify", notify),
     ];
-    calls.into_iter().map(Import::quiet).chain([Import::immediate("dagscope_thread_state", state)]).collect()
+    let use_atomic = |guest: &Guest, address: u32, writes: u32| {
+        atomics::note_use(guest.memory(), address, writes != 0);
+        Ok(())
+    };
+    let immediate =
+        [Import::immediate("dagscope_thread_state", state), Import::immediate("dagscope_use_atomic", use_atomic)];
+    calls.into_iter().map(Import::quiet).chain(immediate).collect()
 }
 
 fn threads(call: &Call) -> &Threads {

@@ -101,6 +101,12 @@ impl Host {
         rendezvous.0.replace(order.publish(state.hints.observe()));
     }
 
+    /// Comes after those that have met there, but leaves nothing for later ones to come after.
+    pub(crate) fn follow(&self, rendezvous: &Rendezvous) {
+        let state = &mut *self.state();
+        state.threads[self.thread].order.acquire(&rendezvous.0.borrow(), state.hints.observe());
+    }
+
     /// Takes the mutex only if it is free.
     #[doc(hidden)]
     pub async fn try_lock(&self, mutex: &Mutex) -> bool {

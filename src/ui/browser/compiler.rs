@@ -63,7 +63,7 @@ impl Driver for WorkerDriver<'_> {
                 Some(answer) => return Answer::decode(&answer?),
                 None if step.is_kept => {}
                 None if !(self.is_wanted)() => break unwanted(),
-                None if now_ms() - began > TIME_LIMIT.as_millis() as f64 => break DriverError::TimedOut,
+                None if now_ms() - began > TIME_LIMIT.as_millis() as f64 => break DriverError::TimedOut(TIME_LIMIT),
                 None => {}
             }
         };

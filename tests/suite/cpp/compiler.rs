@@ -1,8 +1,10 @@
 //! What the compiler says of a program, before it runs.
 
-use super::{compile, program};
-use dagscope::cpp::{Flags, Program, SourceFile};
+use super::{compile, need_compiler, program};
+use dagscope::cpp::node::NodeDriver;
+use dagscope::cpp::{self, Flags, Program, Rejection, SourceFile};
 use dagscope::model::{Code, FileName, Finding, Line};
+use std::time::{Duration, SystemTime};
 
 #[track_caller]
 fn only(findings: Vec<Finding>, code: Code, line: impl Into<Line>, words: &str) -> Finding {
@@ -88,6 +90,23 @@ fn a_template_or_macro_that_never_ends_is_refused() {
     assert!(faults("a.cpp", "#include \"a.cpp\"\n")[0].message.contains("nested too deeply"));
     let nested = format!("int main() {{ return {}1; }}", "!".repeat(200_000));
     only(faults("a.cpp", &nested), Code::Limit, 0, "nests very deeply");
+}
+
+#[test]
+fn a_compiler_that_overruns_is_ended_and_the_next_program_gets_a_new_one() {
+    // Ten to the twelfth expansions, each of nothing.
+    let tenfold = |level: u32| format!("#define M{} {}\n", level + 1, format!("M{level} ").repeat(10));
+    let endless = format!("#define M0\n{}int main() {{ M12 }}", String::from_iter((0..12).map(tenfold)));
+    need_compiler();
+    let mut driver = NodeDriver::default();
+    let usual = std::mem::replace(&mut driver.time_limit, Duration::from_secs(1));
+    let refusal = pollster::block_on(cpp::compile(&program("a.cpp", &endless), &mut driver));
+    let Err(Rejection::Faulty(findings)) = refusal else { panic!("it was not refused") };
+    only(findings, Code::Limit, 0, "did not finish within 1 s");
+
+    driver.time_limit = usual;
+    let uncached = format!("// {:?}\nint main() {{}}", SystemTime::now());
+    assert!(pollster::block_on(cpp::compile(&program("a.cpp", &uncached), &mut driver)).is_ok());
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod cuda_fuzzing;
 mod experiments;
 mod host;
 mod host_fuzzing;
+mod kernel_fuzzing;
 mod kernels;
 mod sycl;
 mod sycl_oracle;
@@ -37,16 +38,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, Once};
-
-/// Longest first, so that the general rule comes last.
-const HIP_NAMES: [(&str, &str); 6] = [
-    ("cudaMallocHost", "hipHostMalloc"),
-    ("cudaHostAlloc", "hipHostMalloc"),
-    ("cudaFreeHost", "hipHostFree"),
-    ("cuda_runtime.h", "hip/hip_runtime.h"),
-    ("CUDART_CB", ""),
-    ("cuda", "hip"),
-];
 
 pub fn need_compiler() {
     static INSTALLED: Once = Once::new();
@@ -112,13 +103,13 @@ fn file_name(path: &Path) -> &str {
 
 /// Renames a CUDA program's calls. The include replaces the first line, a comment, so that lines keep their numbers.
 fn as_hip(program: &Program) -> Program {
-    let rename = |file: &SourceFile| {
-        let text = HIP_NAMES.iter().fold(file.text.clone(), |text, (cuda, hip)| text.replace(cuda, hip));
+    let rename = |(position, file): (usize, &SourceFile)| {
         let name = file.name.strip_suffix(".cu").map_or(file.name.clone(), |stem| format!("{stem}.hip"));
-        SourceFile { name, text }
+        let rest = file.text.split_once('\n').unwrap().1;
+        let text = if position == 0 { &format!("#include <cuda_runtime.h>\n{rest}") } else { &file.text };
+        SourceFile { name, text: cpp::as_hip(text) }
     };
-    let mut files: Vec<_> = program.files.iter().map(rename).collect();
-    files[0].text = format!("#include <hip/hip_runtime.h>\n{}", files[0].text.split_once('\n').unwrap().1);
+    let files = program.files.iter().enumerate().map(rename).collect();
     Program::new(files, Flags::default())
 }
 

@@ -32,4 +32,6 @@ void DAGSCOPE_SYSTEM_CALL(dagscope_mutex_unlock)(uint32_t *mutex);
 // The deadline is a reading of any clock, in nanoseconds, or UINT64_MAX for none. False if it came first.
 bool DAGSCOPE_SYSTEM_CALL(dagscope_condition_wait)(void *condition, uint32_t *mutex, uint64_t deadline);
 void DAGSCOPE_SYSTEM_CALL(dagscope_condition_notify)(void *condition, bool all);
+// Orders this thread after those that have written the atomic there, and if it writes, before those that use it later.
+void DAGSCOPE_SYSTEM_CALL(dagscope_use_atomic)(const volatile void *address, bool writes);
 }

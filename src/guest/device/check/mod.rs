@@ -139,7 +139,7 @@ impl Checker {
             runs_straight: !kernel.can_wait,
             hot: hot.collect(),
             trace: Vec::new(),
-            order: Order::new(shadow.epoch, threads, setting.shape.warp_size),
+            order: Order::new(shadow.period, threads, setting.shape.warp_size),
             heap_array: None,
             clocks: Clocks::default(),
             next_block: 0,

@@ -1,13 +1,13 @@
 //! Which earlier accesses of a launch are ordered before the running thread's.
 //!
-//! One block runs at a time, and an epoch ticks at each barrier, warp call, fence and change of block. So an access's
-//! epoch says which block made it, and what has come between. Where the exact answer would need vector clocks, this
+//! One block runs at a time, and a period ticks at each barrier, warp call, fence and change of block. So an access's
+//! period says which block made it, and what has come between. Where the exact answer would need vector clocks, this
 //! takes the accesses as ordered: it may miss a race, but reports none that is not there.
 
 use crate::guest::device::prepare::sites::SITE_BITS;
 use rustc_hash::FxHashMap;
 
-/// An access, packed: its epoch, site, thread and flags.
+/// An access, packed: its period, site, thread and flags.
 pub type Cell = u64;
 /// A read that stands for those of several warps.
 pub const MANY: Cell = 1;
@@ -20,7 +20,7 @@ const THREAD_MASK: Cell = (1 << SITE_SHIFT) - (1 << THREAD_SHIFT);
 /// Past this many, device memory goes unchecked for the rest of the launch.
 const MOST_RELEASES: usize = 1 << 20;
 
-pub fn epoch_of(cell: Cell) -> u32 {
+pub fn period_of(cell: Cell) -> u32 {
     (cell >> 32) as u32
 }
 
@@ -36,7 +36,7 @@ pub fn site_of(cell: Cell) -> u32 {
 #[derive(Default)]
 pub struct BlockOrder {
     pub index: u64,
-    /// The epoch that its latest barrier began.
+    /// The period that its latest barrier began.
     pub barrier: u32,
     /// The latest release that one of its threads has seen.
     acquired: u32,
@@ -47,7 +47,7 @@ pub struct BlockOrder {
 
 #[derive(Clone, Copy)]
 struct Fence {
-    /// What it covers: the accesses of each group before an epoch.
+    /// What it covers: the accesses of each group before a period.
     covers: [(Group, u32); 3],
     is_device_wide: bool,
 }
@@ -59,9 +59,9 @@ enum Group {
     Block,
 }
 
-/// Blocks that ran one after another, in one epoch each but for the last.
+/// Blocks that ran one after another, in one period each but for the last.
 struct Stint {
-    epoch: u32,
+    period: u32,
     first: u64,
     last: u64,
 }
@@ -71,7 +71,7 @@ struct Stint {
 pub struct Phase {
     now: Cell,
     block_start: u32,
-    /// The epoch of the latest barrier, or 0 once anything but barriers has ordered accesses.
+    /// The period of the latest barrier, or 0 once anything but barriers has ordered accesses.
     barrier: u32,
     warp_mask: Cell,
 }
@@ -92,8 +92,8 @@ pub struct Order {
     pub thread: u32,
     /// A cell of the running thread's, with no site.
     pub now: Cell,
-    epoch: u32,
-    /// Cells of device memory from before this epoch count as empty.
+    period: u32,
+    /// Cells of device memory from before this period count as empty.
     pub launch_start: u32,
     /// And so do those of shared memory from before this one.
     pub block_start: u32,
@@ -101,27 +101,27 @@ pub struct Order {
     is_intricate: bool,
     stints: Vec<Stint>,
     warp_bits: u32,
-    /// For each warp, the epoch of the latest call that all its lanes made.
+    /// For each warp, the period of the latest call that all its lanes made.
     warp_calls: Vec<u32>,
-    /// For each thread and each lane of its warp, the epoch before which that lane's accesses are known to it.
+    /// For each thread and each lane of its warp, the period before which that lane's accesses are known to it.
     lane_calls: Vec<u32>,
     /// Counts atomic writes that follow a fence.
     releases: u32,
     released_at: FxHashMap<u32, u32>,
-    /// For a block's group and a scope: up to which epoch each release covers its accesses.
+    /// For a block's group and a scope: up to which period each release covers its accesses.
     released: FxHashMap<(u64, Group, bool), Vec<(u32, u32)>>,
 }
 
 impl Order {
-    /// `epoch` is past that of every cell in the shadow.
-    pub fn new(epoch: u32, threads: u32, warp_size: u32) -> Order {
+    /// `period` is past that of every cell in the shadow.
+    pub fn new(period: u32, threads: u32, warp_size: u32) -> Order {
         Order {
             block: BlockOrder::default(),
             thread: 0,
             now: 0,
-            epoch,
-            launch_start: epoch,
-            block_start: epoch,
+            period,
+            launch_start: period,
+            block_start: period,
             is_intricate: false,
             stints: Vec::new(),
             warp_bits: warp_size.trailing_zeros(),
@@ -134,36 +134,36 @@ impl Order {
     }
 
     pub fn tick(&mut self) -> u32 {
-        self.epoch = self.epoch.saturating_add(1);
-        if self.epoch == u32::MAX {
+        self.period = self.period.saturating_add(1);
+        if self.period == u32::MAX {
             (self.launch_start, self.block_start) = (u32::MAX, u32::MAX);
         }
         self.take_turn(self.thread);
-        self.epoch
+        self.period
     }
 
-    /// The last epoch never counts, so it stops the checks.
+    /// The last period never counts, so it stops the checks.
     #[inline(always)]
     pub fn take_turn(&mut self, thread: u32) {
-        let epoch = if self.epoch == u32::MAX { 0 } else { self.epoch };
-        (self.thread, self.now) = (thread, (epoch as Cell) << 32 | (thread as Cell) << THREAD_SHIFT);
+        let period = if self.period == u32::MAX { 0 } else { self.period };
+        (self.thread, self.now) = (thread, (period as Cell) << 32 | (thread as Cell) << THREAD_SHIFT);
     }
 
     pub fn begin_block(&mut self, index: u64) {
         self.enter(BlockOrder { index, ..BlockOrder::default() });
-        self.block.barrier = self.epoch;
+        self.block.barrier = self.period;
     }
 
     pub fn enter(&mut self, block: BlockOrder) {
-        let (epoch, index) = (self.tick(), block.index);
+        let (period, index) = (self.tick(), block.index);
         match self.stints.last_mut() {
-            Some(stint) if index == stint.last + 1 && u64::from(epoch - stint.epoch) == index - stint.first => {
+            Some(stint) if index == stint.last + 1 && u64::from(period - stint.period) == index - stint.first => {
                 stint.last = index;
             }
-            _ => self.stints.push(Stint { epoch, first: index, last: index }),
+            _ => self.stints.push(Stint { period, first: index, last: index }),
         }
         self.is_intricate |= block.was_set_aside;
-        (self.block, self.block_start) = (block, epoch);
+        (self.block, self.block_start) = (block, period);
     }
 
     pub fn set_aside(&mut self) -> BlockOrder {
@@ -180,25 +180,25 @@ impl Order {
 
     /// These lanes have met. `is_whole` if they are all that the warp has left.
     pub fn pass_warp_call(&mut self, warp: u32, lanes: u64, is_whole: bool) {
-        let (epoch, size) = (self.tick(), 1 << self.warp_bits);
+        let (period, size) = (self.tick(), 1 << self.warp_bits);
         self.is_intricate = true;
         if is_whole {
-            self.warp_calls[warp as usize] = epoch;
+            self.warp_calls[warp as usize] = period;
             return;
         }
         self.lane_calls.resize(self.warp_calls.len() * size * size, 0);
         let rows = &mut self.lane_calls[warp as usize * size * size..][..size * size];
         for other in 0..size {
             let known = each_lane(lanes).map(|lane| rows[lane * size + other]).max().unwrap_or(0);
-            let known = if lanes >> other & 1 == 1 { epoch } else { known };
+            let known = if lanes >> other & 1 == 1 { period } else { known };
             each_lane(lanes).for_each(|lane| rows[lane * size + other] = known);
         }
     }
 
     pub fn fence(&mut self, is_device_wide: bool) {
-        let (epoch, warp) = (self.tick(), self.thread >> self.warp_bits);
+        let (period, warp) = (self.tick(), self.thread >> self.warp_bits);
         let covers = [
-            (Group::Thread(self.thread), epoch),
+            (Group::Thread(self.thread), period),
             (Group::Warp(warp), self.warp_calls[warp as usize]),
             (Group::Block, self.block.barrier),
         ];
@@ -217,10 +217,10 @@ impl Order {
         self.releases = self.releases.saturating_add(1);
         self.released_at.insert(address, self.releases);
         self.is_intricate = true;
-        for (group, epoch) in fence.covers {
+        for (group, period) in fence.covers {
             let known = self.released.entry((self.block.index, group, fence.is_device_wide)).or_default();
-            if known.last().is_none_or(|&(covered, _)| covered < epoch) {
-                known.push((epoch, self.releases));
+            if known.last().is_none_or(|&(covered, _)| covered < period) {
+                known.push((period, self.releases));
             }
         }
     }
@@ -234,10 +234,10 @@ impl Order {
     /// Whether the access is ordered before the running thread's next. One from before `floor` is.
     #[inline(always)]
     pub fn has_seen(&self, cell: Cell, floor: u32) -> bool {
-        let epoch = (cell >> 32) as u32;
+        let period = (cell >> 32) as u32;
         let is_mine = || (cell ^ self.now) & (THREAD_MASK | MANY) == 0;
-        epoch < floor
-            || (epoch >= self.block_start && (epoch < self.block.barrier || is_mine()))
+        period < floor
+            || (period >= self.block_start && (period < self.block.barrier || is_mine()))
             || (self.is_intricate && self.has_seen_indirectly(cell))
     }
 
@@ -255,24 +255,24 @@ impl Order {
     }
 
     fn has_seen_indirectly(&self, cell: Cell) -> bool {
-        let (epoch, thread) = (epoch_of(cell), thread_of(cell));
-        if epoch < self.block_start && !self.block.was_set_aside && self.block.acquired == 0 {
+        let (period, thread) = (period_of(cell), thread_of(cell));
+        if period < self.block_start && !self.block.was_set_aside && self.block.acquired == 0 {
             return false;
         }
         let (block, warp) = (self.block_of(cell), thread >> self.warp_bits);
         if block == self.block.index {
             let lane_call = ((self.thread << self.warp_bits) + (thread - (warp << self.warp_bits))) as usize;
             let met_since =
-                || epoch < self.warp_calls[warp as usize].max(*self.lane_calls.get(lane_call).unwrap_or(&0));
+                || period < self.warp_calls[warp as usize].max(*self.lane_calls.get(lane_call).unwrap_or(&0));
             let is_own_warps = cell & MANY == 0 && warp == self.thread >> self.warp_bits;
-            if epoch < self.block.barrier || (is_own_warps && (thread == self.thread || met_since())) {
+            if period < self.block.barrier || (is_own_warps && (thread == self.thread || met_since())) {
                 return true;
             }
         }
         // The operation that releases comes after the fence, so it does not cover itself.
         let is_released = |group, is_device_wide| {
             let Some(known) = self.released.get(&(block, group, is_device_wide)) else { return false };
-            let first = known.get(known.partition_point(|&(covered, _)| covered <= epoch));
+            let first = known.get(known.partition_point(|&(covered, _)| covered <= period));
             first.is_some_and(|&(_, release)| release <= self.block.acquired)
         };
         let groups = [Group::Thread(thread), Group::Warp(warp), Group::Block];
@@ -284,12 +284,13 @@ impl Order {
     }
 
     pub fn block_of(&self, cell: Cell) -> u64 {
-        let epoch = epoch_of(cell);
-        if epoch >= self.block_start {
+        let period = period_of(cell);
+        if period >= self.block_start {
             return self.block.index;
         }
-        let stint = self.stints.partition_point(|stint| stint.epoch <= epoch).checked_sub(1).map(|it| &self.stints[it]);
-        stint.map_or(0, |stint| stint.last.min(stint.first + u64::from(epoch - stint.epoch)))
+        let stint =
+            self.stints.partition_point(|stint| stint.period <= period).checked_sub(1).map(|it| &self.stints[it]);
+        stint.map_or(0, |stint| stint.last.min(stint.first + u64::from(period - stint.period)))
     }
 }
 

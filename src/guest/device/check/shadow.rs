@@ -13,7 +13,7 @@ const PAGE_BITS: u32 = 12;
 const WORD_CELLS: usize = PAGE_BYTES as usize / 4;
 /// Bounds the cells at 512 MiB. Pages that are first touched after that are not watched for races.
 const MOST_CELLS: usize = 1 << 26;
-/// Cells that are kept for the next launch, to which their epochs make them empty.
+/// Cells that are kept for the next launch, to which their periods make them empty.
 const SPARE_CELLS: usize = 1 << 23;
 
 #[derive(Clone)]
@@ -30,7 +30,7 @@ pub struct Shadow {
     pub pages: Box<[Option<Box<Page>>]>,
     pub store: Store,
     /// Past that of every cell.
-    pub epoch: u32,
+    pub period: u32,
 }
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Store {
 
 impl Default for Shadow {
     fn default() -> Shadow {
-        Shadow { pages: vec![None; 1 << (32 - PAGE_BITS)].into(), store: Store::default(), epoch: 1 }
+        Shadow { pages: vec![None; 1 << (32 - PAGE_BITS)].into(), store: Store::default(), period: 1 }
     }
 }
 
@@ -120,8 +120,8 @@ impl Shadow {
         ranges
     }
 
-    /// Readies it for the next launch, which may begin at this epoch.
-    pub fn reset(&mut self, epoch: u32) {
+    /// Readies it for the next launch, which may begin at this period.
+    pub fn reset(&mut self, period: u32) {
         for number in self.store.touched.drain(..) {
             let Some(page) = self.pages[number as usize].take() else { continue };
             for cells in page.cells {
@@ -130,9 +130,9 @@ impl Shadow {
                 }
             }
         }
-        (self.store.cells, self.epoch) = (0, epoch);
-        if epoch > u32::MAX / 2 {
-            (self.store.spare, self.epoch) = (Vec::new(), 1);
+        (self.store.cells, self.period) = (0, period);
+        if period > u32::MAX / 2 {
+            (self.store.spare, self.period) = (Vec::new(), 1);
         }
     }
 }

@@ -1,36 +1,38 @@
 //! Counts the operations that a GPU would do for a stretch of WebAssembly without branches.
 
-use super::sites::Work;
+use super::sites::Operations;
 use crate::model::Line;
 use walrus::ir::{BinaryOp, Instr, UnaryOp};
 
 // In multiply-adds. Those of floats and doubles were measured.
-const DIVIDE: Work = Work { floats: 14, doubles: 0 };
-const DIVIDE_DOUBLES: Work = Work { floats: 0, doubles: 12 };
-const ROOT: Work = Work { floats: 10, doubles: 0 };
-const ROOT_OF_DOUBLE: Work = Work { floats: 0, doubles: 13 };
-const DIVIDE_INTEGERS: Work = floats(20);
-const DIVIDE_BY_CONSTANT: Work = floats(3);
+const DIVIDE: Operations = Operations { floats: 14, doubles: 0 };
+const DIVIDE_DOUBLES: Operations = Operations { floats: 0, doubles: 12 };
+const ROOT: Operations = Operations { floats: 10, doubles: 0 };
+const ROOT_OF_DOUBLE: Operations = Operations { floats: 0, doubles: 13 };
+const DIVIDE_INTEGERS: Operations = floats(20);
+const DIVIDE_BY_CONSTANT: Operations = floats(3);
 /// A comparison and a jump.
-pub const BRANCH: Work = floats(2);
-pub const BARRIER: Work = floats(8);
-pub const SHUFFLE: Work = floats(4);
+pub const BRANCH: Operations = floats(2);
+pub const BARRIER: Operations = floats(8);
+pub const SHUFFLE: Operations = floats(4);
 
-pub const fn floats(floats: u32) -> Work {
-    Work { floats, doubles: 0 }
+pub const fn floats(floats: u32) -> Operations {
+    Operations { floats, doubles: 0 }
 }
 
 #[derive(Default)]
 pub struct Tally {
-    pub lines: Vec<(Line, Work)>,
+    pub lines: Vec<(Line, Operations)>,
     /// Products less sums, of integers, floats and doubles. One of each make a single multiply-add.
     unpaired: [i32; 3],
 }
 
 impl Tally {
-    pub fn add(&mut self, line: Line, work: Work) {
+    pub fn add(&mut self, line: Line, work: Operations) {
         match self.lines.iter_mut().find(|(known, _)| *known == line) {
-            Some((_, sum)) => *sum = Work { floats: sum.floats + work.floats, doubles: sum.doubles + work.doubles },
+            Some((_, sum)) => {
+                *sum = Operations { floats: sum.floats + work.floats, doubles: sum.doubles + work.doubles }
+            }
             None => self.lines.push((line, work)),
         }
     }
@@ -60,7 +62,7 @@ impl Tally {
                 Instr::Unop(unary) => match unary.op {
                     UnaryOp::F32Sqrt => ROOT,
                     UnaryOp::F64Sqrt => ROOT_OF_DOUBLE,
-                    UnaryOp::F64PromoteF32 | UnaryOp::F32DemoteF64 => Work { floats: 0, doubles: 4 },
+                    UnaryOp::F64PromoteF32 | UnaryOp::F32DemoteF64 => Operations { floats: 0, doubles: 4 },
                     UnaryOp::F32ConvertSI32 | UnaryOp::F32ConvertUI32 | UnaryOp::I32TruncSSatF32 => floats(1),
                     UnaryOp::I32Clz | UnaryOp::I32Ctz | UnaryOp::I32Popcnt => floats(1),
                     _ => return,
@@ -73,7 +75,7 @@ impl Tally {
 
     fn pair(&mut self, line: Line, kind: usize, sign: i32) {
         if self.unpaired[kind] * sign >= 0 {
-            self.add(line, if kind == 2 { Work { floats: 0, doubles: 1 } } else { floats(1) });
+            self.add(line, if kind == 2 { Operations { floats: 0, doubles: 1 } } else { floats(1) });
         }
         self.unpaired[kind] += sign;
     }

@@ -1,6 +1,6 @@
 //! The functions that Dagscope supplies, or whose cost it knows, and which others a kernel can reach.
 
-use super::sites::{Service, Wait, Work};
+use super::sites::{Operations, Service, Wait};
 use crate::guest::device::tables;
 use crate::guest::rewrite::edit;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +12,7 @@ pub enum Callee {
     /// Part of the kernel, and traced like the rest.
     Own,
     /// Touches no memory of the program's.
-    Maths(Work),
+    Maths(Operations),
     /// Reads a word of the tables. The argument, if there is one, counts words from here.
     Word(u32),
     DynamicShared,
@@ -76,7 +76,7 @@ pub fn identify(module: &Module, id: FunctionId) -> Callee {
 }
 
 /// What a GPU's own version takes, in multiply-adds. `sin`, `exp`, `log` and `pow` were measured, and stand for their kin.
-fn maths_cost(name: &str) -> Option<Work> {
+fn maths_cost(name: &str) -> Option<Operations> {
     let cost = |name: &str| match name {
         "fma" | "fmin" | "fmax" | "ldexp" | "scalbn" | "dagscope_widen_half" | "dagscope_narrow_half" => Some((1, 1)),
         "round" | "lround" | "llround" | "lrint" | "llrint" | "fdim" | "nextafter" | "logb" | "ilogb" => Some((4, 4)),
@@ -87,8 +87,8 @@ fn maths_cost(name: &str) -> Option<Work> {
         "pow" | "tgamma" | "lgamma" => Some((66, 70)),
         _ => None,
     };
-    let in_doubles = cost(name).map(|(_, doubles)| Work { floats: 0, doubles });
-    in_doubles.or_else(|| cost(name.strip_suffix('f')?).map(|(floats, _)| Work { floats, doubles: 0 }))
+    let in_doubles = cost(name).map(|(_, doubles)| Operations { floats: 0, doubles });
+    in_doubles.or_else(|| cost(name.strip_suffix('f')?).map(|(floats, _)| Operations { floats, doubles: 0 }))
 }
 
 /// The kernel's own functions, each after those that it calls.

@@ -3,7 +3,7 @@
 use super::sites::{Action, BLOCK_SITE, THREAD_SITE};
 use super::support::{PATIENCE, Support};
 use crate::guest::device::parameters::{Parameter, Passing};
-use crate::guest::device::tables::{self, ThreadRecord, Turn};
+use crate::guest::device::tables::{self, ThreadContext, Turn};
 use crate::guest::layout::{RESULT, SAVE_END, SAVE_TOP, STATE, state};
 use crate::guest::rewrite::edit::{self, Emit};
 use std::mem::offset_of;
@@ -40,7 +40,7 @@ impl Scheduler<'_> {
         let (types, results) = edit::signature(module, self.kernel);
         let operands = self.operands(&types).filter(|_| results.is_empty()).ok_or("its parameters cannot be passed")?;
         let (globals, memory) = (self.support.globals, self.support.globals.memory);
-        let [block, turn, record] = [(); 3].map(|()| module.locals.add(I32));
+        let [block, turn, context] = [(); 3].map(|()| module.locals.add(I32));
         let run = edit::add_function(module, &[I32; 3], &[I32], |out, arguments| {
             let [blocks, turns, is_sampled] = [0, 1, 2].map(|position| arguments[position]);
             out.constant(tables::TRACE).global_set(globals.cursor);
@@ -55,7 +55,7 @@ impl Scheduler<'_> {
                     globals.note(out, I64, 0, |out| out.i64_const(BLOCK_SITE.into()));
                     globals.advance(out, Action::Block);
                 }
-                repeat(out, turn, turns, |out| self.take_turn(out, turn, record, &operands));
+                repeat(out, turn, turns, |out| self.take_turn(out, turn, context, &operands));
             });
             out.global_get(globals.cursor);
         });
@@ -65,13 +65,13 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    fn take_turn(&self, out: &mut InstrSeqBuilder, turn: LocalId, record: LocalId, operands: &[Operand]) {
+    fn take_turn(&self, out: &mut InstrSeqBuilder, turn: LocalId, context: LocalId, operands: &[Operand]) {
         let (globals, memory) = (self.support.globals, self.support.globals.memory);
         let of_turn = |out: &mut InstrSeqBuilder, ty: ValType, offset: usize| {
             out.local_get(turn).apply(BinaryOp::I32Shl, 4).load_as(memory, ty, tables::TURNS + offset as u32);
         };
         let field = |offset: usize| tables::THREADS + offset as u32;
-        let get = |out: &mut InstrSeqBuilder, offset| _ = out.local_get(record).load_as(memory, I32, field(offset));
+        let get = |out: &mut InstrSeqBuilder, offset| _ = out.local_get(context).load_as(memory, I32, field(offset));
         let set_word = |out: &mut InstrSeqBuilder, address, offset| {
             get(out.constant(address), offset);
             out.store_as(memory, I32, 0);
@@ -79,19 +79,19 @@ impl Scheduler<'_> {
         globals.is_full(out);
         out.when(|out| self.support.call_out(out, THREAD_SITE));
         of_turn(out, I32, offset_of!(Turn, thread));
-        out.local_set(record);
+        out.local_set(context);
         globals.note(out, I32, 0, |out| out.constant(THREAD_SITE));
-        globals.note(out, I32, 4, |out| out.local_get(record));
+        globals.note(out, I32, 4, |out| out.local_get(context));
         globals.advance(out, Action::Thread);
-        out.local_get(record).apply(BinaryOp::I32Mul, size_of::<ThreadRecord>() as u32).local_set(record);
+        out.local_get(context).apply(BinaryOp::I32Mul, size_of::<ThreadContext>() as u32).local_set(context);
         for half in [0, 8] {
-            out.constant(tables::THREAD_INDEX).local_get(record).load_as(memory, I64, field(half));
+            out.constant(tables::THREAD_INDEX).local_get(context).load_as(memory, I64, field(half));
             out.store_as(memory, I64, half as u32);
         }
-        get(out, offset_of!(ThreadRecord, middle));
+        get(out, offset_of!(ThreadContext, middle));
         out.global_set(globals.stack_limit);
         let start = |out: &mut InstrSeqBuilder| {
-            get(out, offset_of!(ThreadRecord, top));
+            get(out, offset_of!(ThreadContext, top));
             out.apply(BinaryOp::I32Sub, self.copied_bytes()).global_set(globals.stack_pointer);
             self.copy_arguments(out);
         };
@@ -99,16 +99,16 @@ impl Scheduler<'_> {
             of_turn(out.constant(STATE), I32, offset_of!(Turn, state));
             of_turn(out.store_as(memory, I32, 0).constant(RESULT), I64, offset_of!(Turn, result));
             out.store_as(memory, I64, 0).constant(PATIENCE).global_set(globals.patience);
-            set_word(out, SAVE_END, offset_of!(ThreadRecord, middle));
+            set_word(out, SAVE_END, offset_of!(ThreadContext, middle));
             out.word(memory, STATE).if_else(
                 None,
                 |out| {
-                    set_word(out, SAVE_TOP, offset_of!(ThreadRecord, save_top));
-                    get(out, offset_of!(ThreadRecord, stack_pointer));
+                    set_word(out, SAVE_TOP, offset_of!(ThreadContext, save_top));
+                    get(out, offset_of!(ThreadContext, stack_pointer));
                     out.global_set(globals.stack_pointer);
                 },
                 |out| {
-                    set_word(out, SAVE_TOP, offset_of!(ThreadRecord, floor));
+                    set_word(out, SAVE_TOP, offset_of!(ThreadContext, floor));
                     start(out);
                 },
             );
@@ -126,12 +126,12 @@ impl Scheduler<'_> {
         }
         out.call(self.kernel);
         if self.can_wait {
-            out.local_get(record).global_get(globals.stack_pointer);
-            out.store_as(memory, I32, field(offset_of!(ThreadRecord, stack_pointer)));
-            out.local_get(record).word(memory, SAVE_TOP).store_as(
+            out.local_get(context).global_get(globals.stack_pointer);
+            out.store_as(memory, I32, field(offset_of!(ThreadContext, stack_pointer)));
+            out.local_get(context).word(memory, SAVE_TOP).store_as(
                 memory,
                 I32,
-                field(offset_of!(ThreadRecord, save_top)),
+                field(offset_of!(ThreadContext, save_top)),
             );
             out.set_word(memory, STATE, |out| out.constant(state::RUNNING));
         }

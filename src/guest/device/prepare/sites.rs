@@ -87,7 +87,7 @@ pub enum Service {
 
 /// Operations of one thread. Floats and integers share the multiprocessor's lanes.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Work {
+pub struct Operations {
     pub floats: u32,
     pub doubles: u32,
 }
@@ -106,7 +106,7 @@ pub struct Site {
     /// A store of a constant, an atomic on an address that is not worked out anew, or a commit of an integer sum.
     pub is_simple: bool,
     /// A stretch's arithmetic, line by line.
-    pub work: Vec<(Line, Work)>,
+    pub work: Vec<(Line, Operations)>,
     /// The function that a `HostCall` names.
     pub callee: String,
 }

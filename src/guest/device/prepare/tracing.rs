@@ -6,7 +6,7 @@ use super::sites::{Action, Service, Site, Wait};
 use super::support::Support;
 use crate::guest::debug::Debug;
 use crate::guest::device::tables;
-use crate::guest::rewrite::edit::{self, Emit};
+use crate::guest::rewrite::edit::{self, Emit, plain_load, plain_store};
 use crate::model::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 use walrus::ValType::{F32, F64, I32, I64};
@@ -421,28 +421,6 @@ fn is_built_in(load: &Load, before: &[Placed]) -> bool {
     let Some((Instr::Const(constant), _)) = before.last() else { return false };
     matches!(constant.value, Value::I32(0))
         && (tables::THREAD_INDEX..=tables::WARP_SIZE).contains(&(load.arg.offset as u32))
-}
-
-fn plain_load(mut kind: LoadKind) -> LoadKind {
-    use LoadKind::{I32, I32_8, I32_16, I64, I64_8, I64_16, I64_32};
-    match &mut kind {
-        I32 { atomic } | I64 { atomic } => *atomic = false,
-        I32_8 { kind } | I32_16 { kind } | I64_8 { kind } | I64_16 { kind } | I64_32 { kind } if kind.atomic() => {
-            *kind = ExtendedLoad::ZeroExtend;
-        }
-        _ => {}
-    }
-    kind
-}
-
-fn plain_store(mut kind: StoreKind) -> StoreKind {
-    use StoreKind::{I32, I32_8, I32_16, I64, I64_8, I64_16, I64_32};
-    match &mut kind {
-        I32 { atomic } | I32_8 { atomic } | I32_16 { atomic } => *atomic = false,
-        I64 { atomic } | I64_8 { atomic } | I64_16 { atomic } | I64_32 { atomic } => *atomic = false,
-        _ => {}
-    }
-    kind
 }
 
 fn is_division(operator: BinaryOp) -> bool {

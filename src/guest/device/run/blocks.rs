@@ -5,7 +5,7 @@ use super::waits::{self, Standing};
 use crate::guest::device::check::order::BlockOrder;
 use crate::guest::device::check::{Checker, End, Waiting};
 use crate::guest::device::prepare::scheduler;
-use crate::guest::device::tables::{self, ThreadRecord, Turn};
+use crate::guest::device::tables::{self, ThreadContext, Turn};
 use crate::guest::device::{Fault, Loaded, Shape};
 use crate::guest::engine::LinearMemory;
 use crate::guest::layout::state::RUNNING;
@@ -258,13 +258,13 @@ impl<'a> Blocks<'a> {
 
     fn set_aside(&mut self, checker: &mut Checker, block: Block) -> Aside {
         checker.profile.end_block(&checker.arrays.list, false);
-        let records: Vec<ThreadRecord> = self.memory.load_all(tables::THREADS, self.shape.threads() as usize);
+        let contexts: Vec<ThreadContext> = self.memory.load_all(tables::THREADS, self.shape.threads() as usize);
         let mut held = Vec::new();
-        held.push(tables::THREADS..tables::THREADS + size_of_val(&records[..]) as u32);
+        held.push(tables::THREADS..tables::THREADS + size_of_val(&contexts[..]) as u32);
         held.extend(checker.arrays.list.iter().filter(|array| array.is_shared).map(|array| array.range.clone()));
         held.extend(self.kernel.uses_scratch.then_some(tables::BLOCK_SCRATCH));
-        for (record, _) in records.iter().zip(&checker.waiting).filter(|(_, waiting)| waiting.site != 0) {
-            held.extend([record.floor..record.save_top, record.stack_pointer.saturating_sub(RED_ZONE)..record.top]);
+        for (context, _) in contexts.iter().zip(&checker.waiting).filter(|(_, waiting)| waiting.site != 0) {
+            held.extend([context.floor..context.save_top, context.stack_pointer.saturating_sub(RED_ZONE)..context.top]);
         }
         let save =
             |range: Range<u32>| (range.start, self.memory.load_all(range.start, range.len().min(MOST_STACK as usize)));
@@ -286,10 +286,10 @@ fn write_threads(memory: &dyn LinearMemory, shape: Shape, stacks: Range<u32>, ca
     let owners = if can_wait { shape.threads() } else { 1 };
     // An odd number of cache lines, so that the threads' stacks do not all compete for the same few.
     let size = (((stacks.end - stacks.start) / owners).min(MOST_STACK) / 128 * 2 - 1) * 64;
-    let record = |thread: u32| {
+    let context = |thread: u32| {
         let ([x, y, z], floor) = (shape.thread_at(thread), stacks.start + thread % owners * size);
         let (middle, top) = (floor + size / 4, floor + size);
-        ThreadRecord { index: [x, y, z, thread], floor, middle, top, stack_pointer: top, save_top: floor, padding: 0 }
+        ThreadContext { index: [x, y, z, thread], floor, middle, top, stack_pointer: top, save_top: floor, padding: 0 }
     };
-    memory.write(tables::THREADS, bytemuck::cast_slice(&(0..shape.threads()).map(record).collect::<Vec<_>>()));
+    memory.write(tables::THREADS, bytemuck::cast_slice(&(0..shape.threads()).map(context).collect::<Vec<_>>()));
 }

@@ -1,12 +1,15 @@
 //! Atomic instructions and `thread_local` variables, which Clang keeps or drops together.
 //!
-//! Threads never change in the middle of an instruction, so each atomic one becomes plain. It only leaves a note that
-//! this thread is now ordered with the others that have used one.
+//! Threads never change in the middle of an instruction, so each atomic one becomes plain. It only leaves a note of
+//! which atomic it used, by which `guest::atomics` orders the threads.
 
-use crate::guest::layout::USED_ATOMICS;
-use crate::guest::rewrite::edit::{self, Emit};
-use walrus::ir::{AtomicOp, AtomicWidth, BinaryOp, ExtendedLoad, Instr, Load, LoadKind, Store, StoreKind, Value};
-use walrus::{ConstExpr, ExportItem, FunctionId, GlobalId, GlobalKind, Module, ValType};
+use crate::guest::atomics::{SLOT_MULTIPLIER, SLOT_SHIFT};
+use crate::guest::layout::{ATOMICS_READ, ATOMICS_WRITTEN, USED_ATOMICS};
+use crate::guest::rewrite::edit::{self, Emit, plain_load, plain_store};
+use walrus::ir::{
+    AtomicOp, AtomicWidth, BinaryOp, ExtendedLoad, Instr, Load, LoadKind, MemArg, Store, StoreKind, Value,
+};
+use walrus::{ConstExpr, ExportItem, FunctionId, GlobalId, GlobalKind, InstrSeqBuilder, Module, ValType};
 
 /// The global that says where the thread's variables are.
 pub fn thread_base(module: &Module) -> Option<GlobalId> {
@@ -27,8 +30,7 @@ pub fn lower(module: &mut Module, functions: &[FunctionId]) -> Vec<u8> {
         _ => None,
     };
     let shared: Vec<_> = module.exports.iter().filter(|it| SHARED.contains(&&*it.name)).filter_map(address).collect();
-    let note =
-        edit::add_function(module, &[], &[], |out, _| _ = out.set_word(memory, USED_ATOMICS, |out| out.constant(1)));
+    let note = add_note(module);
     for &id in functions {
         edit::with_body(module, id, |module, function| {
             let is_base =
@@ -37,10 +39,11 @@ pub fn lower(module: &mut Module, functions: &[FunctionId]) -> Vec<u8> {
             let [address, narrow, old_narrow, new_narrow] = [ValType::I32; 4].map(|ty| module.locals.add(ty));
             let wide = [ValType::I64; 3].map(|ty| module.locals.add(ty));
             let locals = |width| if is_wide(width) { wide } else { [narrow, old_narrow, new_narrow] };
-            edit::map_instructions(function, |out, instruction, place| {
-                is_atomic(&instruction).then(|| out.call(note));
-                out.keep(instruction, place);
-            });
+            // Takes the address from the stack, and leaves it there and in `address`.
+            let note = |out: &mut InstrSeqBuilder, argument: MemArg, table: u32| {
+                out.local_tee(address).apply(BinaryOp::I32Add, argument.offset as u32).constant(table).call(note);
+                out.local_get(address);
+            };
             edit::map_instructions(function, |out, instruction, place| match instruction {
                 Instr::Const(constant)
                     if uses_base && matches!(constant.value, Value::I32(it) if shared.contains(&it)) =>
@@ -50,12 +53,20 @@ pub fn lower(module: &mut Module, functions: &[FunctionId]) -> Vec<u8> {
                 }
                 Instr::AtomicFence(_) => {}
                 Instr::Load(load) if load.kind.atomic() => {
-                    _ = out.keep(Load { kind: plain_load(load.kind), ..load }, place)
+                    note(out, load.arg, ATOMICS_READ);
+                    out.keep(Load { kind: plain_load(load.kind), ..load }, place);
                 }
-                Instr::Store(store) => _ = out.keep(Store { kind: plain_store(store.kind), ..store }, place),
+                Instr::Store(store) if store.kind.atomic() => {
+                    use StoreKind::{I32, I32_8, I32_16};
+                    let is_narrow = matches!(store.kind, I32 { .. } | I32_8 { .. } | I32_16 { .. });
+                    let value = if is_narrow { narrow } else { wide[0] };
+                    note(out.local_set(value), store.arg, ATOMICS_WRITTEN);
+                    out.local_get(value).keep(Store { kind: plain_store(store.kind), ..store }, place);
+                }
                 Instr::AtomicRmw(change) => {
                     let ([operand, old, _], (load, store)) = (locals(change.width), accesses(change.width));
-                    out.local_set(operand).local_tee(address).local_get(address);
+                    note(out.local_set(operand), change.arg, ATOMICS_WRITTEN);
+                    out.local_get(address);
                     out.keep(Load { memory, kind: load, arg: change.arg }, place).local_tee(old);
                     match operator(change.op, is_wide(change.width)) {
                         Some(operator) => out.local_get(operand).binop(operator),
@@ -65,10 +76,10 @@ pub fn lower(module: &mut Module, functions: &[FunctionId]) -> Vec<u8> {
                 }
                 Instr::Cmpxchg(swap) => {
                     let ([expected, old, new], (load, store)) = (locals(swap.width), accesses(swap.width));
-                    out.local_set(new).local_set(expected);
+                    note(out.local_set(new).local_set(expected), swap.arg, ATOMICS_WRITTEN);
                     // It compares only as many bits as it loads.
                     let bits = u64::MAX >> (64 - 8 * swap.width.bytes());
-                    out.local_tee(address).keep(Load { memory, kind: load, arg: swap.arg }, place).local_tee(old);
+                    out.keep(Load { memory, kind: load, arg: swap.arg }, place).local_tee(old);
                     match is_wide(swap.width) {
                         true => out
                             .local_get(expected)
@@ -93,12 +104,15 @@ pub fn lower(module: &mut Module, functions: &[FunctionId]) -> Vec<u8> {
         .map_or_else(Vec::new, |data| data.value.clone())
 }
 
-fn is_atomic(instruction: &Instr) -> bool {
-    match instruction {
-        Instr::Load(load) => load.kind.atomic(),
-        Instr::Store(store) => store.kind.atomic(),
-        _ => matches!(instruction, Instr::AtomicRmw(_) | Instr::Cmpxchg(_)),
-    }
+/// Takes an atomic's address, and the table in which to mark its slot.
+fn add_note(module: &mut Module) -> FunctionId {
+    let memory = edit::memory(module);
+    edit::add_function(module, &[ValType::I32; 2], &[], |out, arguments| {
+        out.local_get(arguments[0]).apply(BinaryOp::I32Mul, SLOT_MULTIPLIER).apply(BinaryOp::I32ShrU, SLOT_SHIFT);
+        out.local_get(arguments[1]).binop(BinaryOp::I32Add).constant(1);
+        out.store(memory, StoreKind::I32_8 { atomic: false }, MemArg { align: 1, offset: 0 });
+        out.set_word(memory, USED_ATOMICS, |out| out.constant(1));
+    })
 }
 
 fn is_wide(width: AtomicWidth) -> bool {
@@ -118,31 +132,6 @@ fn accesses(width: AtomicWidth) -> (LoadKind, StoreKind) {
         AtomicWidth::I64_16 => (LoadKind::I64_16 { kind }, StoreKind::I64_16 { atomic }),
         AtomicWidth::I64_32 => (LoadKind::I64_32 { kind }, StoreKind::I64_32 { atomic }),
     }
-}
-
-fn plain_load(mut load: LoadKind) -> LoadKind {
-    use LoadKind::*;
-    match &mut load {
-        I32 { atomic } | I64 { atomic } => *atomic = false,
-        I32_8 { kind } | I32_16 { kind } | I64_8 { kind } | I64_16 { kind } | I64_32 { kind } => *kind = UNSIGNED,
-        _ => {}
-    }
-    load
-}
-
-fn plain_store(mut store: StoreKind) -> StoreKind {
-    use StoreKind::*;
-    if let I32 { atomic }
-    | I32_8 { atomic }
-    | I32_16 { atomic }
-    | I64 { atomic }
-    | I64_8 { atomic }
-    | I64_16 { atomic }
-    | I64_32 { atomic } = &mut store
-    {
-        *atomic = false;
-    }
-    store
 }
 
 /// None for an exchange.

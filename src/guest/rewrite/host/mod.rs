@@ -10,7 +10,7 @@ use super::unwind::{self, Callers, ResumePoint};
 use super::{Outline, Parsed, invokes};
 use crate::cpp::Compiled;
 use crate::guest::debug::{Debug, Spot};
-use crate::guest::import::{Import, Work};
+use crate::guest::import::{Dispatch, Import};
 use crate::guest::layout::{RESULT, STACK_POINTER, STATE, THREAD_LOCALS, state};
 use crate::model::Line;
 use instrument::Instrumenter;
@@ -156,7 +156,7 @@ fn supply_imports(module: &mut Module, find: impl Fn(&str, &str, &str) -> Option
             missing.push(name);
             continue;
         };
-        if let Work::Immediate(_) = import.work {
+        if let Dispatch::Immediate(_) = import.dispatch {
             define(&|out, arguments| {
                 unwind::store_arguments(out, memory, arguments, &parameters);
                 out.constant(number).call(immediate);

@@ -1,7 +1,7 @@
 //! A call's work as a value, which a stream runs now or a graph keeps.
 
 use super::api::Api;
-use super::error::Outcome;
+use super::error::CallResult;
 use super::graphs::NodeType;
 use crate::model::{DeviceId, Name};
 use crate::runtime::capture::{Node, Step, Template};
@@ -9,7 +9,7 @@ use crate::runtime::{Command, Options, Queue, Submission};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub struct Work {
+pub struct Operation {
     /// One after the other. Only a 3D copy or fill has several, and one of no bytes has none.
     pub steps: Vec<Step>,
     pub label: Name,
@@ -31,10 +31,10 @@ pub struct Note {
     pub memory: Option<Rc<()>>,
 }
 
-impl Work {
-    pub fn new(kind: NodeType, label: impl Into<Name>, steps: Vec<Step>, parameters: &[u32]) -> Work {
+impl Operation {
+    pub fn new(kind: NodeType, label: impl Into<Name>, steps: Vec<Step>, parameters: &[u32]) -> Operation {
         let note = Note { kind, handle: 0, original: 0, parameters: parameters.to_vec(), kernel: None, memory: None };
-        Work { steps, label: label.into(), note }
+        Operation { steps, label: label.into(), note }
     }
 
     pub fn submissions(&self) -> impl Iterator<Item = &Submission<'static>> {
@@ -43,7 +43,7 @@ impl Work {
 }
 
 impl Api<'_> {
-    pub fn node_of(&self, Work { mut steps, label, note }: Work) -> Node<Note> {
+    pub fn node_of(&self, Operation { mut steps, label, note }: Operation) -> Node<Note> {
         let mut node = Node { step: Step::Nothing, child: None, label, site: self.host.site(), note };
         if steps.len() > 1 {
             let (mut chain, mut last) = (Template::default(), None);
@@ -57,19 +57,19 @@ impl Api<'_> {
         node
     }
 
-    pub async fn submit(&self, stream: u32, work: Work) -> Outcome {
+    pub async fn submit(&self, stream: u32, operation: Operation) -> CallResult {
         let queue = self.queue(stream)?;
         if self.is_capturing(&queue)? {
-            self.capture(&queue, work)
+            self.capture(&queue, operation)
         } else {
-            self.run(&queue, &work, &[]).await.map(drop)
+            self.run(&queue, &operation, &[]).await.map(drop)
         }
     }
 
     /// Gives the last command, if there was anything to do.
-    pub async fn run(&self, queue: &Queue, work: &Work, after: &[Command]) -> Outcome<Option<Command>> {
+    pub async fn run(&self, queue: &Queue, operation: &Operation, after: &[Command]) -> CallResult<Option<Command>> {
         let (options, mut last) = (Options { after: after.to_vec(), ..Options::default() }, None);
-        for submission in work.submissions() {
+        for submission in operation.submissions() {
             last = Some(self.host.submit(queue, submission, &options).await?);
         }
         Ok(last)

@@ -1,4 +1,4 @@
-//! The records of `sycl/detail/calls.hpp`, as they lie in the program's memory.
+//! The structs of `sycl/detail/calls.hpp`, as they lie in the program's memory.
 
 use crate::guest::Call;
 use crate::model::{Code, ElementType, Mode};
@@ -113,7 +113,7 @@ pub fn mode(number: u32) -> Option<Mode> {
     [Mode::Read, Mode::Write, Mode::ReadWrite, Mode::NoInit].get(number as usize).copied()
 }
 
-/// The headers write only valid records, so any other has been overwritten by the program.
+/// The headers write only valid structs, so any other has been overwritten by the program.
 pub fn valid<T>(call: &Call, value: Option<T>) -> Result<T> {
     value.map_or_else(|| call.host().fail(Code::Crash, "the program has overwritten a SYCL object"), Ok)
 }
