@@ -39,8 +39,8 @@ const HOST: &str = "-fvisibility=hidden -fno-delete-null-pointer-checks -fno-fin
     -fno-optimize-sibling-calls -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -relaxed-aliasing";
 
 /// Without this, Clang makes atomics and `thread_local` variables plain, and lets two threads both make a static one.
-/// The precompiled headers were made without it, but it changes only the code that is generated from them.
-pub(super) const THREADS: &str = "-target-feature +atomics -fno-validate-pch";
+/// It needs precompiled headers of its own.
+pub(super) const THREADS: &str = "-target-feature +atomics";
 
 /// Like statements of two branches would otherwise become one, on the line of either.
 pub(super) const KEEP_LINES: &str = "-mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false";

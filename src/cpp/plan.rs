@@ -9,6 +9,7 @@ use super::symbols::Side;
 use super::{Compiled, Language, Program, Setup, SourceFile, includes, library, messages, symbols};
 use crate::lang::Lines;
 use crate::model::{Code, Finding, Severity};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -23,7 +24,7 @@ const C_HEADERS: &str = "cassert cctype cerrno cfloat cinttypes climits cmath cs
     cstring ctime";
 
 /// Why a program cannot run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rejection {
     /// At least one is an error.
     Faulty(Vec<Finding>),
@@ -40,7 +41,8 @@ pub async fn compile(program: &Program, driver: &mut impl Driver) -> Result<Comp
         Rejection::Faulty(faults.iter().map(|fault| lines.finding(fault)).collect())
     })?;
     let findings = messages::ignored_pragmas(&program.files).into_iter().collect();
-    Build { program, language: program.language(), defines: latest(setup.defines), driver, findings }.finish().await
+    let (language, has_threads) = (program.language(), has_threads(program));
+    Build { program, language, has_threads, defines: latest(setup.defines), driver, findings }.finish().await
 }
 
 /// Drops each definition that a later one replaces, which Clang would warn of.
@@ -52,6 +54,7 @@ fn latest(defines: Vec<String>) -> Vec<String> {
 struct Build<'a, D> {
     program: &'a Program,
     language: Language,
+    has_threads: bool,
     /// As flags.
     defines: Vec<String>,
     driver: &'a mut D,
@@ -101,15 +104,17 @@ impl<'a> Unit<'a> {
     }
 }
 
-/// Whether host code has `thread_local` variables, or threads that atomics may order.
-fn needs_atomics(files: &[SourceFile], language: Language) -> bool {
+/// Whether host code may have several threads, or `thread_local` variables.
+fn has_threads(program: &Program) -> bool {
+    let files = &program.files;
     let paths: Vec<_> = files.iter().flat_map(|file| includes(&file.text)).map(|include| include.path).collect();
-    let includes_any = |names: &str| names.split(' ').any(|name| paths.iter().any(|path| path == name));
-    let is_thread_local = |(_, word)| matches!(word, "thread_local" | "_Thread_local" | "__thread");
-    files.iter().any(|file| words(&file.text).any(is_thread_local))
-        || includes_any("thread future pthread.h bits/stdc++.h")
+    let includes_any = |names: &[&str]| paths.iter().any(|path| names.contains(&path.as_str()));
+    let says_any = |names: &[&str]| files.iter().any(|file| words(&file.text).any(|(_, word)| names.contains(&word)));
+    says_any(&["thread_local", "_Thread_local", "__thread"])
+        || includes_any(&["thread", "future", "pthread.h"])
+        || includes_any(&["bits/stdc++.h"]) && says_any(&["thread", "jthread", "async"])
         // A stream's callback is a thread too. SYCL's kernels share the host's pass, and have atomics of their own.
-        || language != Language::Sycl && includes_any("atomic stdatomic.h")
+        || program.language() != Language::Sycl && includes_any(&["atomic", "stdatomic.h"])
 }
 
 impl<'a, D: Driver> Build<'a, D> {
@@ -154,9 +159,6 @@ impl<'a, D: Driver> Build<'a, D> {
         if pass != Pass::GpuDevice {
             step = step.flags(flags::KEEP_LINES);
         }
-        if pass != Pass::GpuDevice && needs_atomics(&program.files, self.language) {
-            step = step.flags(flags::THREADS);
-        }
         let path = |name: &str| format!("{PROGRAM_FOLDER}{name}");
         let first = program.flags.include_folders.iter().flat_map(|folder| ["-I".into(), format!("/{}", path(folder))]);
         let landings = program.landings();
@@ -179,6 +181,9 @@ impl<'a, D: Driver> Build<'a, D> {
             None => step,
         };
         let (mut step, mut layer) = (Step::new(&pass.command()), None);
+        if pass != Pass::GpuDevice && self.has_threads {
+            step = step.flags(flags::THREADS);
+        }
         if with_standard_library {
             step = step.files([(STANDARD_LAYER.into(), STANDARD_TEXT.as_bytes())]);
             layer =

@@ -1,6 +1,6 @@
 //! One run of Clang or LLD, and how it is put to the driver. `driver/tools.ts` is the other end.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub trait Driver {
 }
 
 /// Why the driver gave no answer.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum DriverError {
     #[error("the compiler did not finish within {} s", .0.as_secs())]
     TimedOut(Duration),

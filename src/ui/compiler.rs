@@ -1,7 +1,7 @@
 //! Compiles a job's C++ before a worker runs it. The page has one compiler, which all its runs share.
 
-use super::browser::{self, CompilerLine, WorkerDriver};
-use crate::cpp::{self, Compiled, Rejection};
+use super::browser::{self, CompilerLine};
+use crate::cpp::{Compiled, Rejection};
 use crate::worker::Job;
 use leptos::prelude::*;
 use std::cell::{Cell, RefCell};
@@ -30,8 +30,8 @@ thread_local! {
     static RECENT: RefCell<Vec<Arc<Compiled>>> = RefCell::default();
     static LINE: CompilerLine = CompilerLine::reporting(|done, total| {
         if IS_BUSY.get() {
- show(if total > 0 { Activity::Fetching { done, total } } else { Activity::Compiling });
- }
+            show(if total > 0 { Activity::Fetching { done, total } } else { Activity::Compiling });
+        }
     });
 }
 
@@ -68,7 +68,7 @@ pub async fn ready(mut job: Job, is_wanted: impl Fn() -> bool) -> Result<Job, Re
         None => {
             IS_BUSY.set(true);
             show(Activity::Compiling);
-            let compiled = cpp::compile(&program, &mut WorkerDriver { line: &line, is_wanted: &is_wanted }).await;
+            let compiled = line.compile(program, &is_wanted).await;
             IS_BUSY.set(false);
             show(Activity::Idle);
             Arc::new(compiled?)

@@ -8,6 +8,7 @@
 
 mod exporting;
 mod listing;
+mod planner;
 mod protocol;
 mod runs;
 #[cfg(target_arch = "wasm32")]
@@ -16,7 +17,8 @@ mod service;
 
 pub use exporting::{Exported, Form, Order};
 pub use listing::{Listing, Listings};
-pub use protocol::{Answers, BackendStatus, Chunk, Job, Problem, Request, Started};
+pub use planner::{Planned, StepResult};
+pub use protocol::{Answers, BackendStatus, Chunk, Job, OpenedRun, Problem, Request, Started};
 pub use runs::Runs;
 #[cfg(target_arch = "wasm32")]
 pub use scope::serve;

@@ -1,6 +1,6 @@
 //! What passes between the page and a worker, encoded with postcard. Both ends come from one build.
 
-use super::{Listings, Order};
+use super::{Listings, Order, StepResult};
 use crate::backend::BackendKind;
 use crate::cpp::{self, Compiled, SourceFile};
 use crate::host::Probe;
@@ -30,14 +30,20 @@ pub struct Job {
 pub enum Request {
     /// Compiles a program and begins its run. The answer is a [`Started`].
     Start(Job),
-    /// The answer is the next [`Chunk`] of the run, the import or the replay.
+    /// The answer is the next [`Chunk`] of the run, the import, the replay or the saved run.
     Advance,
     /// Runs a program to its end for its figures. The answer is an `Option<lesson::Outcome>`: None if it does not compile.
     Survey { job: Job, with_commands: bool },
     /// Runs a program again, up to a step. The answer is a `Result<Vec<host::ProbedCopy>, String>`.
     Probe(Job, Probe),
-    /// Adds to the file that is next to be imported. The answer is `()`.
+    /// Begins to compile C++. The answer is a [`super::Planned`].
+    Plan(cpp::Program),
+    /// Gives the result of the planned step. The answer is the next [`super::Planned`].
+    StepDone(StepResult),
+    /// Adds to the file that is next to be imported or opened. The answer is `()`.
     TakePart { bytes: Vec<u8>, is_first: bool },
+    /// Reads that file as a saved run, whose chunks then follow. The answer is a `Result<OpenedRun, String>`.
+    OpenRun,
     /// Reads that file, which may be one of a series. The answer is a `Result<(), String>`.
     Import { name: String, is_first: bool },
     /// Makes the log of what was imported. The answer is an `Option<String>`: a warning, if there is one.
@@ -88,6 +94,16 @@ pub struct Problem {
     pub finding: Finding,
     /// The column just past it, on its first line.
     pub end_column: u32,
+}
+
+/// What a saved run holds beside its log.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OpenedRun {
+    pub source: String,
+    pub cpp: Option<cpp::Program>,
+    pub overrides: Vec<String>,
+    pub was_dry: bool,
+    pub step: crate::log::Step,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

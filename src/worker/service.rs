@@ -1,9 +1,11 @@
-//! Answers every request: those about runs, in any language, and those about imports and exports.
+//! Answers every request: those about runs in any language, compiling, and files.
 
+use super::planner::Planner;
 use super::runs::{Runs, encode};
-use super::{Answers, Chunk, Exported, Order, Problem, Request};
-use crate::backend::AnyBackend;
+use super::{Answers, Chunk, Exported, OpenedRun, Order, Problem, Request};
+use crate::backend::{AnyBackend, BackendKind};
 use crate::cpp::{Compiled, Program};
+use crate::export::SavedRun;
 use crate::host::{Run, RunOptions};
 use crate::import::{Imported, Importer, Snapshot, WhatIf};
 use crate::log::History;
@@ -11,17 +13,26 @@ use crate::runnable::Runnable;
 
 pub struct Service {
     runs: Runs,
+    planner: Option<Planner>,
     importer: Option<Importer>,
     /// The file that is on its way from the page.
     file: Vec<u8>,
     /// Kept for replays.
     snapshot: Option<Snapshot>,
+    /// The chunks of an opened run that have yet to be sent.
+    opened: std::vec::IntoIter<Vec<u8>>,
     to_export: History,
 }
 
 impl Answers for Service {
     async fn answer(&mut self, request: Request) -> Vec<u8> {
         match request {
+            Request::Plan(program) => encode(&self.planner.insert(Planner::new(program)).next(None)),
+            Request::StepDone(result) => encode(&self.planner.as_mut().expect("a plan comes first").next(Some(result))),
+            Request::OpenRun => encode(&self.open_run()),
+            Request::Advance if let Some(events) = self.opened.next() => {
+                encode(&Chunk { events, is_last: self.opened.len() == 0 })
+            }
             Request::TakePart { bytes, is_first } => {
                 self.file.truncate(if is_first { 0 } else { usize::MAX });
                 self.file.extend(bytes);
@@ -42,7 +53,8 @@ impl Answers for Service {
 impl Service {
     pub fn new(now_ms: fn() -> f64) -> Self {
         let runs = Runs::new(now_ms).with_cpp(start_cpp);
-        Service { runs, importer: None, file: Vec::new(), snapshot: None, to_export: History::default() }
+        let (planner, importer, file, snapshot, opened, to_export) = Default::default();
+        Service { runs, planner, importer, file, snapshot, opened, to_export }
     }
 
     async fn export(&mut self, order: Order) -> Result<Exported, String> {
@@ -57,6 +69,13 @@ impl Service {
             }
         }
         order.fill(&history)
+    }
+
+    fn open_run(&mut self) -> Result<OpenedRun, String> {
+        let (saved, history) = SavedRun::open(&std::mem::take(&mut self.file)).map_err(|error| error.to_string())?;
+        self.opened = Vec::from_iter(history.chunks().map(Vec::from)).into_iter();
+        let SavedRun { source, cpp, overrides, backend, step } = saved;
+        Ok(OpenedRun { source, cpp, overrides, was_dry: backend == BackendKind::Dry.to_string(), step })
     }
 
     fn import(&mut self, name: &str, is_first: bool) -> Result<(), String> {

@@ -62,7 +62,12 @@ test("a saved run reopens at its step without running anything", async ({ app, p
   const [step, saved] = [await app.step(), await app.export("Saved run")];
   await app.run("print(1)");
   await page.evaluate(() => {
-    Worker.prototype.postMessage = () => console.error("something was run");
+    const { postMessage } = Worker.prototype;
+    // A request's first byte is its kind, and 0 starts a run.
+    Worker.prototype.postMessage = function (request, transferred) {
+      if (request[0] === 0) console.error("something was run");
+      postMessage.call(this, request, transferred);
+    };
   });
   await app.openFiles({ name: saved.name, mimeType: "", buffer: saved.bytes });
   await expect(app.output).toHaveText(["z starts with [4.5, 4.5, 4.5]"]);

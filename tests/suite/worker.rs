@@ -1,11 +1,13 @@
 //! What the page can ask of a worker.
 
 use dagscope::backend::BackendKind;
+use dagscope::cpp::{DriverError, Rejection};
+use dagscope::export::SavedRun;
 use dagscope::host::RunOptions;
 use dagscope::lesson::Outcome;
 use dagscope::log::History;
 use dagscope::model::{Target, TargetKey};
-use dagscope::worker::{Answers, Chunk, Job, Request, Service, Started};
+use dagscope::worker::{Answers, Chunk, Job, OpenedRun, Planned, Request, Service, Started};
 use serde::de::DeserializeOwned;
 
 fn ask<Answer: DeserializeOwned>(service: &mut Service, request: Request) -> Answer {
@@ -37,6 +39,33 @@ fn the_chunks_add_up_to_the_log_of_a_direct_run() {
     let events: Vec<_> = history.events(0..history.last_step()).map(|(_, event)| event).collect();
     assert!(chunks > 1);
     assert!(events == crate::running::Runner::cpu().events(text, &RunOptions::default()));
+}
+
+#[test]
+fn a_saved_run_comes_back_whole() {
+    let (history, _) = record(job("let b = buffer(f32, 4)\nfor turn in 0..3000 { queue(gpu0).fill(b, 1.0).wait() }"));
+    let saved = SavedRun { source: "the text".into(), backend: "dry".into(), step: 7, ..SavedRun::default() };
+    let (mut service, mut opened) = (Service::new(|| 0.0), History::default());
+    ask::<()>(&mut service, Request::TakePart { bytes: saved.save(&history).unwrap(), is_first: true });
+    let run = ask::<Result<OpenedRun, String>>(&mut service, Request::OpenRun).unwrap();
+    assert_eq!((&*run.source, run.was_dry, run.step), ("the text", true, 7));
+    loop {
+        let Chunk { events, is_last } = ask(&mut service, Request::Advance);
+        opened.push_chunk(&events).unwrap();
+        if is_last {
+            break;
+        }
+    }
+    assert!(opened.events(0..opened.last_step()).eq(history.events(0..history.last_step())));
+}
+
+#[test]
+fn a_compiler_that_cannot_be_had_ends_the_plan_with_its_reason() {
+    let mut service = Service::new(|| 0.0);
+    let first = ask(&mut service, Request::Plan(crate::cpp::program("a.cu", "int main() {}")));
+    assert!(matches!(first, Planned::Step { is_kept: true, .. }));
+    let last = ask(&mut service, Request::StepDone(Err(DriverError::Unavailable("no network".into()))));
+    assert!(matches!(last, Planned::Done(Err(Rejection::Unavailable(why))) if why == "no network"));
 }
 
 #[test]

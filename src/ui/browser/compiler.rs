@@ -1,7 +1,9 @@
-//! Runs the compiler's steps in its worker, through `compiler.ts`.
+//! Compiles C++: passes each step that one worker plans to the compiler's own, through `compiler.ts`.
 
+use super::worker::Line;
 use super::{describe, now_ms, within};
-use crate::cpp::{Answer, Compiled, Driver, DriverError, Program, Step, TIME_LIMIT};
+use crate::cpp::{Compiled, DriverError, Program, Rejection, TIME_LIMIT};
+use crate::worker::{Planned, Request, StepResult};
 use js_sys::{Promise, Uint8Array};
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
@@ -9,6 +11,10 @@ use wasm_bindgen_futures::JsFuture;
 
 /// A step that is no longer wanted gets this long to end, since a new worker would start cold.
 const GRACE: Duration = Duration::from_secs(5);
+
+thread_local! {
+    static PLANNER: Line = Line::default();
+}
 
 #[wasm_bindgen(js_namespace = dagscope)]
 extern "C" {
@@ -36,38 +42,41 @@ impl CompilerLine {
         postcard::from_bytes(&bytes.to_vec()).ok()
     }
 
-    async fn exchange(&self, request: &[u8]) -> Result<Vec<u8>, DriverError> {
+    async fn exchange(&self, request: &[u8]) -> StepResult {
         let answer = JsFuture::from(self.call(request.into())).await;
         Ok(answer.map_err(|why| DriverError::Unavailable(describe(why)))?.unchecked_into::<Uint8Array>().to_vec())
     }
-}
 
-/// Drives one program's steps, for as long as someone wants the result.
-pub struct WorkerDriver<'a> {
-    pub line: &'a CompilerLine,
-    pub is_wanted: &'a dyn Fn() -> bool,
-}
+    /// One program at a time, for as long as someone wants the result.
+    pub async fn compile(&self, program: Program, is_wanted: &dyn Fn() -> bool) -> Result<Compiled, Rejection> {
+        let mut request = Request::Plan(program);
+        loop {
+            request = match PLANNER.with(|planner| planner.ask(&request)).await.map_err(Rejection::Unavailable)? {
+                Planned::Step { request, is_kept } => Request::StepDone(self.run(&request, is_kept, is_wanted).await),
+                Planned::Done(compiled) => return compiled,
+            };
+        }
+    }
 
-impl Driver for WorkerDriver<'_> {
-    async fn run(&mut self, step: &Step<'_>) -> Result<Answer, DriverError> {
+    async fn run(&self, request: &[u8], is_kept: bool, is_wanted: &dyn Fn() -> bool) -> StepResult {
         let unwanted = || DriverError::Unavailable("it was stopped".into());
         // The download is never cut short or timed: the next edit would need it too.
-        self.line.exchange(&[]).await?;
-        if !(self.is_wanted)() {
+        self.exchange(&[]).await?;
+        if !is_wanted() {
             return Err(unwanted());
         }
-        let (request, began) = (step.encode(), now_ms());
-        let mut answer = std::pin::pin!(self.line.exchange(&request));
+        let began = now_ms();
+        let mut answer = std::pin::pin!(self.exchange(request));
         let error = loop {
             match within(GRACE, answer.as_mut()).await {
-                Some(answer) => return Answer::decode(&answer?),
-                None if step.is_kept => {}
-                None if !(self.is_wanted)() => break unwanted(),
+                Some(answer) => return answer,
+                None if is_kept => {}
+                None if !is_wanted() => break unwanted(),
                 None if now_ms() - began > TIME_LIMIT.as_millis() as f64 => break DriverError::TimedOut(TIME_LIMIT),
                 None => {}
             }
         };
-        self.line.end("it was stopped");
+        self.end("it was stopped");
         Err(error)
     }
 }

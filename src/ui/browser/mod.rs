@@ -5,7 +5,7 @@ mod files;
 mod storage;
 mod worker;
 
-pub use compiler::{CompilerLine, WorkerDriver};
+pub use compiler::CompilerLine;
 pub use files::{download, download_png, dropped_files, picked_files, read, read_part};
 pub use storage::{LocalStore, Preference};
 pub use worker::WorkerLine;

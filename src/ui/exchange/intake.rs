@@ -1,20 +1,23 @@
 //! Opens whatever is picked or dropped: a program in any language, a saved run, or files to import.
 
 use super::sources;
-use crate::backend::BackendKind;
 use crate::export::SavedRun;
 use crate::import::{self, Candidate};
 use crate::log::history::HISTORY_BUDGET;
 use crate::model::Bytes;
 use crate::share::{Draft, MOST_BYTES};
 use crate::ui::AppState;
-use crate::ui::browser;
+use crate::ui::browser::{self, WorkerLine};
 use crate::ui::recording::Imports;
+use crate::worker::{OpenedRun, Request};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
 use web_sys::{DragEvent, File, HtmlElement, HtmlInputElement};
+
+/// Enough of a file to tell its kind.
+const HEAD_BYTES: u64 = 4096;
 
 #[derive(Clone, Copy)]
 pub enum Picker {
@@ -40,11 +43,13 @@ pub fn pick(picker: Picker) {
 struct Intake {
     app: AppState,
     imports: Imports,
+    /// For saved runs.
+    reader: WorkerLine,
 }
 
 #[component]
 pub fn FileIntake() -> impl IntoView {
-    let intake = Intake { app: expect_context(), imports: expect_context() };
+    let intake = Intake { app: expect_context(), imports: expect_context(), reader: WorkerLine::default() };
     let files_of = |event: &DragEvent| event.data_transfer().filter(|held| held.types().includes(&"Files".into(), 0));
     window_event_listener(ev::dragover, move |event| drop(files_of(&event).inspect(|_| event.prevent_default())));
     window_event_listener(ev::drop, move |event| {
@@ -103,28 +108,42 @@ impl Intake {
         if file.bytes > HISTORY_BUDGET {
             return Err(too_large(HISTORY_BUDGET));
         }
-        let bytes = browser::read(&file.handle).await?;
-        if SavedRun::has_signature(&bytes) {
-            let (saved, history) = SavedRun::open(&bytes).map_err(|error| format!("{name}: {error}."))?;
-            if !history.source().knows_lines() {
-                app.show_import(name, history, saved.step);
-                return Ok(());
-            }
-            let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
-            let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
-            let targets = history.devices().iter().map(|device| device.target.clone()).collect();
-            let draft = saved.cpp.as_ref().map_or_else(|| Draft::of(&saved.source), Draft::of_cpp);
-            if app.take_up(Draft { settings, ..draft }, targets) {
-                app.show_saved(history, saved.backend == BackendKind::Dry.to_string(), saved.step);
-            }
-            return Ok(());
+        if SavedRun::has_signature(&browser::read_part(&file.handle, 0..HEAD_BYTES).await?) {
+            return self.open_run(file).await;
         }
-        if bytes.len() > MOST_BYTES {
+        if file.bytes > MOST_BYTES as u64 {
             return Err(too_large(MOST_BYTES as u64));
         }
+        let bytes = browser::read(&file.handle).await?;
         let text = import::source_text(name, &bytes).map_err(|why| format!("{name}: {why}."))?;
         let draft = Draft::of_file(&text).map_err(|why| format!("The last line of {name} is at fault. {why}"))?;
         app.open(Draft { file_name: Some(name.into()), ..draft });
+        Ok(())
+    }
+
+    async fn open_run(self, file: &Candidate<File>) -> Result<(), String> {
+        let (app, name, worker) = (self.app, file.name(), self.reader);
+        self.imports.progress.set(Some(format!("Reading {name}")));
+        let read = async {
+            worker.send_file(&file.handle).await?;
+            let saved = worker.call::<Result<OpenedRun, String>>(&Request::OpenRun).await??;
+            Ok::<_, String>((saved, worker.history().await?))
+        };
+        let read = read.await;
+        // A worker's memory never shrinks.
+        worker.end();
+        let (saved, history) = read.map_err(|why| format!("{name}: {why}."))?;
+        if !history.source().knows_lines() {
+            app.show_import(name, history, saved.step);
+            return Ok(());
+        }
+        let assignments = saved.overrides.iter().filter_map(|assignment| assignment.split_once('='));
+        let settings = assignments.map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
+        let targets = history.devices().iter().map(|device| device.target.clone()).collect();
+        let draft = saved.cpp.as_ref().map_or_else(|| Draft::of(&saved.source), Draft::of_cpp);
+        if app.take_up(Draft { settings, ..draft }, targets) {
+            app.show_saved(history, saved.was_dry, saved.step);
+        }
         Ok(())
     }
 
@@ -139,5 +158,6 @@ impl Intake {
 }
 
 async fn is_recording(file: &Candidate<File>) -> Result<bool, String> {
-    Ok(import::is_graph_name(file.name()) || import::is_recording(&browser::read_part(&file.handle, 0..4096).await?))
+    Ok(import::is_graph_name(file.name())
+        || import::is_recording(&browser::read_part(&file.handle, 0..HEAD_BYTES).await?))
 }

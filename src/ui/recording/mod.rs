@@ -13,14 +13,11 @@ use crate::lesson::snapshot as lesson;
 use crate::log::history::{Anchor, Direction, Stride};
 use crate::log::{Event, History, MemoryEvent, Source, Step};
 use crate::view::overview::opening_step;
-use crate::worker::{Chunk, Request};
+use crate::worker::Request;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::de::DeserializeOwned;
 use web_sys::File;
-
-/// A file goes to the worker in parts of this size, as the page stands still while it copies one.
-const PART_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Imports {
@@ -94,10 +91,7 @@ impl Imports {
                 1 => format!("Reading {name}"),
                 all => format!("Reading dump {number} of {all}"),
             }));
-            for start in (0..file.bytes).step_by(PART_BYTES as usize) {
-                let bytes = browser::read_part(&file.handle, start..start + PART_BYTES).await?;
-                self.call::<()>(&Request::TakePart { bytes, is_first: start == 0 }).await?;
-            }
+            self.worker.send_file(&file.handle).await.map_err(unreadable)?;
             self.add(file.name(), number == 1).await?;
         }
         let warning = self.call(&Request::FinishImport).await?;
@@ -147,7 +141,7 @@ impl Imports {
     }
 
     async fn call<Answer: DeserializeOwned>(self, request: &Request) -> Result<Answer, String> {
-        self.worker.call(request).await.map_err(|why| format!("The file could not be read: {why}"))
+        self.worker.call(request).await.map_err(unreadable)
     }
 
     async fn add(self, name: &str, is_first: bool) -> Result<(), String> {
@@ -155,14 +149,7 @@ impl Imports {
     }
 
     async fn history(self) -> Result<History, String> {
-        let mut history = History::default();
-        loop {
-            let Chunk { events, is_last } = self.call(&Request::Advance).await?;
-            history.push_chunk(&events).expect("the worker is this same binary");
-            if is_last {
-                return Ok(history);
-            }
-        }
+        self.worker.history().await.map_err(unreadable)
     }
 
     fn show(self, name: &str, history: History, step: Step, is_lesson: bool) {
@@ -171,6 +158,10 @@ impl Imports {
         let generation = self.app.recorder.playback.generation.get_untracked();
         self.held.set(is_snapshot.then_some((generation, is_lesson)));
     }
+}
+
+fn unreadable(why: String) -> String {
+    format!("The file could not be read: {why}")
 }
 
 /// The step just before the first statement.

@@ -50,11 +50,11 @@ __device__ __forceinline__ void touch(Dice &dice) {
   switch (dice.pick(12)) {
     case 0: case 1: case 2: *dice.pointer() = dice.number(); break;
     case 3: *(unsigned char *)dice.pointer() = *(unsigned long long *)dice.pointer(); break;
-    case 4: memmove(dice.pointer(), dice.pointer(), dice.number()); break;
+    case 4: __builtin_memmove(dice.pointer(), dice.pointer(), dice.number()); break;
     case 5: memset(dice.pointer(), dice.number(), dice.number()); break;
     case 6: free(dice.is_wild() ? dice.pointer() : dice.heap), dice.heap = (unsigned *)malloc(dice.number()); break;
     case 7: dagscope_device_print((char *)dice.pointer(), dice.number()); break;
-    case 8: dice.is_wild() ? printf((char *)dice.pointer(), 1) : printf("%*.3s", dice.number(), dice.pointer()); break;
+    case 8: dice.is_wild() ? printf((char *)dice.pointer(), 1) : printf("%*.3s", dice.number(), (char *)dice.pointer()); break;
     case 9: dagscope_device_sleep(dice.number()), dagscope_device_clock((long long *)dice.pointer()); break;
     case 10: dagscope_fence((dagscope_scope)dice.number()); break;
     default: assert(!dice.is_wild() || dice.pick(4));
