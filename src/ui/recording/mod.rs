@@ -6,7 +6,7 @@ mod what_if;
 pub use panel::RecordingPanel;
 pub use what_if::RecordedMemory;
 
-use super::browser::{self, WorkerLine};
+use super::browser::WorkerLine;
 use super::{AppState, Playback, Selection};
 use crate::import::{Candidate, WhatIf};
 use crate::lesson::snapshot as lesson;

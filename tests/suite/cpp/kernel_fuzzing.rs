@@ -98,7 +98,7 @@ int main(int, char **words) {
     dim3 grid(1 + dice.pick(2) * dice.pick(40)), block(1 + dice.pick(70));
     if (dice.pick(2)) cudaLaunchKernel(chosen, grid, block, arguments, 64, 0);
     else cudaLaunchCooperativeKernel(chosen, grid, block, arguments, 64, 0);
-    fprintf(stderr, "%d\n", cudaDeviceSynchronize());
+    printf("\nended with %d\n", cudaDeviceSynchronize());
   }
 }
 "#;
@@ -120,7 +120,7 @@ fn no_kernel_can_panic_its_checker() {
         for event in &log {
             match event {
                 Event::Found(finding) => _ = codes.insert(finding.code.to_string()),
-                Event::Printed { text, .. } if &**text == "0" => whole_launches += 1,
+                Event::Printed { text, .. } if &**text == "ended with 0" => whole_launches += 1,
                 _ => {}
             }
         }
