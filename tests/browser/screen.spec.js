@@ -143,7 +143,7 @@ test("the overlap lesson opens on the devices' work, beside one half's three nod
   await app.button("Show the devices’ work").click();
   await app.stepTo("cudaDeviceSynchronize");
   await expect.poll(width).toBeGreaterThan(80);
-  for (const position of [-1, -2]) await expect(app.graph.locator(".node").nth(position)).toBeInViewport({ ratio: 1 });
+  for (const position of [-1, -2, -3]) await expect(app.graph.locator(".node").nth(position)).toBeInViewport({ ratio: 1 });
 
   await expect(app.sentence).toHaveText(/^The wait for everything on gpu0 ends at [\d.]+ ms\.$/);
   await app.button("Runtime").click();
