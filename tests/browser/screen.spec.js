@@ -11,7 +11,8 @@ const SCREENS = {
 };
 const PHONES = [SCREENS["upright phone"], SCREENS["sideways phone"]];
 
-const LESSONS = [...new Set(readdirSync("assets/lessons").map((file) => file.replace(/^\w+-\d+-|\.\w+$/g, "")))];
+const lessonOf = (file) => file.replace(/^\w+-\d+-|\.\w+$/g, "");
+const LESSONS = [...new Set(readdirSync("assets/lessons").map(lessonOf))];
 
 const size = ({ width, height }) => ({ width, height });
 
@@ -40,21 +41,40 @@ async function survey({ smallest, mayScroll }) {
   return [...faults];
 }
 
+async function chooseLesson(page, lesson) {
+  await page.getByTitle("Lessons and drafts").click();
+  await page.getByRole("dialog").locator("ol .lesson").nth(LESSONS.indexOf(lesson)).click();
+  await expect(page).toHaveURL(new RegExp(`lesson=${lesson}(&|$)`));
+  await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
+}
+
 for (const [name, screen] of Object.entries(SCREENS)) {
   test(`every lesson can be read on a ${name}`, async ({ app, page }) => {
     test.setTimeout(900_000);
     await page.setViewportSize(size(screen));
     await page.emulateMedia({ reducedMotion: "reduce" });
     await app.open(screen.query);
-    for (const [position, lesson] of LESSONS.entries()) {
-      await page.getByTitle("Lessons and drafts").click();
-      await page.getByRole("dialog").locator("ol .lesson").nth(position).click();
-      await expect(page).toHaveURL(new RegExp(`lesson=${lesson}(&|$)`));
-      await expect(page.locator(".app")).toHaveAttribute("data-status", "done");
+    for (const lesson of LESSONS) {
+      await chooseLesson(page, lesson);
       expect.soft(await page.evaluate(survey, { ...screen, mayScroll: PHONES.includes(screen) }), lesson).toEqual([]);
     }
   });
 }
+
+// The tests above open the course in CUDA.
+test("every lesson in SYCL can be read on a phone", async ({ app, page }) => {
+  test.setTimeout(900_000);
+  await page.setViewportSize(size(PHONES[0]));
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await app.openLesson("kernel&language=sycl");
+  for (const file of readdirSync("assets/lessons").filter((file) => file.endsWith(".cpp"))) {
+    await chooseLesson(page, lessonOf(file));
+    await expect(page.getByRole("button", { name: "SYCL", includeHidden: true, pressed: true })).toHaveCount(1);
+    expect.soft(await page.evaluate(survey, { ...PHONES[0], mayScroll: true }), file).toEqual([]);
+  }
+  await app.tab("Code").click();
+  await expect(app.button("Show the lesson's comments")).toBeInViewport({ ratio: 1 });
+});
 
 test("the strip has one voice, and Why? opens the runtime's reasons", async ({ app, page }) => {
   await app.openLesson("two-gpus");

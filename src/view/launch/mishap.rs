@@ -54,7 +54,10 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
         });
     }
     for (index, access) in mishap.threads.iter().enumerate() {
-        let (room, text) = (cell(threads, index, mishap.threads.len()), Text::new(TEXT).bold(who(access), Paint::Ink));
+        let room = cell(threads, index, mishap.threads.len());
+        let alone = format!("{} {}", words.thread, dialect.position(access.thread, record.block));
+        let wordings = [who(access), alone].map(|words| Text::new(TEXT).bold(words, Paint::Ink));
+        let text = Text::first_to_fit(wordings, room.width() - 6.0);
         let own = (text.width() + 20.0).min(room.width());
         let rect = rect_at((target.center().x - own / 2.0).min(room.x1 - own).max(room.x0), room.y0, own, HEIGHT);
         // Two threads come down side by side.
@@ -64,7 +67,7 @@ pub fn section(history: &History, record: &LaunchRecord, mishap: &Mishap, width:
         let way: Vec<_> = [point(start, rect.y1)].into_iter().chain(bends).chain([point(x, target.y0)]).collect();
         svg.arrow(&way, Pen::line(Paint::Error, 1.8));
         svg.rect(rect, 6.0, Pen::fill(Paint::Chip).outlined(Paint::Outline, 1.0));
-        svg.text(rect.center(), Anchor::Middle, &text.cut(own - 6.0));
+        svg.text(rect.center(), Anchor::Middle, &text);
     }
 
     let acts = mishap

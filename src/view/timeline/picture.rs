@@ -151,7 +151,8 @@ impl Painter<'_> {
             Anchor::Start,
             &muted(format!("{} time", self.state.history().source().provenance())),
         );
-        let least = (110.0 / self.pixels_per_ns).max(1.0);
+        // A narrow picture sets its ticks closer, as one tick alone gives no scale.
+        let least = ((self.plot.width() / 4.0).clamp(60.0, 110.0) / self.pixels_per_ns).max(1.0);
         let decade = 10_f64.powf(least.log10().floor());
         let pitch = [1.0, 2.0, 5.0]
             .into_iter()
@@ -271,14 +272,16 @@ impl Painter<'_> {
                     (Pen::fill(paint.tint()).outlined(paint, 1.0), paint)
                 };
                 let measured = history.measured_ns(command).map(|time| format!(", {} measured", Nanoseconds(time)));
-                let (name, times) = (
-                    history.label_of(&info).to_string(),
-                    format!("{duration} {}{}", history.source().provenance(), measured.unwrap_or_default()),
-                );
+                let label = history.label_of(&info);
+                let name = label.to_string();
+                let times = format!("{duration} {}{}", history.source().provenance(), measured.unwrap_or_default());
                 (selects, title) = (Selection::Command(command), format!("{name}: {times}"));
                 is_selected = self.selection.is_some_and(|selection| selection.covers(self.state, &info));
                 let name = Text::new(13.0).bold(name, ink);
-                let texts = vec![name.clone().plain(format!(" {times}"), ink), name.cut(rect.width() - 8.0)];
+                // Where `copy x` does not fit, `x` says more than `co…` would.
+                let memory = label.memory.map(|(_, memory)| Text::new(13.0).bold(memory, ink));
+                let short = Text::first_to_fit([name.clone()].into_iter().chain(memory), rect.width() - 8.0);
+                let texts = vec![name.plain(format!(" {times}"), ink), short];
                 (if self.is_critical(bar) { "command critical" } else { "command" }, pen, texts)
             }
         };

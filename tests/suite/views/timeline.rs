@@ -111,3 +111,16 @@ fn it_opens_on_the_devices_work_only_if_that_is_a_small_part_of_the_run() {
     assert_eq!(opened("1 ms", "1 us"), None);
     assert_eq!(Timeline::default().devices_work(), None);
 }
+
+#[test]
+fn on_a_phone_it_still_has_a_scale_and_says_what_each_copy_moves() {
+    let history = history(
+        "let s = stream(gpu0)\nlet x = malloc_device(gpu0, f32, 64)\nlet h = malloc_host(f32, 64)
+        for turn in 0..6 { s.copy(x, h, cost: 50 us) }\ngpu0.free_sync(x)",
+    );
+    let mut timeline = Timeline::default();
+    timeline.catch_up(&history, u64::MAX);
+    let picture = timeline.picture(history.at(0), None, Zoom::default(), 360.0, Theme::Page);
+    assert_eq!(texts(&picture.rows.markup, "command")[..6], ["x"; 6]);
+    assert!(picture.axis.markup.contains(">100 us<"), "{}", picture.axis.markup);
+}
