@@ -21,7 +21,7 @@ pub fn why_kept(state: State, command: CommandId) -> Option<Keeping> {
     Some(Keeping { brief, full: say!("{} is [kept:] {}.", Words(history).command_of(&info), cause).capitalised() })
 }
 
-/// What would keep it under every policy.
+/// A reason to keep the node that holds under every cleanup policy, briefly and in full.
 fn own_reason(state: State, info: &CommandInfo) -> Option<(Sentence, Sentence)> {
     let words = Words(state.history());
     let leaves: Vec<_> = state.leaves(info.id).into_iter().filter(|leaf| leaf.exit.is_none()).collect();

@@ -1,4 +1,4 @@
-//! What makes the open program an answer: the exercise that it came from, and the learner's predictions.
+//! The open program as an answer to hand in: the exercise that it came from, and the learner's predictions.
 
 use crate::lesson::{Course, Lesson, Notes, exercise_of, lessons};
 use crate::share::{Draft, Predictions};

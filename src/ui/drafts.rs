@@ -10,7 +10,7 @@ use std::time::Duration;
 
 /// No edit stays unsaved for longer, however steadily the user types.
 const SAVE_WITHIN: Duration = Duration::from_millis(200);
-/// A run that is younger when the user leaves has not hung.
+/// If the user leaves during a run that began less than this long ago, the run does not count as hung.
 const HANG_MS: f64 = 3000.0;
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Drafts {
     /// False until a draft has been opened, when there is nothing to save.
     has_draft: StoredValue<bool>,
     is_save_due: StoredValue<bool>,
-    /// Some browsers put this question to the user, so it waits for their first edit.
+    /// Whether the browser has been asked to keep the storage. Some ask the user, so this waits for a first edit.
     has_asked_to_keep: StoredValue<bool>,
     run_began_ms: StoredValue<f64>,
 }

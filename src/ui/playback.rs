@@ -67,8 +67,8 @@ impl Playback {
     pub fn seek(self, step: Step) {
         let step = self.history.read_untracked().at(step).step();
         self.wanted_step.set(step);
-        // Left to whichever effect looks first, the change can be lost on that effect, if it reads the cursor both
-        // itself and through a memo that comes out the same.
+        // Reading the memo brings it up to date now. If the first effect to read it did that, Leptos could skip that
+        // effect when it also depends on the cursor through another memo whose value has not changed.
         self.cursor.get_untracked();
     }
 

@@ -65,7 +65,7 @@ pub fn standing(state: State, memory: MemoryId, place: Place, range: &Range<u64>
         MemoryKind::Buffer => {
             Some(place).filter(|_| is_allocated() || known.iter().any(|(_, all)| all.contains(&place)))?
         }
-        // It has one copy, which moves.
+        // Shared memory has only one copy, which moves between places.
         MemoryKind::Shared(_) => {
             known.get(&range.start).and_then(|places| places.first().copied()).unwrap_or(Place::Host)
         }

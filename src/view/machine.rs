@@ -17,7 +17,7 @@ pub struct Machine {
 }
 
 impl PartialEq for Machine {
-    /// All else follows from the text.
+    /// The other fields are worked out from the text, so they need no comparing.
     fn eq(&self, other: &Machine) -> bool {
         self.text == other.text
     }

@@ -1,4 +1,4 @@
-//! What a snapshot, a trace or a CUDA graph comes to as a whole. The app and the command line both show it.
+//! A summary of a whole snapshot, trace or CUDA graph. The app and the command line both show it.
 
 use super::Selection;
 use crate::analysis::recorded::{idle_cause, owners, shortage_sentence};
@@ -108,7 +108,7 @@ fn peak(history: &History, recording: &Recording, device: DeviceId) -> Section {
 }
 
 fn shortage(history: &History, step: Step, shortage: &Shortage) -> Vec<Section> {
-    // Its finding comes next, and ends the request.
+    // The next event is the finding that ends the request, so the link leads there.
     let (words, step) = (Words(history), step + 1);
     let parts = [
         ("live", shortage.live),

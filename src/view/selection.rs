@@ -50,7 +50,7 @@ impl Selection {
         lines
     }
 
-    /// The commands that it names outright.
+    /// The commands that it refers to directly.
     pub fn commands(self, state: State) -> Vec<CommandId> {
         let history = state.history();
         match self {

@@ -28,7 +28,7 @@ pub struct Numbering {
     threads: FxHashMap<ThreadId, Calls>,
     functions: Vec<Name>,
     function_positions: FxHashMap<Name, u16>,
-    /// The ledger's events name no thread, but only the one that runs can take memory.
+    /// The thread that ran last. An allocator's events name no thread, so they are put down to this one.
     running: ThreadId,
 }
 

@@ -52,7 +52,7 @@ pub fn DataView(playback: Playback, memory: MemoryId) -> impl IntoView {
             (Values { element, first: probe.range.start, words: &copy.words }, Paint::of(&history, memory));
         let drawing = |picture| view! { <Drawing picture label=values.summary_within(length) /> }.into_any();
         let contents = match form.get() {
-            // The answer is still that for a longer page.
+            // The values on hand were fetched for a plot or a heat map, and are too many for a table.
             Form::Table if copy.words.len() as u64 > Form::TABLE_PAGE => ().into_any(),
             Form::Table => table(values).into_any(),
             Form::Plot => drawing(values.plot(paint, width.get(), PLOT_HEIGHT)),

@@ -74,7 +74,7 @@ impl Exporter {
         let answer = self.worker.call::<Result<Exported, String>>(&Request::Export(order.into()));
         async move {
             let exported = answer.await;
-            // A worker's memory never shrinks.
+            // A worker's memory never shrinks, so ending the worker is the only way to get it back.
             if !self.worker.is_busy() {
                 self.worker.end();
             }

@@ -24,7 +24,7 @@ fn link(app: AppState) -> Link {
     Link { targets, step, is_dry, original, ..link }
 }
 
-/// Of this step. The reader makes predictions of their own.
+/// The link to this step. It leaves the predictions out, so that its reader can make their own.
 fn fragment(app: AppState) -> Result<String, LinkError> {
     Link { predictions: Default::default(), ..link(app) }.encode()
 }

@@ -9,8 +9,8 @@ use crate::view::graph::{Camera, Extent, GraphView, Options, Request};
 use leptos::html;
 use leptos::prelude::*;
 
-/// While this stays the same, the lanes keep the size that they were planned for.
-type Occasion = (u32, (u64, bool));
+/// Which run is on show, and how far its log has grown. The lanes are fitted to the panel anew when this changes.
+type RunProgress = (u32, (u64, bool));
 
 /// The graph, as the panel is asked to show it.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub struct Subject {
     pub choices: Choices,
     size: Signal<Point>,
     /// The size that the lanes are planned for.
-    fitted: Memo<(Occasion, Point)>,
+    fitted: Memo<(RunProgress, Point)>,
     view: PerRun<GraphView>,
 }
 

@@ -36,7 +36,7 @@ impl Editing {
 #[component]
 pub fn MachineDialog(open: RwSignal<bool>) -> impl IntoView {
     let (app, refusal) = (expect_context::<AppState>(), RwSignal::new(None));
-    // An edit that closing the dialog brought in may be refused too, and the dialog can no longer say so.
+    // Closing the dialog commits the field being edited. If that is refused, a notice must say so in its place.
     let pass_on = move |why: &Option<String>, _: Option<&_>, _| {
         if let Some(why) = why.as_ref().filter(|_| !open.get_untracked()) {
             app.complaint.set(Some(format!("The device was not changed: {why}.")));

@@ -45,7 +45,7 @@ impl Imports {
             untrack(|| imports.stop_comparing());
         });
         Effect::new(move |_| {
-            // The two allocators take different steps for one request, so the replay shows it done.
+            // The recording and the replay log different events for one request, so the replay goes to its end.
             let anchor = match own.with_state(|state| state.history().anchor(state.step())) {
                 Anchor::Statement { before, .. } => Anchor::Statement { before, events: Step::MAX },
                 other => other,

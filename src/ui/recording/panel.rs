@@ -19,7 +19,7 @@ pub fn RecordingPanel() -> impl IntoView {
         let history = playback.history.read_untracked();
         let (source, is_lesson) = (history.source(), imports.is_lesson());
         let notes = history.recording().map(|recording| recording.notes.clone()).unwrap_or_default();
-        // The lesson comes to these figures step by step.
+        // The lesson reaches these figures step by step, so the summary would give them away.
         let sections = if is_lesson { Vec::new() } else { overview(&history) };
         view! {
             {is_lesson.then(|| view! { <Script /> })}

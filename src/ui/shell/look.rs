@@ -10,7 +10,8 @@ const PHONE: &str = "(width < 820px), (height < 480px)";
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Form {
-    AppState,
+    /// The code, the pictures and the memory side by side.
+    Columns,
     /// Large type, with the code beside one panel.
     Presenting,
     /// One panel at a time.
@@ -38,7 +39,7 @@ impl Look {
         let form = Memo::new(move |_| match (is_phone.get(), is_presenting.get()) {
             (true, _) => Form::Phone,
             (_, true) => Form::Presenting,
-            _ => Form::AppState,
+            _ => Form::Columns,
         });
         let look = Look { is_dark, form, is_presenting };
         Effect::new(move |_| {

@@ -94,7 +94,7 @@ fn Item(
     }
 }
 
-/// It takes the focus, as the item that led here has gone.
+/// The heading of a page of the menu. It takes the focus, as the item that opened the page is no longer shown.
 #[component]
 fn Heading(name: &'static str, page: RwSignal<Page>) -> impl IntoView {
     let back = NodeRef::<html::Button>::new();

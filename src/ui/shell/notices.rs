@@ -1,4 +1,4 @@
-//! What the user must be told, each with a way on.
+//! Notices above the panels, each with a button that deals with it.
 
 use crate::analysis::Sentence;
 use crate::backend::BackendKind;

@@ -8,12 +8,13 @@ use leptos::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
 pub enum Pane {
-    /// Only a phone has this and the last among its tabs.
+    /// A tab only on a phone. Wider screens give the code a column of its own.
     Code,
     Graph,
     Timeline,
     Launch,
     Trace,
+    /// A tab only where the memory has no column of its own.
     Memory,
 }
 
@@ -35,7 +36,7 @@ impl Panes {
             let code = (look.form.get() == Form::Phone).then_some(Pane::Code);
             let has_commands = source.get().knows_commands();
             let views = [Pane::Graph, Pane::Timeline, Pane::Launch, Pane::Trace].into_iter().filter(|_| has_commands);
-            let memory = (look.form.get() != Form::AppState || !has_commands).then_some(Pane::Memory);
+            let memory = (look.form.get() != Form::Columns || !has_commands).then_some(Pane::Memory);
             code.into_iter().chain(views).chain(memory).collect::<Vec<_>>()
         });
         let (upper, lower) = (RwSignal::new(Pane::Graph), RwSignal::new(Pane::Timeline));

@@ -76,7 +76,7 @@ fn Explanation() -> impl IntoView {
     }
 }
 
-/// A longer stride passes a whole cleanup in one go, and the walk is too good to miss.
+/// A step by statement passes a whole cleanup at once, so this button goes back to show it event by event.
 #[component]
 fn Replay() -> impl IntoView {
     let (voice, stepper, panes) = (expect_context::<Voice>(), expect_context::<Stepper>(), expect_context::<Panes>());

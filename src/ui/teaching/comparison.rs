@@ -59,7 +59,7 @@ impl Comparison {
         comparison
     }
 
-    /// It opens on the show piece: the same program with and without cleanup.
+    /// It opens on the clearest difference: the same program with and without cleanup.
     pub fn toggle(self) {
         let cleanup = match self.app.recorder.playback.history.read_untracked().settings().cleanup {
             CleanupPolicy::None => CleanupPolicy::Wait,

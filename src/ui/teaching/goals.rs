@@ -105,7 +105,7 @@ fn EditedGoals() -> impl IntoView {
     }
 }
 
-/// The run of the exercise as it was set: None while that is under way, and then None inside if there is none.
+/// The run of the exercise as it was set: None while that is under way, and `Some(None)` if it cannot be run.
 fn original_outcome(app: AppState) -> RwSignal<Option<Option<Outcome>>> {
     let outcome = RwSignal::new(None);
     let worker = WorkerLine::default();

@@ -17,7 +17,7 @@ pub fn Prediction(question: Question) -> impl IntoView {
     let judge = StoredValue::new(answer.clone());
     let check = move || {
         has_guessed.set(true);
-        // Lines shift in an edited text, and a second guess follows the answer.
+        // Guesses are kept by line, so only for the unedited text. Only the first counts, as it reveals the answer.
         if app.text.read_untracked() == app.answer.exercise.get_untracked() {
             let guess = judge.read_value().spell(&picked.read_untracked(), &typed.read_untracked());
             app.answer.predictions.write().entry(line).or_insert(guess);

@@ -23,7 +23,7 @@ pub fn SeedSearch() -> impl IntoView {
     let (search, next_seed) = (RwSignal::new(Search::Idle), StoredValue::new(1));
     let worker = WorkerLine::default();
     on_cleanup(move || worker.end());
-    // A verdict holds for one program under one set of policies.
+    // A search's result holds only for the program and the policies that it ran with.
     let searched = Memo::new(move |_| {
         let mut policies = app.overrides.get();
         policies.remove("schedule");

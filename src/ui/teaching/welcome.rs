@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Welcome {
-    /// It holds while the first lesson stands as it opened.
+    /// Whether the welcome is shown: on a first visit, while the opening lesson is unedited and at its first stop.
     pub is_due: Memo<bool>,
     is_wanted: RwSignal<bool>,
 }

@@ -13,7 +13,7 @@ use crate::view::Selection;
 /// How many later commands are searched for those that wait for this one.
 const USER_REACH: usize = 1000;
 
-/// As on its node.
+/// The command's label, as its node shows it.
 pub fn label(history: &History, command: CommandId) -> Sentence {
     let Some(label) = history.command(command).map(|info| history.label_of(&info)) else {
         return history.label(command).into();

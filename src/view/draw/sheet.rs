@@ -19,7 +19,7 @@ impl Sheet {
         Sheet { svg: Svg::new(theme), theme, width, filled: 8.0 }
     }
 
-    /// If it were finished now.
+    /// The height that the card would have if it were finished now.
     pub fn height(&self) -> f64 {
         self.filled + 10.0
     }

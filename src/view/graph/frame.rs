@@ -59,7 +59,7 @@ pub struct Frame {
     has_queue_lanes: bool,
 }
 
-/// What a lane would like to have.
+/// The columns and allocations that a lane needs in order to draw everything side by side.
 #[derive(Clone, Copy, Default)]
 struct Demand {
     columns: u32,

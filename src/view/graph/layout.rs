@@ -16,7 +16,7 @@ use std::ops::Range;
 /// Only so many of a node's users are noted. An edge to any other is drawn once that one is in view.
 const NOTED_USERS: usize = 4;
 
-/// What the commands of one node share: an id, or if it folds a repeat key and a lane.
+/// Says which node a command belongs to: its own id, or when repeats are folded its repeat key and its lane.
 type Key = (u32, u32);
 
 /// A position among a layout's nodes, which are in order of arrival.
@@ -30,7 +30,7 @@ pub struct Node {
     pub row: u32,
     pub is_in_head: bool,
     pub users: SmallVec<[u32; NOTED_USERS]>,
-    /// The rows in use once it had arrived.
+    /// How many rows the layout had just after this node was added.
     rows: u32,
 }
 
@@ -55,13 +55,14 @@ pub struct Layout {
     is_program: bool,
     nodes: Vec<Node>,
     by_key: FxHashMap<Key, u32>,
-    /// The Program graph's nodes that no wait has outlasted yet: the step at which each finishes, and its row.
+    /// The Program graph's nodes that had not finished when the host's latest wait ended: the step at which each
+    /// finishes, and its row.
     unawaited: BinaryHeap<(Reverse<Step>, u32)>,
     /// The rows above this hold work that was over before the host's latest wait ended.
     floor: u32,
     rows: Vec<SmallVec<[u32; 4]>>,
     lanes: Vec<LaneUse>,
-    /// The first id that has not been offered yet.
+    /// Commands from this id on have not been added yet.
     pub next: CommandId,
 }
 
@@ -76,7 +77,7 @@ impl Layout {
         if !self.folds {
             return Some((command.0, 0));
         }
-        // One line may feed several queues.
+        // One line may submit to several queues, and each queue's commands fold into a node of their own.
         let lane = if self.is_program { self.frame.lane_of(history, &history.command(command)?) } else { 0 };
         Some((history.command_outline(command)?.repeat_key, lane as u32))
     }

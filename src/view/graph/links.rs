@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 /// How many of a node's edges may come from out of view.
 const DISTANT_EDGES: usize = 4;
-/// How many of a folded node's commands lend it their edges, at each end of its list.
+/// A folded node shows the edges of this many of its first commands, and of as many of its last.
 const FOLDED_SAMPLE: usize = 3;
 /// How many of a command's latest edges are looked at in a folded graph.
 const FOLDED_EDGES: usize = 4096;

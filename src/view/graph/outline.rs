@@ -100,7 +100,7 @@ fn matching(state: State, commands: impl Iterator<Item = CommandId>, query: &str
     let commands = commands.filter_map(|command| history.command(command));
     let matching = commands.filter(move |info| {
         let (label, summary) = (history.label_of(info).to_string().to_lowercase(), summary(state, info).to_lowercase());
-        // Else a memory called `n` would be found in `kernel`.
+        // Only whole words and longer prefixes count, or a search for a memory called `n` would find every `kernel`.
         let is_in_summary =
             |word: &str| summary.split([' ', ',']).any(|own| own == word || word.len() > 2 && own.starts_with(word));
         let is_memory = |word: &str| info.memories().any(|memory| history.memory_label(memory).to_lowercase() == word);

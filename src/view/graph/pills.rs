@@ -106,7 +106,7 @@ impl<'a> Extras<'a> {
         let races = state.history().findings().iter().enumerate().filter(|(_, (_, finding))| is_race(finding));
         let shown = races.filter(|&(index, (step, finding))| match selection {
             Some(Selection::Finding(selected)) => selected == index,
-            // A race with the host has no second node to outlive, so it is shown only during its statement.
+            // The host's end of a race is a line of code and not a node, so it is shown only during that statement.
             _ if finding.commands.len() < 2 => (state.statement_step().unwrap_or(0)..=state.step()).contains(step),
             _ => *step <= state.step(),
         });

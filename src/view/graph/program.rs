@@ -1,4 +1,5 @@
-//! What the Program graph makes of the log: only work has nodes, and order passes through all else.
+//! The nodes and edges of the Program graph. Only kernels, copies and host work have nodes, and two of them get an
+//! edge if events or barriers order them.
 
 use super::shape::Shape;
 use crate::log::history::{History, LiveEdge};
@@ -27,8 +28,9 @@ pub fn queue_of(history: &History, info: &CommandInfo) -> Option<QueueId> {
     info.queue.or_else(|| users.find_map(|user| user.queue))
 }
 
-/// An edge from each piece of work that `info` follows with no other work between. Each comes with the command whose
-/// own edge is the most telling on the way: an event says more than the order of a queue.
+/// An edge from each piece of work that `info` follows with no other work between. Where it passes through events or
+/// barriers, it takes its cause from the most informative edge on the way, and comes with the command that has that
+/// edge: waiting for an event says more than following a queue's order.
 pub fn edges(history: &History, info: &CommandInfo) -> Vec<(CommandId, LiveEdge)> {
     let own = |info: &CommandInfo| {
         let (owner, edges) = (info.id, info.edges.clone().into_iter().enumerate());

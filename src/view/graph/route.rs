@@ -29,7 +29,7 @@ pub type Route = SmallVec<[Point; 6]>;
 pub struct Wire {
     pub from: Rect,
     pub to: Rect,
-    /// Wires that look alike may share their way out of one node, or into one.
+    /// Wires with the same number are drawn alike, and may share their way out of one node, or into one.
     pub look: u32,
     pub is_faint: bool,
     /// It must be long enough to be noticed, even between neighbours.
@@ -62,7 +62,7 @@ pub fn route_all(wires: &[Wire], nodes: &[Rect], gutters: &[f64]) -> Vec<Route> 
     routes
 }
 
-/// A stretch of an earlier wire, and what it costs the present one to meet it.
+/// A segment of a wire that is already routed, and what the one being routed pays to cross it or run along it.
 struct Laid {
     segment: Rect,
     /// None if the two may merge.

@@ -63,7 +63,7 @@ pub struct Extent {
     pub height: f64,
     /// The scale at which the whole run suits the panel.
     pub scale: f64,
-    /// Where the action is.
+    /// What the current step has changed, which the camera follows.
     pub focus: Option<Rect>,
     /// Where the selected things are.
     pub selected: Option<Rect>,
@@ -98,7 +98,7 @@ pub struct GraphView {
 }
 
 impl<'a> Request<'a> {
-    /// Ghosts are shown for a selected race that cleanup has taken an end of, and for a run that ends with no node.
+    /// Ghosts are turned on if cleanup has deleted one of the selected race's nodes, or if the run ends with no node.
     fn options(&self) -> Options {
         let (state, history) = (self.state, self.state.history());
         let finding = match self.selection {

@@ -82,7 +82,7 @@ pub fn capacity_bar(sheet: &mut Sheet, bytes: u64, capacity: u64, paint: Paint) 
     }
 }
 
-/// What the runtime believes, under the truth.
+/// Draws the runtime's estimate of the memory in use, below the true figure.
 fn estimate(sheet: &mut Sheet, space: &Space) {
     let figure =
         Text::new(13.5).bold(format!("≈ {}", Bytes(space.estimate())), Paint::Ink).plain(" used", Paint::Muted);

@@ -113,7 +113,7 @@ impl Space {
         }
     }
 
-    /// Where `needed` bytes would have the fewest in their way. They may not fit in the device at all.
+    /// Where `needed` bytes would overlap the fewest bytes in use. They may not fit in the device at all.
     pub fn best_place(&self, needed: u64) -> Range<u64> {
         let last_start = self.capacity.saturating_sub(needed);
         let mut free_before = vec![0];
