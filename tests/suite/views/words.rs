@@ -165,9 +165,7 @@ fn quiet_calls_and_local_arrays_of_cpp_are_told_as_what_they_are() {
         assert!(told.iter().any(|sentence| sentence == expected), "{expected}: {told:#?}");
     }
     let described: Vec<_> = (0..=history.last_step()).map(|step| describe(history.at(step)).to_string()).collect();
-    let is_ending = |sentence: &&String| sentence.ends_with("is freed.") || sentence.contains("out of scope");
-    let mut endings: Vec<_> = described.iter().filter(is_ending).collect();
-    endings.sort();
-    let local = "local has gone out of scope, as the function that it is local to has ended.";
-    assert_eq!(endings, ["device is freed.", "heap is freed.", local]);
+    let ending_in = |end: &str| described.iter().filter_map(|sentence| sentence.strip_suffix(end)).collect::<Vec<_>>();
+    assert_eq!(ending_in(" is freed."), ["heap", "device"]);
+    assert_eq!(ending_in(" has gone out of scope, as the function that it is local to has ended.").len(), 1);
 }
