@@ -99,7 +99,8 @@ pub fn on_floats(operator: Binary, left: f64, right: f64) -> Option<f64> {
     }
 }
 
-/// `decisive` is the value that settles the result, even if the other operand is unknown: true for `||`, false for `&&`.
+/// `decisive` is the value that settles the result, even if the other operand is unknown: true for `||`, false for
+/// `&&`.
 fn logical(decisive: bool, left: &Value, right: &Value) -> Option<Value> {
     let truth = |value: &Value| if matches!(value, Value::Unknown) { Some(None) } else { value.truth().map(Some) };
     let operands = [truth(left)?, truth(right)?];

@@ -22,7 +22,8 @@ impl Simulation {
         command
     }
 
-    /// Adds the command. It does not start before [`Simulation::start_if_ready`], so that its leaves can be logged first.
+    /// Adds the command. It does not start before [`Simulation::start_if_ready`], so that its leaves can be logged
+    /// first.
     pub(super) fn commit(&mut self, thread: ThreadId, command: &Command, draft: &mut Draft) {
         let site = self.threads[thread].site;
         if draft.queue.is_some() || draft.pin == Some(Pin::Accessor) {

@@ -1,7 +1,7 @@
 //! What a library above the runtime needs, beyond the calls of a program.
 //!
-//! A library holds memory of its own, which is never a leak. It can also submit several commands "at once": they take no
-//! lock and none of the host's time, and no other thread comes between them.
+//! A library holds memory of its own, which is never a leak. It can also submit several commands "at once": they take
+//! no lock and none of the host's time, and no other thread comes between them.
 
 use super::ledger::{BlockRequest, Client};
 use super::memory::{Backing, Plain, cached_request};

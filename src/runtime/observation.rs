@@ -1,7 +1,7 @@
 //! Keeps the hint about needless waits honest.
 //!
-//! A wait was needed if the program then learnt or showed anything that the wait could have changed. So whatever tells a
-//! program the time, a device's free memory or another thread's progress, and whatever prints, takes an [`Observed`].
+//! A wait was needed if the program then learnt or showed anything that the wait could have changed. So whatever tells
+//! a program the time, a device's free memory or another thread's progress, and whatever prints, takes an [`Observed`].
 //! The only way to get one is to tell the hints.
 
 /// Proof that the hints know of an observation by the program.

@@ -15,7 +15,7 @@ pub struct KernelTime {
 }
 
 impl Simulation {
-    /// The entry's duration. It moves the pages that the command needs.
+    /// The command's duration. It moves the pages that the command needs.
     #[inline]
     pub(super) fn time_command(&mut self, slot: u32, touches: &[Touch], kernel: Option<KernelTime>) -> u64 {
         let cost = self.execution[slot].cost;

@@ -1,7 +1,7 @@
 //! Finds accessors that ask for more than their kernel needs, which costs an edge or a copy.
 //!
-//! Edges and copies are made at submission, before a compiled kernel shows what it does. So its hint is only noted then,
-//! and is given at the buffer's death if no launch from that line has spoken against it.
+//! Edges and copies are made at submission, before a compiled kernel shows what it does. So its hint is only noted
+//! then, and is given at the buffer's death if no launch from that line has spoken against it.
 
 use crate::model::{Advice, Code, Dialect, Line, MemoryId};
 use crate::runtime::event_writer::EventWriter;

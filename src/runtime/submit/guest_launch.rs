@@ -22,7 +22,8 @@ impl Simulation {
         let mut uses = Vec::new();
         for (slice, mode) in &launch.buffers {
             self.devices.check_reach(self.dialect, device, slice, line)?;
-            // What the kernel does is not known yet. These values let every hint be noted, and its run then confirms them or not.
+            // What the kernel does is not known yet. These values let every hint be noted, and its run then confirms
+            // them or not.
             self.hints.accessors.expect(slice.memory().id(), line);
             uses.push(Use { slice, mode: *mode, stores: false, overwrites: true });
         }
