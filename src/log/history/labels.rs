@@ -1,7 +1,7 @@
 //! What things are called, and each memory's colour. Names look ahead, so a label never changes with the step.
 
 use super::{History, State, SubIndex};
-use crate::log::{CommandInfo, Event, Lock, MemoryEvent, MemoryInfo, MemoryKind, Object, Step};
+use crate::log::{CommandInfo, Event, Lock, MemoryEvent, MemoryInfo, MemoryKind, Names, Object, Step};
 use crate::model::{CommandId, DeviceId, MemoryId, Name, Place, QueueId, ThreadId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -30,7 +30,7 @@ impl fmt::Display for CommandLabel {
 
 #[derive(Debug, Default)]
 pub(super) struct Labels {
-    names: FxHashMap<Object, Name>,
+    names: Names,
     /// Each with the step at which it ended, or the last possible one.
     memories: FxHashMap<MemoryId, (MemoryInfo, Step)>,
     /// By name, so that a buffer made anew in each turn of a loop keeps its colour.
@@ -46,6 +46,7 @@ pub(super) struct Labels {
 
 impl SubIndex for Labels {
     fn push(&mut self, step: Step, event: &Event) {
+        self.names.observe(event);
         match event {
             Event::Named { object, name } => {
                 if matches!(object, Object::Memory(_)) {
@@ -56,7 +57,6 @@ impl SubIndex for Labels {
                     let namesakes = self.namesakes.entry(name.clone()).or_default();
                     namesakes.insert(namesakes.partition_point(|other| other < queue), *queue);
                 }
-                self.names.insert(*object, name.clone());
             }
             Event::QueueCreated { queue, device, number, .. } => drop(self.queues.insert(*queue, (*device, *number))),
             Event::Memory(MemoryEvent::Created(info)) => {
@@ -75,12 +75,12 @@ impl SubIndex for Labels {
         self.memories.retain(|_, (_, ended)| *ended > first_step);
         self.on_stack.retain(|memory| self.memories.contains_key(memory));
         self.pinned.retain(|(_, memory)| self.memories.contains_key(memory));
-        self.names.retain(|object, _| !matches!(object, Object::Memory(memory) if !self.memories.contains_key(memory)));
+        self.names.retain(|object| !matches!(object, Object::Memory(memory) if !self.memories.contains_key(&memory)));
     }
 
     fn bytes(&self) -> usize {
         const ENTRY: usize = 80;
-        (self.names.len() + self.memories.len() + self.colours.len() + self.queues.len()) * ENTRY
+        (self.names.entries() + self.memories.len() + self.colours.len() + self.queues.len()) * ENTRY
     }
 }
 
@@ -99,7 +99,7 @@ impl<'a> State<'a> {
 impl History {
     /// The name that the program gave an object.
     pub fn name(&self, object: Object) -> Option<&Name> {
-        self.labels.names.get(&object)
+        self.labels.names.given(object)
     }
 
     /// Whether it is a local variable of a compiled program.
@@ -130,22 +130,14 @@ impl History {
 
     /// An object's name, or else its kind and number.
     pub fn object_label(&self, object: Object) -> String {
-        if let Some(name) = self.name(object) {
-            return name.to_string();
-        }
-        match object {
-            Object::Memory(memory) => {
-                format!("{} {}", self.memory_info(memory).map_or("memory", |info| info.kind.noun()), memory.0)
-            }
-            Object::Queue(queue) => match self.labels.queues.get(&queue) {
-                Some(&(device, 0)) => format!("{}.default_stream", self.place_label(Place::Device(device))),
-                Some(&(device, number)) => format!("queue {}.{number}", device.0),
-                None => format!("queue {}", queue.0),
-            },
-            Object::Thread(ThreadId(1)) => "main".into(),
-            Object::Thread(thread) => format!("thread {}", thread.0),
-            Object::Mutex(mutex) => format!("mutex {}", mutex.0),
-            Object::Event(event) => format!("event {}", event.0),
+        let unnamed_queue = match object {
+            Object::Queue(queue) if self.name(object).is_none() => self.labels.queues.get(&queue),
+            _ => None,
+        };
+        match unnamed_queue {
+            Some(&(device, 0)) => format!("{}.default_stream", self.place_label(Place::Device(device))),
+            Some(&(device, number)) => format!("queue {}.{number}", device.0),
+            None => self.labels.names.label(object).to_string(),
         }
     }
 
@@ -167,10 +159,7 @@ impl History {
 
     /// `host`, or the device's name.
     pub fn place_label(&self, place: Place) -> &str {
-        match place {
-            Place::Host => "host",
-            Place::Device(device) => self.devices.get(device.index()).map_or("unknown device", |spec| &spec.name),
-        }
+        self.labels.names.place(place)
     }
 
     pub fn lock_label(&self, lock: Lock) -> String {
