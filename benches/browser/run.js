@@ -1,6 +1,6 @@
 // Measures the site in dist/ in headless Chromium, on the CPU back end. Run `scripts/pack` first.
 //
-//   node benches/browser/run.js [download | start | record | step | pan | kernels | edit | snapshot]...
+//   node benches/browser/run.js [download | start | record | step | pan | kernels | products | edit | snapshot]...
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
@@ -22,6 +22,15 @@ const report = (what, figure) => console.log(`${what.padEnd(44)} ${figure}`);
 function nativeMs(program) {
   const command = ["bench", "--quiet", "--bench", "native_recording", "--", "--from-stdin"];
   return Number(execFileSync("cargo", command, { input: program, stdio: ["pipe", "pipe", "inherit"] }));
+}
+
+function commandMs(program) {
+  const build = ["build", "--quiet", "--release", "--message-format=json"];
+  const built = String(execFileSync("cargo", build, { maxBuffer: 1 << 28 })).trim().split("\n");
+  const { executable } = built.map((line) => JSON.parse(line)).findLast((message) => message.executable);
+  const began = performance.now();
+  execFileSync(executable, ["run", "-", "--summary"], { input: program, stdio: "pipe" });
+  return performance.now() - began;
 }
 
 /** Runs in the page: notes when each run begins and ends, and every task of 50 ms or more. */
@@ -88,19 +97,27 @@ async function editToStep(page, program) {
 }
 
 async function wasmMiB(page) {
-  const bindings = await page.locator("link[rel=modulepreload]").evaluate((link) => link.href);
-  const measure = async (url) => (await import(url)).initSync().memory.buffer.byteLength / 2 ** 20;
-  const sizes = await Promise.all([page, ...page.workers()].map((realm) => realm.evaluate(measure, bindings)));
+  const measure = async () => {
+    const { name } = performance.getEntriesByType("resource").find(({ name }) => /(dagscope|full_worker)-\w+\.js$/.test(name));
+    return (await import(name)).initSync().memory.buffer.byteLength / 2 ** 20;
+  };
+  const sizes = await Promise.all([page, ...page.workers()].map((realm) => realm.evaluate(measure)));
   return Math.round(sizes.reduce((sum, size) => sum + size));
 }
 
 const BENCHMARKS = {
-  download() {
-    const kilobytes = (pattern) => {
-      const files = readdirSync("dist").filter((name) => name.includes(".") && pattern.test(name));
-      return Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(`dist/${name}`)).length, 0) / 1e3);
-    };
-    report("Download, gzipped", `${kilobytes(/./)} KB: wasm ${kilobytes(/wasm$/)}, fonts ${kilobytes(/woff2$/)}`);
+  async download() {
+    const page = await browser.newPage({ serviceWorkers: "block" });
+    const fetched = new Set();
+    page.context().on("request", (request) => fetched.add(new URL(request.url()).pathname.split("/").pop() || "index.html"));
+    await page.goto(site.url);
+    await page.locator(".app[data-status=done]").waitFor();
+    await page.close();
+    const kilobytes = (names) => Math.round(names.reduce((sum, name) => sum + gzipSync(readFileSync(`dist/${name}`)).length, 0) / 1e3);
+    const files = readdirSync("dist");
+    const first = (pattern) => kilobytes(files.filter((name) => fetched.has(name) && pattern.test(name)));
+    report("Fetched before the first step, gzipped", `${first(/./)} KB: wasm ${first(/wasm$/)}, fonts ${first(/woff2$/)}`);
+    report("  for C++, imports and exports, later", `${kilobytes(files.filter((name) => name.startsWith("full_worker")))} KB`);
   },
 
   async start() {
@@ -183,6 +200,28 @@ const BENCHMARKS = {
       report(`CPU back end in wasm: ${name}`, `${ms.toFixed(0)} ms, ${(native / ms).toFixed(2)} of native speed`);
       await page.close();
     }
+  },
+
+  async products() {
+    const source = readFileSync("benches/products/product.cu", "utf8");
+    const page = await freshPage();
+    for (const [name, tiled] of Object.entries({ plain: 0, tiled: 1 })) {
+      const program = `//@ define N=512 TILED=${tiled}\n${source}`;
+      // The first run on each side compiles it.
+      commandMs(program);
+      await editToStep(page, program);
+      const [native, times] = [[], []];
+      for (let round = 0; round < 3; round++) {
+        native.push(commandMs(program));
+        await page.evaluate(() => Object.assign(window.seen, { recording: 0, done: 0 }));
+        await page.keyboard.press("ControlOrMeta+Enter");
+        await page.waitForFunction(() => window.seen.done, null, { timeout: 0, polling: 250 });
+        times.push(await page.evaluate(() => window.seen.done - window.seen.recording));
+      }
+      const share = (median(native) / median(times)).toFixed(2);
+      report(`CUDA matrix product, ${name}`, `${median(times).toFixed(0)} ms, ${share} of the command's speed`);
+    }
+    await page.close();
   },
 
   async edit() {
