@@ -251,3 +251,21 @@ pub fn plain_store(mut kind: StoreKind) -> StoreKind {
     }
     kind
 }
+
+/// Makes a function read these `i32` globals from locals, since browsers load a global afresh after every store to memory.
+/// Each change still reaches the global, where a callee or the handler of a trap will find it.
+pub fn keep_in_locals(module: &mut Module, function: &mut LocalFunction, globals: &[GlobalId]) {
+    let pairs: Vec<_> = globals.iter().map(|&global| (global, module.locals.add(ValType::I32))).collect();
+    let local_for = |wanted| pairs.iter().find(|&&(global, _)| global == wanted).map(|&(_, local)| local);
+    map_instructions(function, |out, instruction, place| match instruction {
+        Instr::GlobalGet(get) if let Some(local) = local_for(get.global) => _ = out.local_get(local),
+        Instr::GlobalSet(set) if let Some(local) = local_for(set.global) => _ = out.local_tee(local).instr(set),
+        Instr::Call(_) | Instr::CallIndirect(_) => {
+            out.keep(instruction, place);
+            pairs.iter().for_each(|&(global, local)| _ = out.global_get(global).local_set(local));
+        }
+        _ => _ = out.keep(instruction, place),
+    });
+    let mut body = function.builder_mut().func_body();
+    pairs.iter().for_each(|&(global, local)| _ = body.local_set_at(0, local).global_get_at(0, global));
+}

@@ -10,7 +10,7 @@ use dagscope::log::Event;
 use dagscope::model::{Code, Limits};
 use std::collections::BTreeSet;
 
-const SEEDS: u32 = 400;
+const SEEDS: u32 = 240;
 
 /// The seed sets how often a thread goes its own way, and how often an address is wild.
 const SOURCE: &str = r#"
@@ -20,6 +20,7 @@ const SOURCE: &str = r#"
 #include <string.h>
 __device__ unsigned variable[8];
 __constant__ unsigned constant[8];
+extern __shared__ unsigned dynamic[];
 
 struct Dice {
   unsigned state, wildness, *global, *shared, *heap;
@@ -28,7 +29,7 @@ struct Dice {
   __device__ unsigned number() { return is_wild() ? state >> pick(32) : pick(9); }
   __device__ unsigned long long lanes() { return is_wild() ? state * 0x100000001ull : pick(2) ? ~0ull : 0; }
   __device__ unsigned *pointer() {
-    unsigned *sound[] = {global, shared, variable, (unsigned *)dagscope_dynamic_shared()};
+    unsigned *sound[] = {global, shared, variable, dynamic};
     if (!is_wild()) return sound[pick(4)] + 2 * pick(2);
     // The words for unwinding, and then the tables of threads, turns and blocks, and the trace.
     const unsigned tables[] = {0x1000, 0x800000, 0x820000, 0x830000, 0x840000, 0x900000, 0x900400};

@@ -38,12 +38,14 @@ pub struct Array {
     pub element_bytes: u32,
     /// What nothing had written before the launch.
     pub unwritten: Vec<Range<u64>>,
+    /// Bytes that the launch has yet to read. It never gets to 0 if the launch has changed any.
+    pub unread_bytes: u64,
 }
 
 impl Array {
     pub fn new(range: Range<u32>, name: Name, label: String) -> Array {
-        let (is_shared, is_constant) = (false, false);
-        Array { range, name, label, memory: None, is_shared, is_constant, element_bytes: 0, unwritten: Vec::new() }
+        let (is_shared, is_constant, unwritten, unread_bytes) = (false, false, Vec::new(), range.len() as u64);
+        Array { range, name, label, memory: None, is_shared, is_constant, element_bytes: 0, unwritten, unread_bytes }
     }
 
     fn distance(&self, address: u32) -> u64 {

@@ -2,7 +2,8 @@
 
 use super::Checker;
 use super::arrays::Class;
-use super::shadow::{PAGE_BYTES, Page, READ, UPDATE, WRITE};
+use super::order::Phase;
+use super::shadow::{PAGE_BYTES, Page, READ, WRITE};
 use crate::guest::device::prepare::sites::Action;
 
 impl Checker {
@@ -11,32 +12,26 @@ impl Checker {
     #[inline(never)]
     pub(super) fn pass_repeated_loads(&mut self, trace: &[u64], start: usize) -> usize {
         let (sites, pages, runs_straight) = (&self.hot[..], &self.shadow.pages[..], self.runs_straight);
-        let (phase, mut at, mut latest) = (self.order.phase(), start, 0);
-        while at < trace.len() {
-            let (site, address) = (trace[at] as u32 as usize, (trace[at] >> 32) as u32);
+        let (arrays, phase, mut at, mut latest) = (&self.arrays.list[..], self.order.phase(), start, 0);
+        while let Some(&entry) = trace.get(at) {
+            let (site, address) = (entry as u32 as usize, (entry >> 32) as u32);
             let Some(hot) = sites.get(site) else { break };
             if !matches!(hot.action, Action::Load) || !hot.holds(address) {
                 break;
             }
-            if !matches!(hot.class, Class::Unwatched) {
-                let Some(Some(page)) = pages.get((address / PAGE_BYTES) as usize) else { break };
-                let (offset, bytes) = (address % PAGE_BYTES, u32::from(hot.bytes));
-                let is_repeat = match hot.class {
-                    Class::Shared => {
-                        let covers = |word: usize| match (page.cells[WRITE].get(word), page.cells[READ].get(word)) {
-                            (Some(&write), Some(&read)) => phase.covers_load(write, read),
-                            _ => false,
-                        };
-                        let word = offset as usize / 4;
-                        (page.shift == 2 && offset % 4 == 0 && page.cells[UPDATE].is_empty() && covers(word))
-                            && (bytes == 4 || (bytes == 8 && covers(word + 1)))
-                    }
-                    _ => runs_straight && is_only_read(page, offset, bytes),
-                };
-                if !is_repeat {
+            let (number, offset, bytes) = ((address / PAGE_BYTES) as usize, address % PAGE_BYTES, hot.bytes.into());
+            if let Class::Global = hot.class {
+                // Where threads never wait, a byte's first reader races with every later thread that another would.
+                let is_all_read = matches!(arrays.get(hot.array as usize), Some(array) if array.unread_bytes == 0);
+                if !runs_straight || !(is_all_read || is_only_read(pages.get(number), offset, bytes)) {
                     break;
                 }
-                latest = trace[at];
+                latest = entry;
+            } else if let Class::Shared = hot.class {
+                if !is_covered(pages.get(number), offset, bytes, phase) {
+                    break;
+                }
+                latest = entry;
             }
             at += 1;
         }
@@ -47,9 +42,22 @@ impl Checker {
     }
 }
 
-/// Where threads never wait, the first reader of a byte races with every later thread that another reader would.
 #[inline(always)]
-fn is_only_read(page: &Page, offset: u32, bytes: u32) -> bool {
+fn is_only_read(page: Option<&Option<Box<Page>>>, offset: u32, bytes: u32) -> bool {
+    let Some(Some(page)) = page else { return false };
     let read_bytes = (page.used[READ][(offset / 64 % 64) as usize] >> (offset % 64)).trailing_ones();
     read_bytes >= bytes && page.cells[WRITE].is_empty()
+}
+
+/// For shared memory. Only whole words are passed quickly.
+#[inline(always)]
+fn is_covered(page: Option<&Option<Box<Page>>>, offset: u32, bytes: u32, phase: Phase) -> bool {
+    let Some(Some(page)) = page else { return false };
+    let (word, [reads, writes, updates]) = (offset as usize / 4, &page.cells);
+    let last = word + usize::from(bytes == 8);
+    let is_whole = page.shift == 2 && offset.is_multiple_of(4) && matches!(bytes, 4 | 8) && updates.is_empty();
+    is_whole
+        && last < reads.len().min(writes.len())
+        && phase.covers_load(writes[word], reads[word])
+        && (last == word || phase.covers_load(writes[last], reads[last]))
 }

@@ -78,6 +78,8 @@ impl Checker {
             if fresh != 0 {
                 page.used[set][word] |= fresh;
                 self.has_progressed = true;
+                let unread = &mut self.arrays.list[touch.array as usize].unread_bytes;
+                *unread = if set == READ { unread.wrapping_sub(fresh.count_ones().into()) } else { u64::MAX };
                 is_unwritten = set != WRITE && self.arrays.has_unwritten;
             } else if matches!(kind, Kind::Load) && self.runs_straight && page.cells[WRITE].is_empty() {
                 // An earlier reader is noted, and it races with every later thread that this one would.

@@ -61,6 +61,8 @@ impl Tracer<'_> {
                 let repeats = pass.loops.contains(&sequence) || (calls && sequence == function.entry_block());
                 pass.sequence(function, sequence, repeats);
             }
+            let globals = self.support.globals;
+            edit::keep_in_locals(module, function, &[globals.cursor, globals.fuel, globals.stretch_step]);
         });
     }
 }
