@@ -4,7 +4,7 @@
 //! a place of their own in one buffer, which is written just before the submit.
 
 use super::device::Gpu;
-use std::thread::JoinHandle;
+use super::submitter::Submitter;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass};
 
 const INPUT_WORDS: usize = 1 << 16;
@@ -22,9 +22,9 @@ pub struct Batch {
     commands: usize,
     /// Destroying these before the submit would spoil it.
     retired: Vec<Buffer>,
+    /// Those of the submitter's batches count too.
     retired_bytes: u64,
-    /// The previous batch, while another thread submits it.
-    submitting: Option<JoinHandle<()>>,
+    submitter: Submitter,
 }
 
 impl Batch {
@@ -39,7 +39,7 @@ impl Batch {
             commands: 0,
             retired: Vec::new(),
             retired_bytes: 0,
-            submitting: None,
+            submitter: Submitter::default(),
         }
     }
 
@@ -72,7 +72,7 @@ impl Batch {
     }
 
     pub fn retire(&mut self, buffer: Buffer) {
-        if self.encoder.is_none() && self.submitting.is_none() {
+        if self.encoder.is_none() && self.submitter.is_idle() {
             return buffer.destroy();
         }
         self.retired_bytes += buffer.size();
@@ -90,16 +90,14 @@ impl Batch {
             self.submit(gpu);
         } else if lacks_room || self.commands >= MAX_COMMANDS {
             let submit = self.close(gpu);
-            // Natively, wgpu does most of its work for a dispatch only now. That can overlap the next batch.
-            #[cfg(not(target_arch = "wasm32"))]
-            self.submitting.replace(std::thread::spawn(submit));
-            #[cfg(target_arch = "wasm32")]
-            submit();
+            self.submitter.start(submit);
         }
     }
 
     /// When this returns, every command so far is in the queue.
     pub fn submit(&mut self, gpu: &Gpu) {
+        self.submitter.wait();
+        self.retired_bytes = 0;
         self.close(gpu)();
     }
 
@@ -113,10 +111,9 @@ impl Batch {
     /// Starts a new batch, and gives what submits the old one.
     fn close(&mut self, gpu: &Gpu) -> impl FnOnce() + use<> {
         self.pass = None;
-        self.wait();
         let (queue, inputs, encoder) = (gpu.queue.clone(), self.inputs.clone(), self.encoder.take());
         let (staged, retired) = (std::mem::take(&mut self.staged), std::mem::take(&mut self.retired));
-        (self.commands, self.retired_bytes) = (0, 0);
+        self.commands = 0;
         move || {
             if let Some(encoder) = encoder {
                 if !staged.is_empty() {
@@ -126,17 +123,5 @@ impl Batch {
             }
             retired.iter().for_each(Buffer::destroy);
         }
-    }
-
-    fn wait(&mut self) {
-        if let Some(Err(panic)) = self.submitting.take().map(JoinHandle::join) {
-            std::panic::resume_unwind(panic);
-        }
-    }
-}
-
-impl Drop for Batch {
-    fn drop(&mut self) {
-        self.wait();
     }
 }

@@ -57,7 +57,8 @@ impl Gpu {
         }));
     }
 
-    pub fn watch<T>(&self, filter: wgpu::ErrorFilter, calls: impl FnOnce() -> T) -> (T, Verdict) {
+    /// Makes `calls`, and catches the first error of this kind that they give.
+    pub fn catching<T>(&self, filter: wgpu::ErrorFilter, calls: impl FnOnce() -> T) -> (T, Verdict) {
         let scope = self.device.push_error_scope(filter);
         (calls(), Box::pin(scope.pop()))
     }

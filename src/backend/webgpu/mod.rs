@@ -10,6 +10,7 @@ mod limits;
 mod pipeline;
 mod readback;
 mod shader;
+mod submitter;
 mod timing;
 mod transfer;
 
@@ -193,8 +194,8 @@ impl WebGpu {
         Some(Fault::on_line(code, self.line, message))
     }
 
-    /// Fills in `outcome`, and gives the fault that ends the run with the number of reads that came before it.
-    async fn collect(&mut self, outcome: &mut WorkResults) -> Option<(Fault, usize)> {
+    /// Fills in `results`, and gives the fault that ends the run with the number of reads that came before it.
+    async fn collect(&mut self, results: &mut WorkResults) -> Option<(Fault, usize)> {
         let end = self.now();
         if !self.doubts.is_empty() {
             self.batch.submit(&self.gpu);
@@ -207,11 +208,11 @@ impl WebGpu {
         let mut reads = self.readback.collect(&self.gpu).await;
         let record = reads.as_mut().and_then(|reads| RecordedFault::read(&reads.pop()?));
         if let (Some(timer), Some(words)) = (timer, reads.as_mut().and_then(|reads| reads.get(end.reads))) {
-            outcome.measured = timer.results(&self.gpu, words);
+            results.measured = timer.results(&self.gpu, words);
         }
         let has_answered = reads.is_some();
-        outcome.reads = reads.unwrap_or_default();
-        outcome.reads.truncate(end.reads);
+        results.reads = reads.unwrap_or_default();
+        results.reads.truncate(end.reads);
 
         let sound = error.as_ref().map_or(end, |&(_, moment)| moment);
         if let Some(record) = record.filter(|record| (record.serial as usize) < sound.launches) {
@@ -233,19 +234,19 @@ impl Backend for WebGpu {
     }
 
     async fn settle(&mut self) -> WorkResults {
-        let mut outcome = WorkResults::default();
+        let mut results = WorkResults::default();
         let has_news = !self.launches.is_empty() || self.readback.len() > 0 || !self.doubts.is_empty();
         if self.has_failed || !(has_news || self.is_saturated()) {
-            return outcome;
+            return results;
         }
-        if let Some((fault, reads)) = self.collect(&mut outcome).await {
-            outcome.reads.truncate(reads);
-            outcome.faults.push(fault);
+        if let Some((fault, reads)) = self.collect(&mut results).await {
+            results.reads.truncate(reads);
+            results.faults.push(fault);
             self.has_failed = true;
         }
         self.launches.clear();
         self.unsettled = 0;
-        outcome
+        results
     }
 
     fn is_saturated(&self) -> bool {

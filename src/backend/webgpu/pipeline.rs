@@ -43,7 +43,7 @@ impl Pipelines {
         let shader = build(gpu, launch, pattern)?;
         let input_bytes = guard::input_bytes(module, pattern);
         let (pipeline, verdict) =
-            gpu.watch(wgpu::ErrorFilter::Validation, || create(gpu, shader, pattern, input_bytes));
+            gpu.catching(wgpu::ErrorFilter::Validation, || create(gpu, shader, pattern, input_bytes));
         let pipeline = Rc::new(pipeline);
         self.by_text.insert((module.wgsl.clone(), pattern.clone()), pipeline.clone());
         Ok((pipeline, verdict))
@@ -116,7 +116,7 @@ pub async fn explain_refusal(gpu: &Gpu, launch: &Launch, error: &wgpu::Error) ->
 async fn first_error(gpu: &Gpu, wgsl: &str) -> Option<wgpu::CompilationMessage> {
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let compile = || gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let (module, _expected) = gpu.watch(wgpu::ErrorFilter::Validation, compile);
+    let (module, _expected) = gpu.catching(wgpu::ErrorFilter::Validation, compile);
     let messages = module.get_compilation_info().await.messages;
     messages.into_iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error)
 }

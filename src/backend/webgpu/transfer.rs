@@ -13,7 +13,7 @@ const FILL: &str = "kernel fill(value: u32, words: no_init u32) { words[i] = val
 /// Half of what every adapter can bind, which leaves room for alignment.
 const FILL_WORDS: u32 = 1 << 24;
 /// Asking after each allocation costs a browser a round trip, and small ones hardly fail.
-const WATCHED_WORDS: u32 = 1 << 16;
+const DOUBTED_WORDS: u32 = 1 << 16;
 
 /// WebGPU can only clear to zero.
 pub fn fill_kernel() -> Rc<Module> {
@@ -39,10 +39,10 @@ impl WebGpu {
             return Err(Fault::on_line(Code::Limit, line, message));
         }
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let buffer = if words < WATCHED_WORDS {
+        let buffer = if words < DOUBTED_WORDS {
             self.gpu.buffer(size, usage)
         } else {
-            let (buffer, verdict) = self.gpu.watch(ErrorFilter::OutOfMemory, || self.gpu.buffer(size, usage));
+            let (buffer, verdict) = self.gpu.catching(ErrorFilter::OutOfMemory, || self.gpu.buffer(size, usage));
             self.doubt(verdict, Doubt::Allocation { words, line });
             buffer
         };
