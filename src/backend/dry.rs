@@ -5,17 +5,17 @@ use super::{Backend, Work, WorkResults};
 /// Answers each read with zeros. The runtime knows which values are really unknown.
 #[derive(Debug, Default)]
 pub struct Dry {
-    outcome: WorkResults,
+    results: WorkResults,
 }
 
 impl Backend for Dry {
     fn submit(&mut self, work: Work) {
         if let Work::Read(span) = work {
-            self.outcome.reads.push(vec![0; span.len as usize]);
+            self.results.reads.push(vec![0; span.len as usize]);
         }
     }
 
     async fn settle(&mut self) -> WorkResults {
-        std::mem::take(&mut self.outcome)
+        std::mem::take(&mut self.results)
     }
 }

@@ -8,7 +8,6 @@ use super::race::{MAX_INVOCATIONS, Race, Races, Touch};
 use super::storage::{Storages, WORKGROUP_SLOT};
 use crate::backend::{Argument, Fault, Launch};
 use crate::model::Code;
-use smallvec::SmallVec;
 
 /// Wide enough to hide the cost of choosing each operation, and narrow enough for the rows to stay in cache.
 const BATCH_LANES: u64 = 256;
@@ -17,9 +16,11 @@ const SHORT_AXIS: u32 = 32;
 /// Of all lanes together.
 const MAX_REGISTER_WORDS: u64 = 1 << 27;
 
+/// Kept from launch to launch, so that a small one allocates nothing.
 #[derive(Default)]
 pub struct Launcher {
     machine: Machine,
+    bindings: Vec<Binding>,
     races: Races,
 }
 
@@ -37,13 +38,14 @@ impl Launcher {
         if program.initial.len() as u64 * lanes > MAX_REGISTER_WORDS {
             return Err(Fault::too_complex(launch));
         }
-        let mut bindings = bind(launch, program, storages)?;
+        let bindings = &mut self.bindings;
+        bind(launch, program, storages, bindings)?;
         if (2..=MAX_INVOCATIONS).contains(&volume(launch.over)) {
-            watch(launch, program, &mut bindings);
+            mark_those_that_may_race(launch, program, bindings);
             self.races.begin_launch();
         }
         let heap = program.arrays.iter().position(|array| array.source == Source::HeapData).map(|at| bindings[at]);
-        let memory = Memory { storages, bindings: &bindings, heap, races: &mut self.races };
+        let memory = Memory { storages, bindings, heap, races: &mut self.races };
         let mut run = Run { launch, program, machine: &mut self.machine, memory };
         let result = if program.is_cooperative { run.by_workgroup() } else { run.by_batch() };
         let race = run.memory.races.found.take();
@@ -52,8 +54,8 @@ impl Launcher {
     }
 }
 
-fn bind(launch: &Launch, program: &Program, storages: &mut Storages) -> Result<SmallVec<[Binding; 8]>, Fault> {
-    let mut bindings = SmallVec::new();
+fn bind(launch: &Launch, program: &Program, storages: &mut Storages, bindings: &mut Vec<Binding>) -> Result<(), Fault> {
+    bindings.clear();
     for array in &program.arrays {
         let span = match array.source {
             Source::Parameter(position) => launch.array(position),
@@ -61,19 +63,19 @@ fn bind(launch: &Launch, program: &Program, storages: &mut Storages) -> Result<S
             Source::HeapLedger => launch.heap_spans()[1],
             Source::Workgroup(start) => {
                 let len = program.workgroup_words - start;
-                bindings.push(Binding { slot: WORKGROUP_SLOT, start, len, is_watched: false });
+                bindings.push(Binding { slot: WORKGROUP_SLOT, start, len, may_race: false });
                 continue;
             }
         };
         let slot = if span.len == 0 { usize::MAX } else { storages.realise(span.storage)? };
-        bindings.push(Binding { slot, start: span.start, len: span.len, is_watched: false });
+        bindings.push(Binding { slot, start: span.start, len: span.len, may_race: false });
     }
-    Ok(bindings)
+    Ok(())
 }
 
 /// Marks the arrays that could be in a race. Most are not: nothing stores to them, or each invocation keeps to its
 /// own element.
-fn watch(launch: &Launch, program: &Program, bindings: &mut [Binding]) {
+fn mark_those_that_may_race(launch: &Launch, program: &Program, bindings: &mut [Binding]) {
     let is_flat = launch.over[1..] == [1, 1];
     for (first, a) in program.arrays.iter().enumerate().filter(|(_, array)| array.is_stored) {
         for (second, b) in program.arrays.iter().enumerate() {
@@ -84,8 +86,8 @@ fn watch(launch: &Launch, program: &Program, bindings: &mut [Binding]) {
             };
             let in_step = is_flat && !a.strays && !b.strays && x.start == y.start && a.element_words == b.element_words;
             if overlaps && !in_step && !(a.is_atomic && b.is_atomic) {
-                bindings[first].is_watched = true;
-                bindings[second].is_watched = true;
+                bindings[first].may_race = true;
+                bindings[second].may_race = true;
             }
         }
     }
@@ -93,7 +95,7 @@ fn watch(launch: &Launch, program: &Program, bindings: &mut [Binding]) {
 
 impl Run<'_> {
     fn prepare(&mut self, width: usize) {
-        self.machine.prepare(self.program, width);
+        self.machine.prepare(self.launch.module.id, self.program, width);
         let scalars = self.launch.arguments.iter().filter_map(Argument::scalar);
         for (&register, word) in self.program.inputs.launch.iter().zip(self.launch.over.into_iter().chain(scalars)) {
             self.machine.set(register, Lanes::same(word));
@@ -121,10 +123,10 @@ impl Run<'_> {
     }
 
     fn by_batch(&mut self) -> Result<(), Trap> {
-        let over = self.launch.over;
+        let (over, total) = (self.launch.over, volume(self.launch.over));
         let (mut next, mut done, mut prepared) = (Some([0; 3]), 0, 0);
         while let Some(first) = next {
-            let left = if over[0] < SHORT_AXIS { volume(over) - done } else { u64::from(over[0] - first[0]) };
+            let left = if over[0] < SHORT_AXIS { total - done } else { u64::from(over[0] - first[0]) };
             let width = left.min(BATCH_LANES);
             if std::mem::replace(&mut prepared, width) != width {
                 self.prepare(width as usize);
@@ -132,7 +134,8 @@ impl Run<'_> {
             self.place_lanes(first, over);
             self.memory.races.first_invocation = done as usize;
             self.machine.run(self.program, &mut self.memory, self.launch.iteration_limit)?;
-            (next, done) = (advance(first, width, over), done + width);
+            done += width;
+            next = if done < total { advance(first, width, over) } else { None };
         }
         Ok(())
     }

@@ -16,9 +16,10 @@ pub enum Trap {
     BadFree { twice: bool, address: u32 },
 }
 
-/// Kept from launch to launch, so that a small one allocates nothing.
 #[derive(Default)]
 pub struct Machine {
+    /// The id of the module, and the width, that the registers are ready for.
+    prepared: Option<(u64, usize)>,
     registers: Vec<Lanes>,
     parked: Vec<Lanes>,
     pub calculator: Calculator,
@@ -39,8 +40,11 @@ struct Batch<'a> {
 }
 
 impl Machine {
-    /// Gives every register its first value, for batches of `width` lanes.
-    pub fn prepare(&mut self, program: &Program, width: usize) {
+    /// Readies the registers for batches of `width` lanes. A batch leaves them ready for the next of its kind.
+    pub fn prepare(&mut self, module: u64, program: &Program, width: usize) {
+        if self.prepared.replace((module, width)) == Some((module, width)) {
+            return;
+        }
         self.registers.drain(..).for_each(|value| self.calculator.rows.free(value));
         self.registers.extend(program.initial.iter().map(|&word| Lanes::same(word)));
         self.parked.clear();
@@ -53,7 +57,7 @@ impl Machine {
     }
 
     pub fn run(&mut self, program: &Program, memory: &mut Memory, iteration_limit: u32) -> Result<(), Trap> {
-        let Machine { registers, parked, calculator } = self;
+        let Machine { registers, parked, calculator, .. } = self;
         let (active, iterations, slack) = (ALL_LANES, Lanes::same(0), iteration_limit.min(PATIENCE));
         Batch { program, registers, parked, calculator, active, iteration_limit, iterations, slack }.run(0, memory)
     }

@@ -12,7 +12,7 @@ pub struct Binding {
     pub start: u32,
     pub len: u32,
     /// Whether invocations could race on it.
-    pub is_watched: bool,
+    pub may_race: bool,
 }
 
 pub struct Memory<'a> {
@@ -85,7 +85,7 @@ impl Memory<'_> {
 
     /// Whoever gets these words of the heap next does not race with their last owner.
     pub fn recycle(&mut self, start: u32, words: u32) {
-        if let Some(heap) = self.heap.filter(|heap| heap.is_watched) {
+        if let Some(heap) = self.heap.filter(|heap| heap.may_race) {
             self.races.forget(heap.slot, start..start + words);
         }
     }
@@ -93,8 +93,8 @@ impl Memory<'_> {
     /// Notes the access for the race check, and gives the words that its addresses count from.
     #[inline]
     fn touch(&mut self, access: Access, touch: Touch, address: &Lanes, active: &Lanes, width: usize) -> &mut [u32] {
-        let Binding { slot, start, len, is_watched } = self.bindings[access.array as usize];
-        if is_watched && self.races.is_looking() {
+        let Binding { slot, start, len, may_race } = self.bindings[access.array as usize];
+        if may_race && self.races.is_looking() {
             let (origin, address, active) = (start + access.offset, address.clone(), active.clone());
             self.races.note(Sweep { access, touch, slot, origin, address, active, width });
         }

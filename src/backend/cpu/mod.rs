@@ -24,7 +24,7 @@ pub struct Cpu {
     /// By the id of their module.
     programs: FxHashMap<u64, Program>,
     launcher: Launcher,
-    outcome: WorkResults,
+    results: WorkResults,
     has_failed: bool,
 }
 
@@ -39,7 +39,7 @@ impl Cpu {
             Work::Fill { span, value } => self.storages.fill(span, value)?,
             Work::Copy { to, from } => self.storages.copy(to, from)?,
             Work::Launch(launch) => self.launch(&launch)?,
-            Work::Read(span) => self.outcome.reads.push(self.storages.read(span)?),
+            Work::Read(span) => self.results.reads.push(self.storages.read(span)?),
         }
         Ok(())
     }
@@ -49,7 +49,7 @@ impl Cpu {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(lower::lower(&launch.module).ok_or_else(|| Fault::too_complex(launch))?),
         };
-        self.outcome.faults.extend(self.launcher.run(launch, program, &mut self.storages)?);
+        self.results.faults.extend(self.launcher.run(launch, program, &mut self.storages)?);
         Ok(())
     }
 }
@@ -59,16 +59,16 @@ impl Backend for Cpu {
         if !self.has_failed
             && let Err(fault) = self.perform(work)
         {
-            self.outcome.faults.push(fault);
+            self.results.faults.push(fault);
             self.has_failed = true;
         }
     }
 
     async fn settle(&mut self) -> WorkResults {
-        std::mem::take(&mut self.outcome)
+        std::mem::take(&mut self.results)
     }
 
     fn is_saturated(&self) -> bool {
-        !self.outcome.faults.is_empty()
+        !self.results.faults.is_empty()
     }
 }

@@ -1,7 +1,7 @@
 //! Writes, fills, copies and reads happen in the order given, on both back ends.
 
 use super::{Trial, both, open, perform, span};
-use dagscope::backend::{AnyBackend, BackendKind, Span, StorageId, Work};
+use dagscope::backend::{AnyBackend, Backend, BackendKind, Span, StorageId, Work};
 use oorandom::Rand32;
 
 const WORDS: u32 = 20_000;
@@ -65,6 +65,43 @@ fn random_work_matches_a_plain_model_and_a_reset_frees_everything() {
             backend.reset();
             assert_eq!(backend.live_gpu_buffers(), 0);
         }
+    }
+}
+
+/// Far more batches than can wait for the thread that submits them. Each word passes through a storage that dies.
+#[test]
+fn a_long_run_of_small_work_keeps_its_order() {
+    const COUNT: u32 = 8000;
+    let pass_on = |at: u32| {
+        let between = span(u64::from(at) + 1, 0, 1);
+        [
+            Work::Create { storage: between.storage, words: 1, fill: 0, line: 1 },
+            Work::Write { storage: between.storage, start: 0, words: vec![at] },
+            Work::Copy { to: span(0, at, 1), from: between },
+            Work::Destroy(between.storage),
+        ]
+    };
+    for backend in &mut both() {
+        backend.submit(Work::Create { storage: StorageId(0), words: COUNT, fill: 9, line: 1 });
+        let results = perform(backend, (0..COUNT).flat_map(pass_on).chain([Work::Read(span(0, 0, COUNT))]));
+        assert_eq!((results.faults, results.reads), (vec![], vec![(0..COUNT).collect()]));
+    }
+}
+
+#[test]
+fn a_launch_keeps_nothing_of_the_last_one() {
+    let text = "wgsl { var<private> total: u32 = 5u; }
+        kernel k(step: u32, y: read_write u32) { var own: u32; own += step; total += own; y[i] += total; }";
+    let module = super::modules(text).remove(0);
+    let launch =
+        |(over, step)| Work::Launch(Trial::of(module.clone(), [over, 1, 1]).scalar(step).slice(0, 0, 3).launch);
+    for backend in &mut both() {
+        backend.submit(Work::Create { storage: StorageId(0), words: 3, fill: 0, line: 1 });
+        let launches = [(3, 1), (3, 10), (1, 100), (3, 1000)].map(launch);
+        assert_eq!(
+            perform(backend, launches.into_iter().chain([Work::Read(span(0, 0, 3))])).reads,
+            [[1131, 1026, 1026]]
+        );
     }
 }
 

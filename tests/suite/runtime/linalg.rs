@@ -73,7 +73,7 @@ fn gemm_multiplies() {
         [[3, 70, 17], [129, 1, 5], [4, 4, 0], [127, 130, 9]]
             .into_iter()
             .for_each(|shape| check_gemm(&mut runner, "", shape));
-        for (group, local) in [(1, 64), (16, 1024), (64, 256), (100, 4096), (256, 300)] {
+        for (group, local) in [(1, 64), (16, 1024), (64, 256), (100, 4096), (256, 300), (256, 5120)] {
             let device = format!("device gpu0 {{ max_work_group_size: {group}, local_mem_size: {local} }}");
             check_gemm(&mut runner, &device, [37, 21, 19]);
         }
