@@ -125,6 +125,8 @@ fn errors_have_their_code_and_line() {
         ("print(1.0 / 0)", Code::InvalidValue),
         ("array(f32, -1)", Code::InvalidValue),
         ("print(array(f32, 4)[-1])", Code::OutOfBounds),
+        ("let list = [1]; print(list[-1])", Code::OutOfBounds),
+        ("let list = [1]; print(list[1])", Code::OutOfBounds),
         ("buffer(f32, 4)[2..5]", Code::OutOfBounds),
         ("assert(1 > 2)", Code::Assertion),
     ];

@@ -1,7 +1,7 @@
-//! A shortcut for stretches of code that touch only numbers and booleans.
+//! A shortcut for stretches of code that compute with numbers and booleans, and fetch other values.
 //!
-//! Such values own nothing, so this loop needs no reference counts, no destructors and no errors. It stops before any
-//! operation that is not that simple, and the general loop takes that one.
+//! Nothing dies there, so this loop needs no destructors and no errors. It stops before any operation that is not that
+//! simple, and the general loop takes that one.
 
 use super::{ITERATIONS_PER_TURN, Machine};
 use crate::host::operators::on_floats;
@@ -10,6 +10,7 @@ use crate::host::value::Value;
 use crate::lang::bytecode::{Operation, Variable};
 use crate::lang::syntax::Binary;
 use std::mem::{forget, replace};
+use std::rc::Rc;
 
 #[derive(Clone, Copy)]
 enum Scalar {
@@ -139,7 +140,26 @@ impl Registers<'_> {
                 }
             }
             Operation::Constant(index) => Scalar::of(&self.constants[index as usize])?.push_onto(self.stack),
-            Operation::Load(variable) => Scalar::of(self.variable(variable))?.push_onto(self.stack),
+            Operation::Load(variable) => match self.variable(variable) {
+                value if let Some(scalar) = Scalar::of(value) => scalar.push_onto(self.stack),
+                Value::Unset | Value::Dropped | Value::Shared(_) => return None,
+                value => {
+                    let copy = value.clone();
+                    self.stack.push(copy);
+                }
+            },
+            Operation::Index => {
+                let [.., whole, Value::Int(index)] = &mut self.stack[..] else { return None };
+                // A list that only the stack holds dies here.
+                let item = match whole {
+                    Value::List(list) if Rc::strong_count(list) > 1 => {
+                        list.items().get(usize::try_from(*index).ok()?)?.clone()
+                    }
+                    _ => return None,
+                };
+                *whole = item;
+                forget(self.stack.pop());
+            }
             Operation::Define(variable) => {
                 self.top()?.overwrite(Some(self.variable(variable)).filter(|place| owns_nothing(place))?);
                 forget(self.stack.pop());

@@ -49,6 +49,7 @@ pub struct Requirement<'a> {
 }
 
 impl<'a> Requirement<'a> {
+    #[inline]
     pub fn gather(buffer: &'a Memory, uses: &[Use], tracking: Tracking) -> Requirement<'a> {
         let ours = || uses.iter().filter(|it| it.slice.memory().is(buffer));
         let merged = |a, b| match (a, b) {
@@ -56,7 +57,8 @@ impl<'a> Requirement<'a> {
             (Mode::NoInit, Mode::Write) | (Mode::Write, Mode::NoInit) => Mode::Write,
             _ => Mode::ReadWrite,
         };
-        let mode = ours().map(|it| it.mode).reduce(merged).unwrap_or(Mode::Read);
+        let both = |(a, a_stores), (b, b_stores)| (merged(a, b), a_stores || b_stores);
+        let (mode, stores) = ours().map(|it| (it.mode, it.stores)).reduce(both).unwrap_or((Mode::Read, false));
         let region = |wanted: fn(Mode) -> bool| {
             let mut region = Region::default();
             ours().filter(|it| wanted(it.mode)).for_each(|it| region.add(it.slice.byte_range()));
@@ -70,7 +72,7 @@ impl<'a> Requirement<'a> {
                 (all_if(mode.reads()), all_if(mode.writes()), all_if(!discards_all))
             }
         };
-        Requirement { buffer, mode, reads, writes, needs, stores: ours().any(|it| it.stores) }
+        Requirement { buffer, mode, reads, writes, needs, stores }
     }
 
     /// Whether the uses overwrite, unread, all that had to be brought here.
