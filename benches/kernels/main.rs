@@ -15,6 +15,10 @@ const AXPY: &str = include_str!("axpy.dag");
 const GEMM: &str = include_str!("gemm.dag");
 const TRIALS: usize = 5;
 
+/// The same as the `dagscope` command's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let open = |kind| pollster::block_on(AnyBackend::open(kind, false)).expect("the back end opens");
     let mut webgpu = open(BackendKind::WebGpu);
