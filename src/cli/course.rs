@@ -46,11 +46,11 @@ pub async fn check_course(folder: &Path) -> Result<Status> {
 }
 
 /// A lesson may well end in the mistake that it shows, so only a run that cannot be stepped through is a problem.
-fn problems(notes: &Notes, Trial { outcome, quiz, cause }: &Trial) -> Vec<String> {
-    if outcome.summary.is_none() || outcome.fatal_finding().is_some_and(|(code, _)| code == Code::Limit) {
+fn problems(notes: &Notes, Trial { figures, quiz, cause }: &Trial) -> Vec<String> {
+    if figures.summary.is_none() || figures.fatal_finding().is_some_and(|(code, _)| code == Code::Limit) {
         return cause.iter().cloned().collect();
     }
-    let is_solved = !notes.goals.is_empty() && notes.goals.iter().all(|goal| goal.grade(outcome, Some(outcome)).met);
+    let is_solved = !notes.goals.is_empty() && notes.goals.iter().all(|goal| goal.grade(figures, Some(figures)).met);
     let faults = [
         (notes.title.is_none(), "it has no `//!` title"),
         (!notes.errors.is_empty(), "its comments have mistakes"),

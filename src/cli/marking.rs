@@ -9,7 +9,7 @@ use super::{Failure, Result};
 use crate::backend::BackendKind;
 use crate::cpp::node::NodeDriver;
 use crate::host::RunOptions;
-use crate::lesson::{Course, Goal, Grade, Lesson, Notes, Outcome, Question, Quiz, exercise_of, lessons};
+use crate::lesson::{Course, Goal, Grade, Lesson, Notes, Question, Quiz, RunFigures, exercise_of, lessons};
 use crate::log::Event;
 use crate::share::Draft;
 use rustc_hash::FxHashMap;
@@ -24,7 +24,7 @@ pub struct Exercise {
     pub is_trusted: bool,
     goals: Vec<Goal>,
     /// The run of the unedited lesson, if anything needs it.
-    original: Option<Outcome>,
+    original: Option<RunFigures>,
     questions: Vec<Question>,
 }
 
@@ -45,7 +45,7 @@ impl Marks {
 
 /// What a run showed.
 pub struct Trial {
-    pub outcome: Outcome,
+    pub figures: RunFigures,
     pub quiz: Quiz,
     /// Why it did not run to its end.
     pub cause: Option<String>,
@@ -63,7 +63,7 @@ pub struct Tester {
 impl Tester {
     pub async fn run(&mut self, input: &Input, backend: BackendKind, options: &RunOptions) -> Result<Trial> {
         let (printer, text) = (Printer::new(input), &input.main().text);
-        let mut trial = Trial { outcome: Outcome::of(text), quiz: Quiz::new(&Notes::parse(text)), cause: None };
+        let mut trial = Trial { figures: RunFigures::of(text), quiz: Quiz::new(&Notes::parse(text)), cause: None };
         let mut backend = input.open_backend(backend).await?;
         let program = match input.compile_with(&backend, &mut self.compiler).await? {
             Ok(program) => program,
@@ -77,21 +77,21 @@ impl Tester {
         let (began, mut is_late, mut last) = (Instant::now(), false, None);
         let observe = |events: &mut Vec<Event>| {
             for event in events.iter() {
-                trial.outcome.observe(event);
+                trial.figures.observe(event);
                 trial.quiz.observe(event);
                 if let Event::Found(finding) = event {
                     self.tells.then(|| printer.finding(finding)).transpose()?;
                     last = Some(format!("{} on line {}: {}", finding.code, finding.line, finding.message));
                 }
             }
-            is_late = trial.outcome.summary.is_none() && self.timeout.is_some_and(|most| began.elapsed() > most);
+            is_late = trial.figures.summary.is_none() && self.timeout.is_some_and(|most| began.elapsed() > most);
             if is_late { Err(Failure::of("stopped")) } else { Ok(()) }
         };
         match drive(&program, options, &mut backend, observe).await {
             Err(_) if is_late => {
                 trial.cause = self.timeout.map(|most| format!("still running after {} s", most.as_secs()))
             }
-            result => trial.cause = result.map(|()| last.filter(|_| trial.outcome.fatal_finding().is_some()))?,
+            result => trial.cause = result.map(|()| last.filter(|_| trial.figures.fatal_finding().is_some()))?,
         }
         Ok(trial)
     }
@@ -135,8 +135,8 @@ impl<'a> Marker<'a> {
         let exercise = self.exercise_for(answer, extras).await?;
         let mut options = self.arguments.setup.options();
         options.overrides.splice(..0, extras.settings.iter().map(|(name, value)| format!("{name}={value}")));
-        let Trial { outcome, cause, .. } = self.tester.run(answer, self.arguments.setup.backend, &options).await?;
-        let grade = |goal: &Goal| (goal.to_string(), goal.grade(&outcome, exercise.original.as_ref()));
+        let Trial { figures, cause, .. } = self.tester.run(answer, self.arguments.setup.backend, &options).await?;
+        let grade = |goal: &Goal| (goal.to_string(), goal.grade(&figures, exercise.original.as_ref()));
         let guesses = exercise
             .questions
             .iter()
@@ -173,7 +173,7 @@ impl<'a> Marker<'a> {
         if !is_itself && (goals.iter().any(Goal::needs_original) || !predictions.is_empty()) {
             let tells = std::mem::take(&mut self.tester.tells);
             let trial = self.tester.run(&lesson, self.arguments.setup.backend, &self.arguments.setup.options()).await?;
-            (self.tester.tells, original, questions) = (tells, Some(trial.outcome), trial.quiz.questions());
+            (self.tester.tells, original, questions) = (tells, Some(trial.figures), trial.quiz.questions());
         }
         let title = title.unwrap_or_else(|| name.clone());
         let exercise = Rc::new(Exercise { title, is_trusted, goals, original, questions });

@@ -2,7 +2,7 @@
 
 use super::code::code_of;
 use super::goal::{Aspect, Demand, Figure};
-use super::{Goal, Outcome};
+use super::{Goal, RunFigures};
 use crate::log::RunSummary;
 use crate::model::{Bytes, Code, DeviceSpec, Nanoseconds, Severity};
 use serde::Serialize;
@@ -27,7 +27,7 @@ impl Grade {
 impl Goal {
     /// `original` is the run of the unedited lesson. A run that stops short meets no goal that its stopping could have
     /// helped with, or crashing early would be a way to save time and memory.
-    pub fn grade(&self, run: &Outcome, original: Option<&Outcome>) -> Grade {
+    pub fn grade(&self, run: &RunFigures, original: Option<&RunFigures>) -> Grade {
         let finished = run.summary.as_ref().filter(|summary| summary.finished);
         let has_found = |code: &Code| run.findings.iter().any(|(found, _)| found == code);
         let same = |aspects: &[Aspect]| {
@@ -58,14 +58,14 @@ impl Goal {
 }
 
 /// A method can be named without its receiver.
-fn first_call<'a>(run: &Outcome, names: &'a [String]) -> Option<&'a String> {
+fn first_call<'a>(run: &RunFigures, names: &'a [String]) -> Option<&'a String> {
     let is_named = |call: &str, name: &str| {
         call.strip_suffix(name).is_some_and(|path| path.is_empty() || path.ends_with(['.', ':']))
     };
     names.iter().find(|name| run.calls.iter().any(|call| is_named(call, name)))
 }
 
-fn at_most(run: &Outcome, summary: &RunSummary, figure: Figure, most: u64) -> Grade {
+fn at_most(run: &RunFigures, summary: &RunSummary, figure: Figure, most: u64) -> Grade {
     let timed = |time| (time, format!("{} simulated", Nanoseconds(time)));
     let made = |count| (count, format!("made {count}"));
     let (value, evidence) = match figure {
@@ -83,12 +83,12 @@ fn at_most(run: &Outcome, summary: &RunSummary, figure: Figure, most: u64) -> Gr
     Grade::new(value <= most, evidence)
 }
 
-fn without(run: &Outcome, unwanted: impl Fn(Code) -> bool) -> Grade {
+fn without(run: &RunFigures, unwanted: impl Fn(Code) -> bool) -> Grade {
     let found = run.findings.iter().find(|(code, _)| unwanted(*code));
     Grade::unless(found.map(|(code, line)| format!("{code} on line {line}")))
 }
 
-fn peak(run: &Outcome, summary: &RunSummary, device: Option<&str>, most: u64) -> Grade {
+fn peak(run: &RunFigures, summary: &RunSummary, device: Option<&str>, most: u64) -> Grade {
     let devices = run.devices.iter().zip(&summary.devices);
     let chosen = devices.filter(|(spec, _)| device.is_none_or(|name| *spec.name == *name));
     match chosen.map(|(_, used)| used.peak_bytes).max() {
@@ -97,7 +97,7 @@ fn peak(run: &Outcome, summary: &RunSummary, device: Option<&str>, most: u64) ->
     }
 }
 
-fn difference(aspect: Aspect, run: &Outcome, original: &Outcome) -> Option<String> {
+fn difference(aspect: Aspect, run: &RunFigures, original: &RunFigures) -> Option<String> {
     let mut labels = original.launches.keys().chain(run.launches.keys());
     match aspect {
         Aspect::Output => {
@@ -106,12 +106,12 @@ fn difference(aspect: Aspect, run: &Outcome, original: &Outcome) -> Option<Strin
             Some(format!("printed line {} differs", line + 1))
         }
         Aspect::Launches => {
-            let cost = |run: &Outcome, label| run.launches.get(label).map(|tally| (tally.count, tally.simulated_ns));
+            let cost = |run: &RunFigures, label| run.launches.get(label).map(|tally| (tally.count, tally.simulated_ns));
             let label = labels.find(|&label| cost(run, label) != cost(original, label))?;
             Some(format!("{label} changed in number or cost"))
         }
         Aspect::Work => {
-            let threads = |run: &Outcome, label| run.launches.get(label).map(|tally| tally.work);
+            let threads = |run: &RunFigures, label| run.launches.get(label).map(|tally| tally.work);
             let label = labels.find(|&label| threads(run, label) != threads(original, label))?;
             Some(format!("{label} runs another number of threads"))
         }
@@ -125,7 +125,7 @@ fn difference(aspect: Aspect, run: &Outcome, original: &Outcome) -> Option<Strin
         }
         Aspect::Devices => {
             // Targets may come from the adapter, which is not the learner's doing.
-            let declared = |run: &Outcome| -> Vec<DeviceSpec> {
+            let declared = |run: &RunFigures| -> Vec<DeviceSpec> {
                 run.devices.iter().map(|spec| DeviceSpec { target: Default::default(), ..spec.clone() }).collect()
             };
             (declared(run) != declared(original)).then(|| "a device changed".into())

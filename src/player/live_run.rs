@@ -1,27 +1,27 @@
 //! A run whose events are still coming from the worker.
 
 use super::Ticket;
-use crate::lesson::{Notes, Outcome, Question, Quiz};
+use crate::lesson::{Notes, Question, Quiz, RunFigures};
 use crate::log::history::Anchor;
 use crate::log::{History, Step};
 use crate::worker::{Job, Listings};
 
 /// Works out a lesson's questions, and what its goals are judged by, as the events come.
-pub struct LessonProgress(Option<(Quiz, Outcome)>);
+pub struct LessonProgress(Option<(Quiz, RunFigures)>);
 
 impl LessonProgress {
     /// It does nothing for a program that has neither questions nor goals.
     pub fn new(text: &str, has_goals: bool) -> LessonProgress {
         let notes = Notes::parse(text);
-        LessonProgress((has_goals || !notes.predictions.is_empty()).then(|| (Quiz::new(&notes), Outcome::of(text))))
+        LessonProgress((has_goals || !notes.predictions.is_empty()).then(|| (Quiz::new(&notes), RunFigures::of(text))))
     }
 
     /// Reads the events after step `from`.
     pub fn catch_up(&mut self, history: &History, from: Step) {
-        let Some((quiz, outcome)) = &mut self.0 else { return };
+        let Some((quiz, figures)) = &mut self.0 else { return };
         for (_, event) in history.events(from..history.last_step()) {
             quiz.observe(&event);
-            outcome.observe(&event);
+            figures.observe(&event);
         }
     }
 
@@ -29,8 +29,8 @@ impl LessonProgress {
         self.0.as_ref().map(|(quiz, _)| quiz.questions()).unwrap_or_default()
     }
 
-    pub fn into_outcome(self) -> Option<Outcome> {
-        self.0.map(|(_, outcome)| outcome)
+    pub fn into_figures(self) -> Option<RunFigures> {
+        self.0.map(|(_, figures)| figures)
     }
 }
 

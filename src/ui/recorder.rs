@@ -4,7 +4,7 @@ use super::browser::{self, WorkerLine};
 use super::{Playback, compiler};
 use crate::cpp::Rejection;
 use crate::lang;
-use crate::lesson::{Outcome, Question};
+use crate::lesson::{Question, RunFigures};
 use crate::log::history::Anchor;
 use crate::log::{History, Step};
 use crate::model::{DeviceId, Target};
@@ -28,7 +28,7 @@ pub struct Recorder {
     pub listings: RwSignal<Listings>,
     pub questions: RwSignal<Vec<Question>>,
     /// Only of a program that has goals, once its run has ended.
-    pub outcome: RwSignal<Option<Outcome>>,
+    pub figures: RwSignal<Option<RunFigures>>,
     /// Whether the next run answers an exercise, which its own text may no longer say.
     pub has_goals: StoredValue<bool>,
     worker: WorkerLine,
@@ -63,7 +63,7 @@ impl Recorder {
         self.problems.set(Vec::new());
         self.listings.set(Listings::default());
         self.questions.set(Vec::new());
-        self.outcome.set(None);
+        self.figures.set(None);
         self.playback.replace(history, job, step);
     }
 
@@ -78,7 +78,7 @@ impl Recorder {
         self.show(history, Some(job), step, Status::Done);
         self.listings.set(listings.unwrap_or_default());
         self.questions.set(lesson.questions());
-        self.outcome.set(lesson.into_outcome());
+        self.figures.set(lesson.into_figures());
     }
 
     pub fn stop(self) {
@@ -118,7 +118,7 @@ impl Recorder {
             Err(Rejection::Unavailable(why)) => return Err(Status::NoCompiler(why)),
             Err(Rejection::Faulty(findings)) => {
                 self.problems.set(findings.into_iter().map(Problem::from).collect());
-                self.outcome.set(None);
+                self.figures.set(None);
                 return Err(Status::Rejected);
             }
         };
@@ -129,7 +129,7 @@ impl Recorder {
         }
         self.backend.set(Some(backend));
         self.problems.set(compiled.as_ref().err().cloned().unwrap_or_default());
-        self.outcome.set(None);
+        self.figures.set(None);
         let listings = compiled.map_err(|_| Status::Rejected)?;
         Ok(LiveRun::new(ticket, job, listings, aims, self.has_goals.get_value()))
     }
@@ -170,7 +170,7 @@ impl Recorder {
             }
         };
         self.publish(&mut run);
-        self.outcome.set(run.lesson.into_outcome());
+        self.figures.set(run.lesson.into_figures());
         self.conclude(ticket, status);
     }
 

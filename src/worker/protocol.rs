@@ -32,7 +32,7 @@ pub enum Request {
     Start(Job),
     /// The answer is the next [`Chunk`] of the run, the import, the replay or the saved run.
     Advance,
-    /// Runs a program to its end for its figures. The answer is an `Option<lesson::Outcome>`: None if it does not compile.
+    /// Runs a program to its end for its figures. The answer is an `Option<lesson::RunFigures>`: None if it does not compile.
     Survey { job: Job, with_commands: bool },
     /// Runs a program again, up to a step. The answer is a `Result<Vec<host::ProbedCopy>, String>`.
     Probe(Job, Probe),

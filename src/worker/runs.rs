@@ -5,7 +5,7 @@ use crate::backend::{AnyBackend, BackendKind};
 use crate::cpp::{self, Compiled};
 use crate::host::{Probe, ProbedCopy, Run, RunOptions};
 use crate::lang::{self, Lines};
-use crate::lesson::Outcome;
+use crate::lesson::RunFigures;
 use crate::log::Event;
 use crate::log::history::ChunkWriter;
 use crate::model::{Code, Finding, Limits, Provenance, Target, TargetKey};
@@ -112,17 +112,17 @@ impl Runs {
         Chunk { events: writer.take(), is_last: self.run.is_none() && self.unsent.len() == 0 }
     }
 
-    async fn survey(&mut self, job: &Job, with_commands: bool) -> Option<Outcome> {
+    async fn survey(&mut self, job: &Job, with_commands: bool) -> Option<RunFigures> {
         let (start_cpp, backend) = (self.start_cpp, &mut self.open(job).await.backend);
         let options = RunOptions { record: with_commands, ..options(job, SURVEY_STATEMENTS) };
         let (mut run, _) = begin(job, &options, backend, start_cpp).ok()?;
-        let (mut outcome, mut events, mut ended) = (Outcome::of(&job.text), Vec::new(), false);
+        let (mut figures, mut events, mut ended) = (RunFigures::of(&job.text), Vec::new(), false);
         while !ended {
             ended = run.advance(backend, &mut events).await;
-            events.drain(..).for_each(|event| outcome.observe(&event));
+            events.drain(..).for_each(|event| figures.observe(&event));
         }
         backend.reset();
-        Some(outcome)
+        Some(figures)
     }
 
     async fn probe(&mut self, job: &Job, probe: Probe) -> Result<Vec<ProbedCopy>, String> {

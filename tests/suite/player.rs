@@ -132,7 +132,7 @@ fn only_a_lesson_has_questions_and_an_outcome() {
             has_goals,
         );
         events(text).chunks(2).for_each(|events| run.take_chunk(&mut History::default(), &chunk(events)));
-        (run.lesson.questions().len(), run.lesson.into_outcome().is_some())
+        (run.lesson.questions().len(), run.lesson.into_figures().is_some())
     };
     let all = [progress(PRINTS, false), progress(PRINTS, true), progress(QUESTION, false)];
     assert_eq!(all, [(0, false), (0, true), (1, true)]);

@@ -2,7 +2,7 @@
 
 use crate::running::Runner;
 use dagscope::host::RunOptions;
-use dagscope::lesson::{Answer, Lesson, Notes, Outcome, Question, Quiz, lessons};
+use dagscope::lesson::{Answer, Lesson, Notes, Question, Quiz, RunFigures, lessons};
 
 fn options(overrides: &[&str]) -> RunOptions {
     RunOptions { overrides: overrides.iter().map(ToString::to_string).collect(), ..RunOptions::default() }
@@ -81,12 +81,12 @@ fn an_author_gives_choices_and_every_bundled_question_has_an_explanation() {
 fn a_search_for_seeds_ignores_lines_that_only_tell_the_time() {
     let text = "let p = malloc_host(f32, 1); let q = queue(gpu0); q.fill(p, 1); q.fill(p, 2); q.wait()\nprint(now()); print(p[0])";
     let run = |setting: &str| {
-        let mut outcome = Outcome::default();
-        Runner::cpu().events(text, &options(&[setting])).iter().for_each(|event| outcome.observe(event));
-        outcome
+        let mut figures = RunFigures::default();
+        Runner::cpu().events(text, &options(&[setting])).iter().for_each(|event| figures.observe(event));
+        figures
     };
     let (usual, slowed) = (run("schedule=0"), run("clock_scale=997"));
-    let others: Vec<Outcome> = (1..20).map(|seed| run(&format!("schedule={seed}"))).collect();
+    let others: Vec<RunFigures> = (1..20).map(|seed| run(&format!("schedule={seed}"))).collect();
     assert!(others.iter().any(|other| other.output[0] != usual.output[0] && other.output[1] == usual.output[1]));
     for other in others {
         assert_eq!(other.departure_from(&usual, &slowed).is_some(), other.output[1] != usual.output[1]);

@@ -4,7 +4,7 @@ use dagscope::backend::BackendKind;
 use dagscope::cpp::{DriverError, Rejection};
 use dagscope::export::SavedRun;
 use dagscope::host::RunOptions;
-use dagscope::lesson::Outcome;
+use dagscope::lesson::RunFigures;
 use dagscope::log::History;
 use dagscope::model::{Target, TargetKey};
 use dagscope::worker::{Answers, Chunk, Job, OpenedRun, Planned, Request, Service, Started};
@@ -95,8 +95,9 @@ fn a_problem_spans_characters_not_bytes() {
 #[test]
 fn surveys_tell_how_two_runs_differ() {
     let mut service = Service::new(|| 0.0);
-    let mut survey =
-        |text| ask::<Option<Outcome>>(&mut service, Request::Survey { job: job(text), with_commands: false }).unwrap();
+    let mut survey = |text| {
+        ask::<Option<RunFigures>>(&mut service, Request::Survey { job: job(text), with_commands: false }).unwrap()
+    };
     let usual = survey("print(1)");
     assert_eq!(survey("print(2 - 1)").departure_from(&usual, &usual), None);
     assert_eq!(survey("print(2)").departure_from(&usual, &usual).unwrap(), "it prints “2” in place of “1”");

@@ -1,7 +1,7 @@
 //! An exercise's goals, checked against each run.
 
 use super::progress::mark_open_lesson_done;
-use crate::lesson::{Goal, Grade, Outcome, Question};
+use crate::lesson::{Goal, Grade, Question, RunFigures};
 use crate::ui::browser::WorkerLine;
 use crate::ui::widgets::{Glyph, Icon, Prose};
 use crate::ui::{AppState, compiler};
@@ -12,12 +12,12 @@ use leptos::task::spawn_local;
 #[component]
 pub fn Goals() -> impl IntoView {
     let app = expect_context::<AppState>();
-    let original = original_outcome(app);
+    let original = original_figures(app);
     let grades = Memo::new(move |_| -> Vec<(String, Option<Grade>)> {
-        let (outcome, original) = (app.recorder.outcome.read(), original.read());
-        let grade = |goal: &Goal| match (outcome.as_ref()?, original.as_ref()) {
+        let (figures, original) = (app.recorder.figures.read(), original.read());
+        let grade = |goal: &Goal| match (figures.as_ref()?, original.as_ref()) {
             (_, None) if goal.needs_original() => None,
-            (outcome, original) => Some(goal.grade(outcome, original.and_then(Option::as_ref))),
+            (figures, original) => Some(goal.grade(figures, original.and_then(Option::as_ref))),
         };
         app.answer.notes.read().goals.iter().map(|goal| (goal.to_string().replace('`', ""), grade(goal))).collect()
     });
@@ -26,7 +26,7 @@ pub fn Goals() -> impl IntoView {
     let is_due = Memo::new(move |_| {
         let is_ahead = |question: &Question| question.settled > app.recorder.playback.cursor.get();
         let is_untouched = *app.text.read() == *app.answer.exercise.read() && app.overrides.read().is_empty();
-        let is_asking = app.recorder.questions.read().iter().any(is_ahead) || app.recorder.outcome.read().is_none();
+        let is_asking = app.recorder.questions.read().iter().any(is_ahead) || app.recorder.figures.read().is_none();
         let has_questions = !app.answer.notes.read().predictions.is_empty();
         !(grades.read().is_empty() || app.has_import() || is_untouched && has_questions && is_asking)
     });
@@ -106,8 +106,8 @@ fn EditedGoals() -> impl IntoView {
 }
 
 /// The run of the exercise as it was set: None while that is under way, and `Some(None)` if it cannot be run.
-fn original_outcome(app: AppState) -> RwSignal<Option<Option<Outcome>>> {
-    let outcome = RwSignal::new(None);
+fn original_figures(app: AppState) -> RwSignal<Option<Option<RunFigures>>> {
+    let figures = RwSignal::new(None);
     let worker = WorkerLine::default();
     on_cleanup(move || worker.end());
     let job = Memo::new(move |_| {
@@ -120,7 +120,7 @@ fn original_outcome(app: AppState) -> RwSignal<Option<Option<Outcome>>> {
         })
     });
     Effect::new(move |_| {
-        outcome.set(None);
+        figures.set(None);
         worker.end();
         let Some(asked) = job.get() else { return };
         spawn_local(async move {
@@ -130,10 +130,10 @@ fn original_outcome(app: AppState) -> RwSignal<Option<Option<Outcome>>> {
                 _ => Ok(None),
             };
             if is_wanted() {
-                outcome.set(Some(answer.ok().flatten()));
+                figures.set(Some(answer.ok().flatten()));
                 worker.end();
             }
         });
     });
-    outcome
+    figures
 }

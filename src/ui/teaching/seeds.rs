@@ -1,6 +1,6 @@
 //! Looks for a legal order of commands and threads under which the program behaves differently.
 
-use crate::lesson::Outcome;
+use crate::lesson::RunFigures;
 use crate::ui::browser::WorkerLine;
 use crate::ui::{AppState, compiler};
 use crate::worker::{Job, Request};
@@ -87,15 +87,15 @@ async fn try_seeds(
         job.overrides.insert("choices".into(), "none".into());
         job.overrides.insert("schedule".into(), seed.to_string());
         job.overrides.insert("clock_scale".into(), clock_scale.to_string());
-        let outcome: Option<Outcome> = worker.call(&Request::Survey { job, with_commands: false }).await?;
-        outcome.ok_or_else(|| "the program does not compile".to_owned())
+        let figures: Option<RunFigures> = worker.call(&Request::Survey { job, with_commands: false }).await?;
+        figures.ok_or_else(|| "the program does not compile".to_owned())
     };
     let first = next_seed.get_value();
     let (usual, slowed) = (survey(0, 1).await?, survey(0, 997).await?);
     for seed in first..first + SEEDS_AT_A_TIME {
-        let outcome = survey(seed, 1).await?;
+        let figures = survey(seed, 1).await?;
         next_seed.try_set_value(seed + 1);
-        if let Some(difference) = outcome.departure_from(&usual, &slowed) {
+        if let Some(difference) = figures.departure_from(&usual, &slowed) {
             return Ok(Search::Found { seed, difference });
         }
     }

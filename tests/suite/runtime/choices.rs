@@ -3,7 +3,7 @@
 use super::random_program;
 use crate::running::Runner;
 use dagscope::host::RunOptions;
-use dagscope::lesson::{Lesson, Outcome};
+use dagscope::lesson::{Lesson, RunFigures};
 use dagscope::log::Event;
 use std::collections::BTreeSet;
 
@@ -12,16 +12,16 @@ fn endings(text: &str) -> BTreeSet<String> {
     let (mut untried, mut endings) = (vec![Vec::new()], BTreeSet::new());
     while let Some(choices) = untried.pop() {
         let options = RunOptions { overrides: vec![format!("choices={choices:?}")], ..RunOptions::default() };
-        let (mut outcome, mut made) = (Outcome::default(), Vec::<u32>::new());
+        let (mut figures, mut made) = (RunFigures::default(), Vec::<u32>::new());
         for event in Runner::cpu().events(text, &options) {
-            outcome.observe(&event);
+            figures.observe(&event);
             if let Event::Chose { offered, chosen, .. } = event {
                 let others = (1..offered.len() as u32).filter(|_| made.len() >= choices.len());
                 untried.extend(others.map(|other| [&made[..], &[other]].concat()));
                 made.push(chosen);
             }
         }
-        let ending = outcome.fatal_finding().map_or(outcome.output.join(" "), |(code, _)| code.to_string());
+        let ending = figures.fatal_finding().map_or(figures.output.join(" "), |(code, _)| code.to_string());
         if endings.insert(ending.clone()) {
             println!("{ending}: {choices:?}");
         }

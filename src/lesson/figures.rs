@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct RunFigures {
     /// The main text, without comments or layout.
     pub code: String,
     pub devices: Vec<DeviceSpec>,
@@ -56,15 +56,15 @@ struct Running {
     start_ns: Option<u64>,
 }
 
-impl Outcome {
+impl RunFigures {
     /// For a run of this main text.
-    pub fn of(text: &str) -> Outcome {
-        Outcome { code: code_of(text), ..Outcome::default() }
+    pub fn of(text: &str) -> RunFigures {
+        RunFigures { code: code_of(text), ..RunFigures::default() }
     }
 
     /// How this run's ending or output differs from the `usual` one's, if it does. `slowed` is the usual run under
     /// another `clock_scale`: a line that differs there only tells the time, which any other order changes.
-    pub fn departure_from(&self, usual: &Outcome, slowed: &Outcome) -> Option<String> {
+    pub fn departure_from(&self, usual: &RunFigures, slowed: &RunFigures) -> Option<String> {
         if self.fatal_finding() != usual.fatal_finding() {
             return Some(match self.fatal_finding() {
                 Some((code, line)) => format!("the run ends in {} on line {line}", code.to_string().replace('_', " ")),
@@ -72,9 +72,9 @@ impl Outcome {
             });
         }
         let lines = self.output.len().max(usual.output.len());
-        let differs = |run: &Outcome, line| run.output.get(line) != usual.output.get(line);
+        let differs = |run: &RunFigures, line| run.output.get(line) != usual.output.get(line);
         let line = (0..lines).find(|&line| differs(self, line) && !differs(slowed, line))?;
-        let quote = |run: &Outcome| {
+        let quote = |run: &RunFigures| {
             run.output
                 .get(line)
                 .map_or("nothing".into(), |text| format!("“{}”", text.chars().take(80).collect::<String>()))
