@@ -20,14 +20,15 @@
 //! ```
 
 mod api;
+mod caching;
+mod managers;
 
-// The layers are public only to this package's binary, tests and benchmarks.
+// The layers are public only to this package's binary, tests and benchmarks. That hides unused items from the
+// compiler, so `scripts/lint-unused.js` looks for them.
 #[doc(hidden)]
 pub mod analysis;
 #[doc(hidden)]
 pub mod backend;
-#[doc(hidden)]
-pub mod caching;
 #[doc(hidden)]
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
@@ -49,8 +50,6 @@ pub mod lang;
 pub mod lesson;
 #[doc(hidden)]
 pub mod log;
-#[doc(hidden)]
-pub mod managers;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]

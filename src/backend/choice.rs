@@ -62,6 +62,7 @@ impl AnyBackend {
     }
 
     /// What the WebGPU adapter calls itself.
+    #[allow(dead_code, reason = "tests use it")]
     pub fn adapter_name(&self) -> Option<&str> {
         self.webgpu().map(WebGpu::adapter_name)
     }
@@ -88,6 +89,7 @@ impl AnyBackend {
     }
 
     /// GPU buffers made and not yet destroyed: 0 after a reset.
+    #[allow(dead_code, reason = "tests use it")]
     pub fn live_gpu_buffers(&self) -> usize {
         self.webgpu().map_or(0, WebGpu::live_buffers)
     }

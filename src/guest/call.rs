@@ -35,11 +35,6 @@ impl Call {
         Call { thread, name: import.name.clone(), arguments, trace, result: RefCell::default() }
     }
 
-    /// The import's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
     /// The bits of an argument, or 0 if there are not that many.
     pub fn argument(&self, position: usize) -> u64 {
         self.arguments.get(position).copied().unwrap_or(0)
@@ -125,13 +120,5 @@ impl Call {
     /// Up to its null byte, or its first 4096 bytes.
     pub fn read_string(&self, address: u32) -> Result<String> {
         self.thread.guest.read_string(address)
-    }
-
-    /// Calls one of the program's functions on this thread. It takes up to four `i32`s, and gives one or none.
-    pub async fn call_function(&self, pointer: u32, arguments: &[u32]) -> Result<u32> {
-        let (host, site) = (self.host(), self.thread.host.site());
-        let result = self.thread.call_function(pointer, arguments).await;
-        host.set_site(site);
-        result
     }
 }

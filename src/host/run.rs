@@ -76,6 +76,7 @@ async fn main_thread(host: Host, run: Rc<RunState>) -> runtime::Result<()> {
 }
 
 /// The whole log of a program's run, or else why it could not start.
+#[allow(dead_code, reason = "tests use it")]
 pub async fn record(text: &str, options: &RunOptions, backend: &mut AnyBackend) -> Result<Vec<Event>, Vec<Finding>> {
     let program = compile(text, backend).map_err(|faults| {
         let lines = Lines::new(text);
@@ -87,6 +88,7 @@ pub async fn record(text: &str, options: &RunOptions, backend: &mut AnyBackend) 
 }
 
 /// Each copy of a memory as it is at a step. The log holds no data, so this runs the program again up to there.
+#[allow(dead_code, reason = "tests use it")]
 pub async fn probe(program: &Program, options: &RunOptions, backend: &mut AnyBackend, probe: Probe) -> Vec<ProbedCopy> {
     match Run::start(program, options, backend) {
         Ok(run) => run.probe(probe, backend).await,

@@ -44,8 +44,6 @@ pub enum Problem {
         Bytes(MAX_SERIES_BYTES)
     )]
     SeriesTooLarge,
-    #[error("it cannot be read: {0}")]
-    Unreadable(String),
 
     #[error("this file is over the limit of {}, packed or unpacked; record a shorter run", Bytes(MAX_RECORDING_BYTES))]
     RecordingTooLarge,

@@ -27,7 +27,7 @@ pub use front::parse_wgsl;
 pub use interface::{ENTRY_POINT, HeapInterface, Interface};
 pub use shared::Shared;
 pub use signature::{ArrayParameter, Parameter, ParameterKind, Usage};
-pub use tokens::{block_end, hidden_line_break};
+pub use tokens::hidden_line_break;
 
 use crate::model::{Diagnostic, Name, Target, TargetKey};
 use declaration::Declaration;

@@ -71,23 +71,6 @@ pub fn tokenize(source: &str, range: Range<usize>) -> Result<Vec<Token>, Diagnos
     Ok(tokens)
 }
 
-/// The offset just past the `}` that matches the `{` at `open`, if there is one.
-pub fn block_end(source: &str, open: usize) -> Option<usize> {
-    let mut depth = 0_usize;
-    let mut at = open;
-    loop {
-        at += source[at..].find(['{', '}', '/'])?;
-        let rest = &source[at..];
-        at += if starts_comment(rest) { comment_length(rest)? } else { 1 };
-        match rest.as_bytes()[0] {
-            b'{' => depth += 1,
-            b'}' if depth <= 1 => return Some(at),
-            b'}' => depth -= 1,
-            _ => {}
-        }
-    }
-}
-
 /// Includes the spaces that come with text pasted from slides.
 pub fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')

@@ -66,18 +66,9 @@ pub(super) struct Token {
     pub starts_line: bool,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Tokens {
-    /// The last is [`Kind::End`].
-    pub tokens: Vec<Token>,
-    /// `//!` comments.
-    pub introduction: Vec<Span>,
-    /// `///` comments.
-    pub narration: Vec<Span>,
-}
-
-pub(super) fn tokenize(text: &str) -> Parsed<Tokens> {
-    let mut all = Tokens::default();
+/// The last is [`Kind::End`].
+pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
+    let mut tokens = Vec::new();
     let mut lexer = Kind::lexer(text);
     let mut starts_line = true;
     while let Some(kind) = lexer.next() {
@@ -88,21 +79,16 @@ pub(super) fn tokenize(text: &str) -> Parsed<Tokens> {
             Kind::LineComment if let Some(at) = hidden_line_break(lexer.slice()) => {
                 return Err(stray(text, lexer.span().start + at));
             }
-            Kind::LineComment => match lexer.slice().as_bytes() {
-                [_, _, b'!', ..] => all.introduction.push(span),
-                [_, _, b'/', b'/', ..] => {}
-                [_, _, b'/', ..] => all.narration.push(span),
-                _ => {}
-            },
+            Kind::LineComment => {}
             kind => {
-                all.tokens.push(Token { kind, span, starts_line: std::mem::take(&mut starts_line) });
-                fold_foreign_block(&mut all.tokens, &mut lexer)?;
+                tokens.push(Token { kind, span, starts_line: std::mem::take(&mut starts_line) });
+                fold_foreign_block(&mut tokens, &mut lexer)?;
             }
         }
     }
     let end = text.trim_end().len();
-    all.tokens.push(Token { kind: Kind::End, span: Span::of(end..end), starts_line: true });
-    Ok(all)
+    tokens.push(Token { kind: Kind::End, span: Span::of(end..end), starts_line: true });
+    Ok(tokens)
 }
 
 /// Once the tokens end in `kernel NAME` or `wgsl {`, takes the whole declaration as one token.

@@ -18,7 +18,7 @@ pub use catalog::{Builtin, Entry, Receiver};
 pub use device::{DeviceDeclaration, DeviceField, device_keys, preset_origin};
 pub use literal::UNITS;
 pub use parser::RESERVED_WORDS;
-pub use program::{Comment, Program, compile, compile_for};
+pub use program::{Program, compile, compile_for};
 pub use settings::{SETTING_NAMES, apply_override, parse_quantity};
 pub use signature::{Mismatch, Signature};
 pub use source::{Lines, Span, with_help};

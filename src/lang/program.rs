@@ -8,7 +8,6 @@ use super::source::{Lines, Parsed, Span, without_lone_returns};
 use super::syntax::{Statement, StatementKind};
 use super::{LINALG, LINALG_ROUTINES, SOURCE_LIMIT, settings};
 use crate::model::{Bytes, Code, DEVICE_LIMIT, DeviceId, DeviceSpec, Diagnostic, Settings, Target};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A checked program, ready to run any number of times.
@@ -16,12 +15,6 @@ use std::rc::Rc;
 pub struct Program {
     /// As given, but with each lone CR as LF. Offsets are the same in both.
     pub text: Rc<str>,
-    /// The first `//!` line.
-    pub title: Option<String>,
-    /// The other `//!` lines.
-    pub intro: Vec<Comment>,
-    /// `///` lines, by the line of the statement or declaration that follows them.
-    pub narration: BTreeMap<u32, Vec<Comment>>,
     /// Never empty.
     pub devices: Vec<DeviceSpec>,
     /// One for each device, or none if the program relies on the default one.
@@ -32,13 +25,6 @@ pub struct Program {
     pub library: Option<&'static str>,
     pub statements: Vec<Statement>,
     pub code: Rc<Bytecode>,
-}
-
-/// One line of `//!` or `///`, without the marker.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Comment {
-    pub line: u32,
-    pub text: String,
 }
 
 /// Compiles a program for targets that are declared or assumed. The faults come in the order of the text.
@@ -66,26 +52,12 @@ impl Program {
             return Err(Span::default().fault(Code::Limit, message, None));
         }
         let text: Rc<str> = without_lone_returns(text).into();
-        let tree = parse(&text)?;
-        let lines = Lines::new(&text);
-        let comment = |span: Span| Comment {
-            line: lines.line(span.start as usize),
-            text: text[span.range()]["///".len()..].trim().into(),
-        };
-        let mut intro = tree.introduction.into_iter().map(comment);
-        let mut narration = BTreeMap::<u32, Vec<Comment>>::new();
-        for (statement, span) in tree.narration {
-            narration.entry(lines.line(statement as usize)).or_default().push(comment(span));
-        }
         Ok(Program {
-            title: intro.next().map(|first| first.text),
-            intro: intro.collect(),
-            narration,
             devices: Vec::new(),
             device_declarations: Vec::new(),
             settings: Settings::default(),
             library: None,
-            statements: tree.statements,
+            statements: parse(&text)?,
             code: Rc::default(),
             text: text.clone(),
         })
@@ -153,7 +125,7 @@ impl Program {
     /// Gives the routines that the program may call.
     fn compile_library(&self, library: &str, code: &mut Bytecode, faults: &mut Vec<Diagnostic>) -> Items {
         let (text, lines, mut own_faults) = (library.into(), Lines::new(library), Vec::new());
-        let statements = parse(library).map_err(|fault| own_faults.push(*fault)).map(|tree| tree.statements);
+        let statements = parse(library).map_err(|fault| own_faults.push(*fault));
         let compiler = Compiler::new(&text, &lines, code, &mut own_faults, &self.devices);
         let mut items = compiler.library(&statements.unwrap_or_default());
         items.retain(|name, _| LINALG_ROUTINES.contains(&&**name));

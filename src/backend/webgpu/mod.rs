@@ -119,6 +119,7 @@ impl WebGpu {
     }
 
     /// Loses the device, as a driver may at any time.
+    #[allow(dead_code, reason = "tests use it")]
     pub fn lose_device(&self) {
         self.gpu.device.destroy();
     }

@@ -11,7 +11,7 @@ use crate::log::MemoryKind;
 use crate::model::{Line, Place};
 use crate::runtime::{AddressSpace, Memory};
 use allocator::Allocator;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -100,7 +100,6 @@ pub struct Space {
     /// Parts of other regions that the runtime knows as pageable arrays.
     arrays: RefCell<Regions>,
     touches: RefCell<Touches>,
-    version: Cell<u64>,
 }
 
 impl Space {
@@ -108,8 +107,8 @@ impl Space {
     pub(super) fn new(memory: Rc<dyn LinearMemory>, host_end: u32, device_end: u32) -> Option<Space> {
         let (host_end, device_end) = (host_end.max(STATIC_DATA), device_end.max(host_end).max(STATIC_DATA));
         let allocator = RefCell::new(Allocator::new(device_end.checked_add(PAGE)?)?);
-        let (regions, registered, arrays, touches, version) = Default::default();
-        let space = Space { memory, allocator, regions, registered, arrays, touches, version };
+        let (regions, registered, arrays, touches) = Default::default();
+        let space = Space { memory, allocator, regions, registered, arrays, touches };
         space.touches.borrow_mut().add_records(space.reserve_private(Touches::CHUNK_BYTES)?);
         space.add(host_end..device_end, Owner::DeviceStatic);
         space.add(STATIC_DATA..host_end, Owner::Static);
@@ -136,11 +135,6 @@ impl Space {
         (distance < 2 * PAGE).then(|| region.clone())
     }
 
-    /// Changes whenever a region that a kernel could reach ends or changes its owner.
-    pub fn version(&self) -> u64 {
-        self.version.get()
-    }
-
     /// Zeroed pages that host code cannot touch.
     pub fn reserve_private(&self, bytes: u32) -> Option<u32> {
         self.allocate(bytes, PAGE, true, Owner::Private)
@@ -159,7 +153,6 @@ impl Space {
         if !is_remembered {
             regions.0.remove(&address);
         }
-        self.version.update(|version| version + 1);
     }
 
     /// None if there is no room.
@@ -226,14 +219,12 @@ impl Space {
             self.change_shadow(start / GRANULE..end.div_ceil(GRANULE), watch);
         }
         self.adopted(kind).borrow_mut().0.insert(start, region);
-        self.version.update(|version| version + u64::from(kind != MemoryKind::Array));
     }
 
     /// Its granules stay watched, since another adoption may share them, and a touch of nothing is ignored.
     pub(super) fn disown(&self, region: &Region) {
         let Some(memory) = region.memory() else { return };
         self.adopted(memory.kind()).borrow_mut().0.remove(&region.start);
-        self.version.update(|version| version + u64::from(memory.kind() != MemoryKind::Array));
     }
 
     pub(super) fn arrays_in(&self, range: Range<u32>) -> Vec<Region> {
@@ -288,7 +279,6 @@ impl AddressSpace for Space {
     fn assign(&self, address: u64, memory: &Memory, place: Place) {
         if let Some(Region { start, end, .. }) = self.allocation(address as u32) {
             self.add(start..end, Owner::Runtime { memory: memory.clone(), place });
-            self.version.update(|version| version + 1);
         }
     }
 

@@ -18,35 +18,20 @@ const DEPTH_LIMIT: u32 = 3 * NESTING_LIMIT;
 pub const RESERVED_WORDS: [&str; 13] =
     ["let", "fn", "if", "else", "while", "for", "in", "break", "continue", "return", "true", "false", "try"];
 
-pub(super) struct Tree {
-    pub statements: Vec<Statement>,
-    pub introduction: Vec<Span>,
-    /// Each `///` comment, after the offset of the statement that it narrates.
-    pub narration: Vec<(u32, Span)>,
-}
-
-pub(super) fn parse(text: &str) -> Parsed<Tree> {
-    let all = tokenize(text)?;
-    let mut parser = Parser::new(text, &all.tokens);
+pub(super) fn parse(text: &str) -> Parsed<Vec<Statement>> {
+    let tokens = tokenize(text)?;
+    let mut parser = Parser::new(text, &tokens);
     let statements = parser.statements()?;
     if !parser.at(Kind::End) {
         return Err(parser.peek().span.syntax("this `}` closes nothing", "remove it"));
     }
-    let narrated = |comment: &Span| {
-        let next = parser.statement_starts.partition_point(|&start| start < comment.start);
-        Some((*parser.statement_starts.get(next)?, *comment))
-    };
-    Ok(Tree {
-        statements,
-        narration: all.narration.iter().filter_map(narrated).collect(),
-        introduction: all.introduction,
-    })
+    Ok(statements)
 }
 
 /// Parses a text that holds one expression and nothing else.
 pub(super) fn parse_expression(text: &str) -> Parsed<Expression> {
-    let all = tokenize(text)?;
-    let mut parser = Parser::new(text, &all.tokens);
+    let tokens = tokenize(text)?;
+    let mut parser = Parser::new(text, &tokens);
     let expression = parser.expression()?;
     parser.expect(Kind::End, "nothing more")?;
     Ok(expression)
@@ -74,16 +59,14 @@ struct Parser<'a> {
     context: Context,
     nesting: u32,
     depth: u32,
-    statement_starts: Vec<u32>,
     /// Keywords that the program also uses as variables.
     borrowed_keywords: Vec<BlockKind>,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, tokens: &'a [Token]) -> Self {
-        let (statement_starts, borrowed_keywords) = Default::default();
         let context = Context::Statement;
-        Parser { text, tokens, next: 0, context, nesting: 0, depth: 0, statement_starts, borrowed_keywords }
+        Parser { text, tokens, next: 0, context, nesting: 0, depth: 0, borrowed_keywords: Default::default() }
     }
 
     fn ahead(&self, distance: usize) -> Token {

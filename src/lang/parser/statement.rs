@@ -16,7 +16,6 @@ impl Parser<'_> {
                 return Ok(statements);
             }
             let first = self.peek();
-            self.statement_starts.push(first.span.start);
             let kind = self.statement()?;
             statements.push(Statement { kind, span: first.span.to(self.previous()) });
             self.end_statement(first)?;

@@ -11,7 +11,6 @@ const SMALLEST: f64 = 80.0;
 pub enum Side {
     Left,
     Right,
-    Above,
     Below,
 }
 
@@ -19,7 +18,7 @@ pub enum Side {
 #[component]
 pub fn Splitter(label: &'static str, side: Side) -> impl IntoView {
     let is_upright = matches!(side, Side::Left | Side::Right);
-    let sizes_previous = matches!(side, Side::Left | Side::Above);
+    let sizes_previous = side == Side::Left;
     let percent = RwSignal::new(25.0);
     let held_at = StoredValue::new(None);
     let extent =

@@ -25,7 +25,7 @@ extern __shared__ unsigned dynamic[];
 struct Dice {
   unsigned state, wildness, *global, *shared, *heap;
   __host__ __device__ unsigned pick(unsigned count) { return ((state = state * 1664525 + 1013904223) >> 8) % count; }
-  __device__ bool is_wild() { return pick(400) < wildness; }
+  __device__ bool is_wild() { return pick(4000) < wildness; }
   __device__ unsigned number() { return is_wild() ? state >> pick(32) : pick(9); }
   __device__ unsigned long long lanes() { return is_wild() ? state * 0x100000001ull : pick(2) ? ~0ull : 0; }
   __device__ unsigned *pointer() {
@@ -92,7 +92,7 @@ int main(int, char **words) {
   Dice dice{atoi(words[1]) * 2654435761u};
   cudaMalloc(&dice.global, 64), cudaMemset(dice.global, 0, 64);
   for (int launch = 0; launch < 2; launch++) {
-    dice.wildness = dice.pick(4) ? 1 << dice.pick(7) : 0;
+    dice.wildness = dice.pick(3) ? 1 << dice.pick(10) : 0;
     unsigned parting = dice.pick(3);
     void *arguments[] = {&dice, &parting};
     void *chosen = dice.pick(3) ? (void *)kernel<true> : (void *)kernel<false>;
