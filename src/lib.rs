@@ -21,7 +21,6 @@
 
 mod api;
 mod caching;
-mod managers;
 
 // The layers are public only to this package's binary, tests and benchmarks. That hides unused items from the
 // compiler, so `scripts/lint-unused.js` looks for them.
@@ -50,6 +49,8 @@ pub mod lang;
 pub mod lesson;
 #[doc(hidden)]
 pub mod log;
+#[doc(hidden)]
+pub mod managers;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]

@@ -2,11 +2,13 @@
 // The site's own wasm plans the steps, and the command's cache holds their results from one build to the next.
 
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { setFlagsFromString } from "node:v8";
+import { Worker, isMainThread, parentPort, threadId, workerData } from "node:worker_threads";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
@@ -20,8 +22,8 @@ const hashOf = (bytes) => createHash("sha256").update(bytes).digest("hex").slice
 
 function keep(key, bytes) {
   mkdirSync(dirname(cached(key)), { recursive: true });
-  writeFileSync(cached(`${key}.${process.pid}`), bytes);
-  renameSync(cached(`${key}.${process.pid}`), cached(key));
+  writeFileSync(cached(`${key}.${process.pid}-${threadId}`), bytes);
+  renameSync(cached(`${key}.${process.pid}-${threadId}`), cached(key));
 }
 
 async function loadTools() {
@@ -35,7 +37,7 @@ async function loadTools() {
 }
 
 /** The compiled programs by key, and the keys of the kept steps that went into them. */
-async function compileBundled(site, { bindings, wasm }) {
+async function compileBundled({ site, bindings, wasm, inSycl }) {
   const app = await import(pathToFileURL(resolve(site, bindings)));
   app.initSync({ module: readFileSync(join(site, wasm)) });
   const keptKeys = new Set();
@@ -47,7 +49,7 @@ async function compileBundled(site, { bindings, wasm }) {
     if (!isKept) keep(key, answer);
     return answer;
   }
-  return { programs: await app.compileBundled({ answer }), keptKeys };
+  return { programs: await app.compileBundled({ answer }, inSycl), keptKeys };
 }
 
 /** Gives the manifest that `src/cpp/driver/site.ts` reads. `fullWorker` names the files of the wasm that plans. */
@@ -64,10 +66,15 @@ export async function addCompiler(site, fullWorker) {
     files[name] = { path, bytes: statSync(join(site, path)).size };
     if (files[name].bytes >= LARGEST_FILE) throw new Error(`${name} is over 25 MiB, even compressed`);
   }
+  const inThread = (inSycl) => once(new Worker(new URL(import.meta.url), { workerData: { site, ...fullWorker, inSycl } }), "message");
+  const halves = Promise.all([true, false].map(inThread));
   add("llvm", readFileSync(join(PACKAGE, "llvm.core.wasm")));
   add("system", readFileSync(join(PACKAGE, "llvm-resources.tar")));
-  const { programs, keptKeys } = await compileBundled(site, fullWorker);
-  for (const key of keptKeys) add(key, readFileSync(cached(key)));
-  for (const [key, bytes] of programs) add(key, bytes);
+  for (const [{ programs, keptKeys }] of await halves) {
+    for (const key of keptKeys) add(key, readFileSync(cached(key)));
+    for (const [key, bytes] of programs) add(key, bytes);
+  }
   return { files, release: hashOf(JSON.stringify(files)) };
 }
+
+if (!isMainThread) parentPort.postMessage(await compileBundled(workerData));

@@ -76,9 +76,8 @@ need_trunk() {
 need_wasm_bindgen() {
   has wasm-bindgen && [ "$(wasm-bindgen --version | cut -d ' ' -f 2)" = "$bindgen_version" ] && return
   say "Building wasm-bindgen $bindgen_version"
-  retry cargo install wasm-bindgen-cli --version "$bindgen_version" --bin wasm-bindgen --force \
+  retry env -u CARGO_TARGET_DIR nice -n 19 cargo install wasm-bindgen-cli --version "$bindgen_version" --bin wasm-bindgen --force \
     --root "$cache/wasm-bindgen-$bindgen_version" --config profile.release.opt-level=1
-  hash -r
 }
 
 need_npm_packages() {
@@ -100,10 +99,18 @@ claim_build_cache() {
 need_build_tools() {
   need_rust
   need_trunk
-  need_wasm_bindgen
   need_npm_packages
   retry cargo fetch --locked --quiet
   claim_build_cache
+}
+
+# Trunk would link the site's two wasm files one after the other. Before that, this crate keeps only one core busy for
+# minutes, which leaves another for building wasm-bindgen.
+build_site_wasm() {
+  need_wasm_bindgen &
+  local installing=$!
+  cargo build --locked --profile web --target $wasm_target --features site --bins
+  wait $installing
 }
 
 # An older clang-tidy cannot read the compiler's standard library, and each clang-format has a style of its own.

@@ -22,9 +22,9 @@ impl Driver for BuildDriver {
     }
 }
 
-/// Gives each compiled program by its key.
+/// Gives each compiled program by its key: those in SYCL, or the rest. The two share no precompiled header.
 #[wasm_bindgen(js_name = compileBundled)]
-pub async fn compile_bundled(mut driver: BuildDriver) -> Result<Map, String> {
+pub async fn compile_bundled(mut driver: BuildDriver, in_sycl: bool) -> Result<Map, String> {
     let versions = lessons().iter().flat_map(|lesson| &lesson.versions).map(|version| version.text.clone());
     let starts = || Language::iter().map(|language| new_program(Some(language)));
     // These make the precompiled headers that a program needs once it uses the standard library, or threads.
@@ -32,6 +32,9 @@ pub async fn compile_bundled(mut driver: BuildDriver) -> Result<Map, String> {
     let compiled = Map::new();
     for text in versions.chain(starts()).chain(heavier) {
         let Some(program) = Program::in_editor(None, &text, &[]) else { continue };
+        if (program.language() == Language::Sycl) != in_sycl {
+            continue;
+        }
         let bytes = match cpp::compile(&program, &mut driver).await {
             Ok(modules) => postcard::to_stdvec(&modules).expect("a compiled program is plain data"),
             Err(Rejection::Unavailable(why)) => return Err(why),
