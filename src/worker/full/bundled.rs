@@ -27,8 +27,8 @@ impl Driver for BuildDriver {
 pub async fn compile_bundled(mut driver: BuildDriver, in_sycl: bool) -> Result<Map, String> {
     let versions = lessons().iter().flat_map(|lesson| &lesson.versions).map(|version| version.text.clone());
     let starts = || Language::iter().map(|language| new_program(Some(language)));
-    // These make the precompiled headers that a program needs once it uses the standard library, or threads.
-    let heavier = starts().flat_map(|text| ["vector", "thread"].map(|header| format!("{text}#include <{header}>\n")));
+    // These make the precompiled headers that a program needs once it uses the standard library.
+    let heavier = starts().map(|text| text + "#include <vector>\n");
     let compiled = Map::new();
     for text in versions.chain(starts()).chain(heavier) {
         let Some(program) = Program::in_editor(None, &text, &[]) else { continue };
