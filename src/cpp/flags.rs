@@ -45,6 +45,9 @@ pub(super) const THREADS: &str = "-target-feature +atomics";
 /// Like statements of two branches would otherwise become one, on the line of either.
 pub(super) const KEEP_LINES: &str = "-mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false";
 
+/// Two local arrays would otherwise share a place, and the debug information may give both the name of one.
+pub(super) const KEEP_LOCALS_APART: &str = "-mllvm -no-stack-coloring";
+
 /// Kernels and device variables are visible, so that the linker exports them. `volatile` shows as atomic accesses. The
 /// thread sanitiser adds no code here, but keeps the optimiser from inventing loads, which would look like races.
 const DEVICE: &str = "-O2 -fvisibility=default -fcuda-is-device -fignore-exceptions -debug-info-kind=standalone \

@@ -157,7 +157,7 @@ impl<'a, D: Driver> Build<'a, D> {
             step = step.flags("-fcuda-include-gpubinary").input("no-binary", b"0");
         }
         if pass != Pass::GpuDevice {
-            step = step.flags(flags::KEEP_LINES);
+            step = step.flags(flags::KEEP_LINES).flags(flags::KEEP_LOCALS_APART);
         }
         let path = |name: &str| format!("{PROGRAM_FOLDER}{name}");
         let first = program.flags.include_folders.iter().flat_map(|folder| ["-I".into(), format!("/{}", path(folder))]);

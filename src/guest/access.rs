@@ -116,7 +116,11 @@ impl Guest {
             i64::from(if address < region.start { address } else { address.max(region.end) }) - i64::from(region.start);
         let (index, count) = (offset.div_euclid(size as i64), bytes / size);
         let plural = if count == 1 { "" } else { "s" };
-        let hint = if bytes % size == 0 { "" } else { ". Was its size given in elements, not bytes?" };
+        let hint = match bytes {
+            0 => ". Was its size too large? `size_t` has 32 bits here, so 4 GiB wraps round to 0",
+            _ if bytes % size != 0 => ". Was its size given in elements, not bytes?",
+            _ => "",
+        };
         format!("{unit} {index} of {}, which has {count} {unit}{plural}{hint}", self.label(region))
     }
 
