@@ -117,6 +117,12 @@ test("the keyboard finds nodes, narrows the picture and reads it out", async ({ 
   await expect(app.graph.locator("[aria-live]")).toContainText("first: kernel on gpu0");
 });
 
+test("a long run in which no line repeats has nothing to unfold", async ({ app }) => {
+  await app.run(`set cleanup = none\nlet q = queue(gpu0)\nlet y = buffer(f32, 1)\n${"q.fill(y, 1.0)\n".repeat(400)}`);
+  await expect(app.graph.locator(".node").first()).toBeVisible();
+  await expect(app.button("Unfold repeats")).toHaveCount(0);
+});
+
 test("a long run is folded, and once unfolded is drawn only where one looks", async ({ app, page }) => {
   await app.run(LONG);
   await expect(node(app, "bump")).toContainText("×5,000");

@@ -33,7 +33,7 @@ pub fn Footer(
             <Show when=move || steering.manual.read().is_some()>
                 <button class="button" on:click=move |_| steering.manual.set(None)>"Follow the action"</button>
             </Show>
-            <Show when=move || choices.folding.get() == (true, true)>
+            <Show when=move || choices.folding.get() == (true, true) && steering.extent.read().has_repeats>
                 <button class="button" on:click=move |_| choices.fold.set(Some(false))>"Unfold repeats"</button>
             </Show>
             <Show when=move || choices.around.read().is_some()>

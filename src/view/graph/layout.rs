@@ -52,6 +52,8 @@ struct LaneUse {
 pub struct Layout {
     pub frame: Frame,
     pub folds: bool,
+    /// The first command that shares a node with an earlier one.
+    first_repeat: Option<CommandId>,
     is_program: bool,
     nodes: Vec<Node>,
     by_key: FxHashMap<Key, u32>,
@@ -87,6 +89,7 @@ impl Layout {
         let Some(key) = self.key(history, outline.id) else { return };
         if let Some(&index) = self.by_key.get(&key) {
             self.nodes[index as usize].members.push(outline.id);
+            self.first_repeat.get_or_insert(outline.id);
             return;
         }
         let Some(info) = history.command(outline.id) else { return };
@@ -183,6 +186,10 @@ pub struct Placed<'a> {
 impl<'a> Placed<'a> {
     pub fn frame(self) -> &'a Frame {
         &self.layout.frame
+    }
+
+    pub fn has_repeats(self) -> bool {
+        self.layout.first_repeat.is_some_and(|first| first <= self.newest)
     }
 
     pub fn rows(self) -> u32 {

@@ -68,6 +68,8 @@ pub struct Extent {
     /// Where the selected things are.
     pub selected: Option<Rect>,
     pub lanes: Vec<LaneHead>,
+    /// Whether some node stands for several commands.
+    pub has_repeats: bool,
 }
 
 impl Extent {
@@ -206,6 +208,7 @@ impl GraphView {
                 .or(changed),
             selected: card.or(missing.map(|tie| tie.from.union(tie.to))).filter(|_| selects_card).or(selected),
             lanes: placed.frame().lanes.iter().map(head).collect(),
+            has_repeats: placed.has_repeats(),
         }
     }
 
