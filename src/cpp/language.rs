@@ -77,9 +77,13 @@ impl Language {
 
     fn of_header(path: &str) -> Option<Language> {
         match path {
-            "cuda.h" | "cuda_runtime.h" | "cuda_runtime_api.h" | "cuda_fp16.h" | "cooperative_groups.h" => {
-                Some(Language::Cuda)
-            }
+            "cuda.h"
+            | "cuda_runtime.h"
+            | "cuda_runtime_api.h"
+            | "cuda_fp16.h"
+            | "cuda_bf16.h"
+            | "cuComplex.h"
+            | "cooperative_groups.h" => Some(Language::Cuda),
             "CL/sycl.hpp" => Some(Language::Sycl),
             _ if path.starts_with("sycl/") => Some(Language::Sycl),
             _ => path.starts_with("hip/").then_some(Language::Hip),

@@ -26,6 +26,7 @@ pub enum ElementType {
     U16,
     I16,
     F16,
+    Bf16,
     U32,
     I32,
     F32,
@@ -39,7 +40,7 @@ impl ElementType {
     pub fn size(self) -> u64 {
         match self {
             ElementType::U8 | ElementType::I8 => 1,
-            ElementType::U16 | ElementType::I16 | ElementType::F16 => 2,
+            ElementType::U16 | ElementType::I16 | ElementType::F16 | ElementType::Bf16 => 2,
             ElementType::U32 | ElementType::I32 | ElementType::F32 => 4,
             ElementType::U64 | ElementType::I64 | ElementType::F64 => 8,
         }
@@ -56,6 +57,7 @@ impl ElementType {
         let unused = 64 - 8 * self.size();
         match self {
             ElementType::F16 => format!("{:?}", half::f16::from_bits(bits as u16).to_f32()),
+            ElementType::Bf16 => format!("{:?}", half::bf16::from_bits(bits as u16).to_f32()),
             ElementType::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             ElementType::F64 => format!("{:?}", f64::from_bits(bits)),
             ElementType::U8 | ElementType::U16 | ElementType::U32 | ElementType::U64 => bits.to_string(),
@@ -68,6 +70,7 @@ impl ElementType {
         let unused = 64 - 8 * self.size();
         match self {
             ElementType::F16 => half::f16::from_bits(bits as u16).into(),
+            ElementType::Bf16 => half::bf16::from_bits(bits as u16).into(),
             ElementType::F32 => f32::from_bits(bits as u32).into(),
             ElementType::F64 => f64::from_bits(bits),
             ElementType::U8 | ElementType::U16 | ElementType::U32 | ElementType::U64 => bits as f64,

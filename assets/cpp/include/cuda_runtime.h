@@ -3,6 +3,11 @@
 
 #include <dagscope/cuda/common.h>
 
+// Helpers that courses copy look for the real headers' guards.
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+
 #define CUDART_VERSION 13000
 #define CUDA_VERSION 13000
 #define CUDARTAPI

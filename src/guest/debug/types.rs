@@ -165,6 +165,7 @@ impl<'u, 'a> TypeReader<'u, 'a> {
         match (name, arguments) {
             _ if is_users => {}
             ("__half" | "half", _) => return Type { bytes, element: Some(ElementType::F16), shape: Shape::Whole },
+            ("__nv_bfloat16", _) => return Type { bytes, element: Some(ElementType::Bf16), shape: Shape::Whole },
             (_, Some(_)) => {
                 let first = self.children(entry, &[dw::DW_TAG_template_type_parameter], 1).pop();
                 let inner = first.map_or(OPAQUE, |first| self.inner(types, &first));

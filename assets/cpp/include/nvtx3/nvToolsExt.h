@@ -51,3 +51,15 @@ inline void nvtxRangeEnd(nvtxRangeId_t range) { __dagscope_range_end((unsigned)r
 inline void nvtxMarkA(const char *name) { __dagscope_range_mark(name); }
 inline void nvtxMark(const char *name) { __dagscope_range_mark(name); }
 inline void nvtxMarkEx(const nvtxEventAttributes_t *event) { __dagscope_range_mark(__nvtx_text(event)); }
+
+// The timeline names streams after their variables and threads by number, so these change nothing.
+inline void nvtxNameOsThreadA(uint32_t, const char *) {}
+inline void nvtxNameOsThread(uint32_t, const char *) {}
+inline void nvtxNameCategoryA(uint32_t, const char *) {}
+inline void nvtxNameCategory(uint32_t, const char *) {}
+inline void nvtxNameCudaDeviceA(int, const char *) {}
+inline void nvtxNameCudaDevice(int, const char *) {}
+inline void nvtxNameCudaStreamA(struct CUstream_st *, const char *) {}
+inline void nvtxNameCudaStream(struct CUstream_st *, const char *) {}
+inline void nvtxNameCudaEventA(struct CUevent_st *, const char *) {}
+inline void nvtxNameCudaEvent(struct CUevent_st *, const char *) {}

@@ -78,7 +78,8 @@ pub fn identify(module: &Module, id: FunctionId) -> Callee {
 /// What a GPU's own version takes, in multiply-adds. `sin`, `exp`, `log` and `pow` were measured, and stand for their kin.
 fn maths_cost(name: &str) -> Option<Operations> {
     let cost = |name: &str| match name {
-        "fma" | "fmin" | "fmax" | "ldexp" | "scalbn" | "dagscope_widen_half" | "dagscope_narrow_half" => Some((1, 1)),
+        "fma" | "fmin" | "fmax" | "ldexp" | "scalbn" => Some((1, 1)),
+        "dagscope_widen_half" | "dagscope_narrow_half" | "dagscope_narrow_bfloat16" => Some((1, 1)),
         "round" | "lround" | "llround" | "lrint" | "llrint" | "fdim" | "nextafter" | "logb" | "ilogb" => Some((4, 4)),
         "exp" | "exp2" | "exp10" | "expm1" => Some((9, 20)),
         "log" | "log2" | "log10" | "log1p" | "cbrt" | "hypot" | "fmod" | "remainder" => Some((24, 27)),

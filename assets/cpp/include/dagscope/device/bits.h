@@ -57,6 +57,12 @@ DAGSCOPE_DEVICE int __dp4a(int a, int b, int sum) {
   return sum;
 }
 
+#ifdef __HIP_PLATFORM_AMD__
+DAGSCOPE_DEVICE unsigned __bitextract_u32(unsigned x, unsigned first, unsigned count) {
+  return x >> (first & 31) & ((1u << (count & 31)) - 1);
+}
+#endif
+
 DAGSCOPE_DEVICE int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
 DAGSCOPE_DEVICE unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
 DAGSCOPE_DEVICE float __int_as_float(int x) { return __builtin_bit_cast(float, x); }

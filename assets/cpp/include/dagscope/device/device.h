@@ -5,6 +5,7 @@
 #include "bits.h"
 #include "library.h"
 #include "maths.h"
+#include "packed.h"
 #include "qualifiers.h"
 #include "threads.h"
 #include "vectors.h"

@@ -178,6 +178,10 @@ DAGSCOPE_DEVICE float __powf(float x, float y) { return powf(x, y); }
 DAGSCOPE_DEVICE void __sincosf(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
 DAGSCOPE_DEVICE float __fdividef(float x, float y) { return x / y; }
 DAGSCOPE_DEVICE float fdividef(float x, float y) { return x / y; }
+DAGSCOPE_DEVICE double fdivide(double x, double y) { return x / y; }
+static DAGSCOPE_DEVICE int __isnanf(float x) { return isnan(x); }
+static DAGSCOPE_DEVICE int __isinff(float x) { return isinf(x); }
+static DAGSCOPE_DEVICE int __signbitf(float x) { return signbit(x); }
 DAGSCOPE_DEVICE float __frsqrt_rn(float x) { return rsqrtf(x); }
 DAGSCOPE_DEVICE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
