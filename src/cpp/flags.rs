@@ -50,8 +50,9 @@ pub(super) const KEEP_LOCALS_APART: &str = "-mllvm -no-stack-coloring";
 
 /// Kernels and device variables are visible, so that the linker exports them. `volatile` shows as atomic accesses. The
 /// thread sanitiser adds no code here, but keeps the optimiser from inventing loads, which would look like races.
+/// Under nvcc, a device function that lacks its `return` just ends.
 const DEVICE: &str = "-O2 -fvisibility=default -fcuda-is-device -fignore-exceptions -debug-info-kind=standalone \
-    -fno-finite-loops -fms-volatile -target-feature +atomics -fsanitize=thread \
+    -fno-finite-loops -fno-strict-return -fms-volatile -target-feature +atomics -fsanitize=thread \
     -mllvm -tsan-instrument-memory-accesses=0 -mllvm -tsan-instrument-func-entry-exit=0 \
     -mllvm -tsan-instrument-atomics=0 -mllvm -tsan-instrument-memintrinsics=0";
 
@@ -60,7 +61,7 @@ pub(super) const LENIENCE: &str = "-Wno-c++11-narrowing -Wno-register -Wno-reser
     -Wno-vla-extension -Wno-deprecated-volatile -Wno-unknown-pragmas -Wno-ignored-pragmas \
     -Wno-pass-failed -Wno-deprecated-enum-enum-conversion -Wno-deprecated-enum-float-conversion \
     -Wno-deprecated-this-capture -Wno-ambiguous-reversed-operator -Wno-missing-template-arg-list-after-template-kw \
-    -Wno-c99-designator -Wno-pragma-once-outside-header -Wno-non-pod-varargs";
+    -Wno-c99-designator -Wno-pragma-once-outside-header -Wno-non-pod-varargs -Wno-cuda-compat";
 
 pub(super) const OWN_HEADERS: &str = "-isystem /dagscope/include";
 
@@ -104,17 +105,15 @@ impl Pass {
 }
 
 /// The macros that the language's own compiler defines.
-pub(super) fn macros(language: Language, pass: Pass) -> &'static str {
-    match (language, pass) {
-        (Language::Cuda, Pass::GpuDevice) => {
-            "-U__HIP__ -U__HIPCC__ -D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0 \
-            -D__CUDA_ARCH__=900"
+pub(super) fn macros(language: Language) -> &'static str {
+    match language {
+        Language::Cuda => {
+            "#undef __HIP__\n#undef __HIPCC__\n#define __CUDACC__ 1\n#define __NVCC__ 1\n\
+            #define __CUDACC_VER_MAJOR__ 13\n#define __CUDACC_VER_MINOR__ 0\n\
+            #ifdef __HIP_DEVICE_COMPILE__\n#define __CUDA_ARCH__ 900\n#endif\n"
         }
-        (Language::Cuda, _) => {
-            "-U__HIP__ -U__HIPCC__ -D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0"
-        }
-        (Language::Hip, _) => "-D__HIP_PLATFORM_AMD__",
-        (Language::Sycl, _) => "-DSYCL_LANGUAGE_VERSION=202012L",
+        Language::Hip => "#define __HIP_PLATFORM_AMD__ 1\n",
+        Language::Sycl => "#define SYCL_LANGUAGE_VERSION 202012L\n",
     }
 }
 

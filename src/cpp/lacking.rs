@@ -81,3 +81,17 @@ pub(super) fn likely_name(name: &str, language: Language) -> Option<String> {
         format!("Dagscope does not have `{name}`; if it is spelled right, that part of {language} is not simulated")
     })
 }
+
+/// The sentence for an error of Clang's, with these notes, at something that nvcc accepts.
+pub(super) fn construct<'a>(error: &str, mut notes: impl Iterator<Item = &'a str>) -> Option<&'static str> {
+    let is_runtimes = ["'cuda", "'hip"].iter().any(|start| error.contains(&format!("for call to {start}")));
+    match error {
+        _ if error.starts_with("device-side kernel call") => {
+            Some("Dagscope does not have dynamic parallelism; launch this kernel from the host")
+        }
+        _ if is_runtimes && notes.any(|note| note.contains("call to __host__ function from")) => {
+            Some("in Dagscope only the host can call the runtime, and this is device code")
+        }
+        _ => None,
+    }
+}

@@ -26,18 +26,18 @@ static FILES: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
 });
 
 /// A file's path from the compiler's root, and its contents.
-pub(super) type File = (String, &'static [u8]);
+pub(super) type File<'a> = (String, &'a [u8]);
 
-fn file(path: &str) -> File {
+fn file<'a>(path: &str) -> File<'a> {
     (format!("dagscope/{path}"), FILES[path].as_bytes())
 }
 
-pub(super) fn headers() -> impl Iterator<Item = File> {
+pub(super) fn headers<'a>() -> impl Iterator<Item = File<'a>> {
     FILES.keys().filter(|path| path.starts_with("include/")).map(|path| file(path))
 }
 
 /// Each source of the library, followed by only the files that it includes, so that other headers' changes keep its object.
-pub(super) fn sources() -> impl Iterator<Item = Vec<File>> {
+pub(super) fn sources() -> impl Iterator<Item = Vec<File<'static>>> {
     FILES.keys().filter(|path| path.ends_with(".cpp")).map(|source| {
         let (mut reached, mut done) = (vec![source.clone()], 0);
         while let Some(path) = reached.get(done).cloned() {

@@ -72,6 +72,19 @@ pub(super) fn is_clash(printed: &str) -> bool {
     })
 }
 
+/// The errors in one of the files, each with its offset.
+pub(super) fn errors_in<'a>(
+    printed: &'a str,
+    files: &[SourceFile],
+    index: usize,
+) -> impl Iterator<Item = (usize, &'a str)> {
+    let errors = parse(printed).into_iter().filter(|message| message.is_error).map(|message| message.main);
+    errors.filter(move |error| source_at(files, error.path) == Some(index)).map(move |error| {
+        let lines_before = files[index].text.split_inclusive('\n').take(error.line.saturating_sub(1) as usize);
+        (lines_before.map(str::len).sum::<usize>() + error.column.saturating_sub(1), error.text)
+    })
+}
+
 pub(super) fn findings(answer: &Answer, files: &[SourceFile], language: Language) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     for message in parse(&answer.messages) {
@@ -187,6 +200,9 @@ impl Reader<'_> {
         if main.path.starts_with("/usr/") && ["WASI", "wasm", "WebAssembly", "x86"].iter().any(|it| text.contains(it)) {
             return Some("Dagscope's C library does not have this header".into());
         }
+        if let Some(lack) = lacking::construct(text, notes.iter().map(|note| note.text)) {
+            return Some(lack.into());
+        }
         let name = undeclared(text)?;
         let suggestion = text.split_once("did you mean").and_then(|(_, rest)| quoted(rest).next());
         let last = |name: &str| name.rsplit("::").next().unwrap_or_default().to_lowercase();
@@ -202,6 +218,11 @@ impl Reader<'_> {
         }
         if is_about_a_quote(main.text) {
             return "this is a typographic quote, as slides and word processors write; use a plain `\"` or `'`".into();
+        }
+        if main.text == "initialization is not supported for __shared__ variables" {
+            return "a `__shared__` variable starts with no value, so it can have no initialiser. If its type has a \
+                constructor or default values, which nvcc would skip here, give it an empty constructor instead"
+                .into();
         }
         if let Some(path) = missing_header(main.text) {
             return format!(

@@ -10,6 +10,7 @@ mod library;
 mod messages;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod node;
+mod nvcc;
 mod plan;
 mod program;
 mod scan;

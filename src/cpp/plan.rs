@@ -6,22 +6,28 @@ use super::language::{extension, has_device_code};
 use super::scan::{directives, words};
 use super::step::{Answer, Driver, DriverError, Ending, Kept, Step};
 use super::symbols::Side;
-use super::{Compiled, Language, Program, Setup, SourceFile, includes, library, messages, symbols};
+use super::{Compiled, Language, Program, Setup, SourceFile, includes, library, messages, nvcc, symbols};
 use crate::lang::Lines;
 use crate::model::{Code, Finding, Severity};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 /// The files that the precompiled headers are made from. Clang wants to see them again wherever those are used.
 const STANDARD_LAYER: &str = "standard-layer.h";
 const LANGUAGE_LAYER: &str = "language-layer.h";
+/// The second layer takes its macros from a file, since Clang crashes if two layers each have some from `-D`.
+const MACROS: &str = "language-macros.h";
 
 static STANDARD_TEXT: LazyLock<String> =
     LazyLock::new(|| flags::STANDARD_HEADERS.split_whitespace().map(|name| format!("#include <{name}>\n")).collect());
 
 const C_HEADERS: &str = "cassert cctype cerrno cfloat cinttypes climits cmath cstdarg cstddef cstdint cstdio cstdlib \
     cstring ctime";
+
+/// Each round mends as many definitions as Clang reports at once, which is 20.
+const MENDING_ROUNDS: usize = 10;
 
 /// Why a program cannot run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +48,21 @@ pub async fn compile(program: &Program, driver: &mut impl Driver) -> Result<Comp
     })?;
     let findings = messages::ignored_pragmas(&program.files).into_iter().collect();
     let (language, has_threads) = (program.language(), has_threads(program));
-    Build { program, language, has_threads, defines: latest(setup.defines), driver, findings }.finish().await
+    let respell = |file: &SourceFile| match language {
+        Language::Cuda => SourceFile { name: file.name.clone(), text: nvcc::respell(&file.text) },
+        Language::Hip | Language::Sycl => file.clone(),
+    };
+    let texts = program.files.iter().map(respell).collect();
+    let defines = latest(setup.defines);
+    let macros = &early_macros(language, &defines);
+    Build { program, texts, language, has_threads, defines, macros, driver, findings }.finish().await
+}
+
+/// The text of the macros that come before the language's header.
+fn early_macros(language: Language, defines: &[String]) -> String {
+    let own = defines.iter().map(|flag| &flag["-D".len()..]).filter(|define| flags::is_read_by_headers(define));
+    let own = own.map(|define| define.split_once('=').unwrap_or((define, "1")));
+    own.fold(flags::macros(language).into(), |text, (name, value)| format!("{text}#define {name} {value}\n"))
 }
 
 /// Drops each definition that a later one replaces, which Clang would warn of.
@@ -53,10 +73,13 @@ fn latest(defines: Vec<String>) -> Vec<String> {
 
 struct Build<'a, D> {
     program: &'a Program,
+    /// The program's files as Clang is given them.
+    texts: Rc<[SourceFile]>,
     language: Language,
     has_threads: bool,
     /// As flags.
     defines: Vec<String>,
+    macros: &'a str,
     driver: &'a mut D,
     findings: Vec<Finding>,
 }
@@ -135,10 +158,17 @@ impl<'a, D: Driver> Build<'a, D> {
     async fn objects<'b>(&mut self, units: impl Iterator<Item = (&'b Unit<'b>, Pass)>) -> Result<Vec<Vec<u8>>> {
         let mut objects = Vec::new();
         for (unit, pass) in units {
-            let mut answer = self.object(unit, pass, unit.uses_standard_library && pass != Pass::C).await?;
+            let mut with_library = unit.uses_standard_library && pass != Pass::C;
+            let mut answer = self.object(unit, pass, with_library).await?;
             // The precompiled headers declare more than the program asked for, which may clash with its own names.
-            if unit.uses_standard_library && self.language != Language::Sycl && messages::is_clash(&answer.messages) {
-                answer = self.object(unit, pass, false).await?;
+            if with_library && self.language != Language::Sycl && messages::is_clash(&answer.messages) {
+                with_library = false;
+                answer = self.object(unit, pass, with_library).await?;
+            }
+            for _ in 0..MENDING_ROUNDS {
+                let Some(mended) = self.mended(&answer).filter(|_| pass == Pass::GpuHost) else { break };
+                self.texts = mended;
+                answer = self.object(unit, pass, with_library).await?;
             }
             self.tell(messages::findings(&answer, &self.program.files, self.language));
             objects.push(answer.output);
@@ -146,8 +176,18 @@ impl<'a, D: Driver> Build<'a, D> {
         self.unless_faulty(objects)
     }
 
+    /// The texts with the qualifiers that nvcc would have carried over from declarations, if these errors show any.
+    fn mended(&self, answer: &Answer) -> Option<Rc<[SourceFile]>> {
+        let mend = |(index, file): (usize, &SourceFile)| {
+            let errors = messages::errors_in(&answer.messages, &self.texts, index);
+            SourceFile { name: file.name.clone(), text: nvcc::qualify(&file.text, errors) }
+        };
+        let may_mend = self.language == Language::Cuda && answer.ending == Ending::Failed;
+        may_mend.then(|| self.texts.iter().enumerate().map(mend).collect()).filter(|mended| *mended != self.texts)
+    }
+
     async fn object(&mut self, unit: &Unit<'_>, pass: Pass, with_standard_library: bool) -> Result<Answer> {
-        let program = self.program;
+        let (program, texts) = (self.program, self.texts.clone());
         let mut step = self.with_precompiled(unit, pass, with_standard_library).await?;
         if matches!(pass, Pass::GpuHost | Pass::GpuDevice) {
             // It makes the names of static kernels and variables differ between files, and agree between passes.
@@ -168,7 +208,7 @@ impl<'a, D: Driver> Build<'a, D> {
             .into_iter()
             .chain(landings.iter().map(String::as_str))
             .flat_map(|folder| ["-idirafter".into(), format!("/{}", path(folder))]);
-        let files = program.files.iter().map(|file| (path(&file.name), file.text.as_bytes()));
+        let files = texts.iter().map(|file| (path(&file.name), file.text.as_bytes()));
         let step =
             step.flags(flags::LENIENCE).arguments(self.defines.clone()).arguments(first.chain(last)).files(files);
         self.run(&step.flags("-emit-obj").argument(format!("/{}", path(&unit.source.name)))).await
@@ -190,13 +230,15 @@ impl<'a, D: Driver> Build<'a, D> {
                 Some(self.keep(step.clone().flags(flags::PRECOMPILE).argument(format!("/{STANDARD_LAYER}"))).await?);
         }
         step = step.flags(flags::OWN_HEADERS).files(library::headers());
+        let include_macros = format!("-include /{MACROS}");
         if unit.is_in_language {
-            step = step.flags(flags::macros(self.language, pass));
+            step = step.files([(MACROS.into(), self.macros.as_bytes())]);
         }
-        if unit.is_in_language && !unit.configures_header {
-            let early = self.defines.iter().filter(|define| flags::is_read_by_headers(&define["-D".len()..])).cloned();
+        if unit.is_in_language && unit.configures_header {
+            step = step.flags(&include_macros);
+        } else if unit.is_in_language {
             step = step.files([(LANGUAGE_LAYER.into(), &b""[..])]);
-            let header = on_top_of(step.clone(), &layer).arguments(early).flags(flags::PRECOMPILE);
+            let header = on_top_of(step.clone(), &layer).flags(&include_macros).flags(flags::PRECOMPILE);
             let header = header.flags("-include").argument(flags::main_header(self.language));
             step = layer.iter().fold(step, Step::needs);
             layer = Some(self.keep(header.argument(format!("/{LANGUAGE_LAYER}"))).await?);

@@ -67,11 +67,19 @@ fn what_dagscope_lacks_is_named() {
         ("\nint main() { cudaSomethingNew(); }", "does not have `cudaSomethingNew`"),
         ("__global__ void k(int *p) {\n asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*p)); }\nint main() {}", "inline PTX"),
         ("__global__ void k(float *p) {\n asm(\"ex2.f32 %0, %0;\" : \"+f\"(*p)); }\nint main() {}", "inline PTX"),
+        ("__global__ void c() {}\n__global__ void k() { c<<<1, 1>>>(); }\nint main() {}", "dynamic parallelism"),
+        ("\n__global__ void k(int *p) { cudaGetDevice(p); }\nint main() {}", "only the host can call the runtime"),
         ("#include <stdlib.h>\nint main() { return system(\"ls\"); }", "do not have `system`"),
     ] {
         only(faults("a.cu", text), Code::Unsupported, 2, words);
     }
     only(faults("a.cu", "int main() { cudaDeviceSynchronise(); }"), Code::Compile, 1, "'cudaDeviceSynchronize'");
+}
+
+#[test]
+fn a_definition_that_matches_no_declaration_is_still_an_error() {
+    let text = "struct A { __device__ int f(); };\nint A::f(int) { return 1; }\nint main() {}";
+    only(faults("a.cu", text), Code::Compile, 2, "does not match any declaration");
 }
 
 #[test]
