@@ -19,13 +19,13 @@ pub use variables::Variable;
 use super::engine::LinearMemory;
 use super::{Guest, Space};
 use crate::cpp::{Compiled, Language};
-use crate::model::{Code, DeviceId, Dialect, Finding, Line, MIB, Name};
+use crate::model::{Code, DeviceId, Dialect, Finding, Line, MIB, MemoryId, Name};
 use crate::runtime::{GuestKernel, Host, KernelRun, KernelStart, Result};
 use check::Checker;
 use check::heap::Heap;
 use check::shadow::Shadow;
 use load::Loaded;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
@@ -142,6 +142,8 @@ pub struct Kernels {
     dynamic_shared: Cell<Option<u32>>,
     heaps: RefCell<FxHashMap<DeviceId, Heap>>,
     faults: RefCell<FxHashMap<DeviceId, Fault>>,
+    /// What the launches of a dry run have left with unknown values.
+    partly_written: RefCell<FxHashSet<MemoryId>>,
     launches: RefCell<FxHashMap<(Name, Line), u32>>,
     /// The running launch's.
     checker: Rc<RefCell<Option<Checker>>>,
@@ -178,6 +180,7 @@ impl Kernels {
             dynamic_shared: Cell::new(None),
             heaps: RefCell::default(),
             faults: RefCell::default(),
+            partly_written: RefCell::default(),
             launches: RefCell::default(),
             checker: Rc::default(),
             shadow: Cell::new(None),

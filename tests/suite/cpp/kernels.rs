@@ -1,5 +1,5 @@
 //! Kernels: what they compute, the mistakes found in them, and their figures. The `.out` and `.tsv` files that are
-//! compared with were recorded on an H100, with CUDA 13.0.
+//! compared with were recorded on an H100 or an H200, with CUDA 13.0.
 
 use super::{check_folder, events, program, report, report_with};
 use crate::running::project_path;
@@ -123,6 +123,29 @@ fn a_launch_records_its_warps_requests_and_the_element_that_was_out_of_bounds() 
     assert!(launches[2].warps.is_empty() && launches[2].lines == first.lines);
     let [mishap] = &launches[3].mishaps[..] else { panic!("{:?}", launches[3].mishaps) };
     assert_eq!((mishap.offset, mishap.threads[0].block, mishap.threads[0].thread), (262_140, [3, 255, 0], [63, 0, 0]));
+}
+
+#[test]
+fn dry_blames_no_kernel_for_the_values_that_it_left_out() {
+    let text = "#include <cstdio>
+        __global__ void count(int *places) { int i = blockIdx.x * 8 + threadIdx.x; places[i] = i + SHIFT; }
+        __global__ void scatter(int *places, int *to) { to[places[blockIdx.x * 8 + threadIdx.x] - 1] = 1; }
+        int main() {
+          int *places, *to;
+          cudaMalloc(&places, 32 * BLOCKS), cudaMalloc(&to, 32 * BLOCKS);
+          count<<<BLOCKS, 8>>>(places);
+          scatter<<<BLOCKS / 2, 8>>>(places, to);
+          printf(\"%d\\n\", cudaDeviceSynchronize());
+        }";
+    let dry = |defines: &str| {
+        let program = program("main.cu", &format!("//@ define {defines}\n{text}"));
+        let report = report_with(&program, BackendKind::Dry, &RunOptions::default());
+        (report.findings.iter().any(|finding| finding.code == Code::OutOfBounds), report.output)
+    };
+    let (is_blamed, output) = dry("BLOCKS=5000 SHIFT=1");
+    assert!(!is_blamed && output[1].ends_with("only for want of values)") && output[2] == "0", "{output:?}");
+    assert_eq!(dry("BLOCKS=2 SHIFT=1"), (false, vec!["0".into()]));
+    assert_eq!(dry("BLOCKS=2 SHIFT=0"), (true, vec!["700".into()]));
 }
 
 #[test]

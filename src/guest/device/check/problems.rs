@@ -288,14 +288,16 @@ impl Checker {
         let Terms { block, thread, atomic, .. } = terms;
         let warp_of = |actor: Actor| actor.thread.map(|thread| thread / self.setting.shape.warp_size);
         let is_one_statement = self.line_of(earlier.site) == self.line_of(later.site);
+        let to_update = format!("If both are to update it, use {atomic}");
         let advice = if earlier.block != later.block {
             format!("No barrier orders two {block}s: use {atomic}, give each its own element, or launch two kernels")
         } else if is_one_statement {
             format!("Give each {thread} its own element, use {atomic}, or split the line with {}", terms.barrier)
         } else if warp_of(earlier) == warp_of(later) && self.setting.dialect != Dialect::Sycl {
-            format!("Put {} between the two, or {} if only one warp takes part", terms.barrier, terms.warp_barrier)
+            let Terms { barrier, warp_barrier, .. } = terms;
+            format!("Put {barrier} between the two, or {warp_barrier} if only one warp takes part. {to_update}")
         } else {
-            format!("Put {} between the two", terms.barrier)
+            format!("Put {} between the two. {to_update}", terms.barrier)
         };
         let [one, other] =
             [earlier, later].map(|actor| (self.name_thread(actor.block, actor.thread), self.line_of(actor.site)));

@@ -11,6 +11,7 @@ use super::profile::{Profile, cost, hints};
 use super::{Kernel, Shape, tables};
 use crate::log::Event;
 use crate::log::launch::{LaunchArray, LaunchRecord};
+use crate::model::Severity;
 use crate::runtime::{KernelOutcome, KernelStart, TouchKind, Touched};
 use blocks::Blocks;
 use sampling::Sampling;
@@ -41,11 +42,6 @@ pub async fn launch(kernel: &Kernel, start: KernelStart) -> KernelOutcome {
             })
             .await;
         }
-    }
-    if start.samples_only
-        && let Some(guest) = kernels.guest.upgrade()
-    {
-        guest.values_unknown.set(true);
     }
     let mut checker = kernels.checker.take().expect("a launch has its checker until it ends");
     let outcome = conclude(kernel, &start, &mut checker, shared_bytes);
@@ -98,10 +94,16 @@ fn conclude(kernel: &Kernel, start: &KernelStart, checker: &mut Checker, shared_
         findings: std::mem::take(&mut checker.findings),
         ..KernelOutcome::default()
     };
+    let left_blocks_out = start.samples_only && figures.sampled_blocks < figures.blocks;
+    let is_in_doubt = follow_unknown_values(kernel, &outcome.touched, left_blocks_out);
+    if is_in_doubt {
+        note_errors(&mut outcome);
+    }
     match checker.end.take() {
         None => outcome.findings.extend(hints::for_launch(checker, &figures, &lines, &start.spec.kernel)),
-        // With only some blocks run, values are unknown, and one may wait for a block that was left out.
-        Some(End::Limit(_)) if start.samples_only && figures.sampled_blocks < figures.blocks => {}
+        Some(_) if is_in_doubt => {}
+        // A block may wait for one that was left out.
+        Some(End::Limit(_)) if left_blocks_out => {}
         Some(End::Limit(finding)) => outcome.fatal = Some(finding),
         Some(End::Fault(fault)) => {
             outcome.failed = true;
@@ -139,6 +141,28 @@ fn conclude(kernel: &Kernel, start: &KernelStart, checker: &mut Checker, shared_
         outcome.events.push(Event::Launched(Box::new(record)));
     }
     outcome
+}
+
+/// Remembers which memory a dry run has left partly written, and says whether this launch read any such.
+fn follow_unknown_values(kernel: &Kernel, touched: &[Touched], left_blocks_out: bool) -> bool {
+    let mut unknown = kernel.kernels.partly_written.borrow_mut();
+    let all_but = |kind| touched.iter().filter(move |used| used.kind != kind).map(|used| used.memory.id());
+    let read_unknown = all_but(TouchKind::Write).any(|memory| unknown.contains(&memory));
+    if (left_blocks_out || read_unknown)
+        && let Some(guest) = kernel.kernels.guest.upgrade()
+    {
+        unknown.extend(all_but(TouchKind::Read));
+        guest.values_unknown.set(true);
+    }
+    read_unknown
+}
+
+/// A kernel that reads what a dry run has left unwritten can go wrong through no fault of its own.
+fn note_errors(outcome: &mut KernelOutcome) {
+    for error in outcome.findings.extract_if(.., |finding| finding.code.severity() == Severity::Error) {
+        let what = error.message.split(". ").next().unwrap_or_default();
+        outcome.printed += &format!("(dry run: {what}, but perhaps only for want of values)\n");
+    }
 }
 
 fn touched(checker: &mut Checker) -> Vec<Touched> {
