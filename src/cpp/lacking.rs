@@ -19,7 +19,7 @@ const LACKING: &[(&str, &str, &str)] = &[
     ("NVRTC", "nvrtc", "nvrtc"),
     ("NVML", "nvml", "nvml"),
     ("NPP", "npp", ""),
-    ("the CUDA samples' helpers", "helper_", ""),
+    ("the rest of the CUDA samples' helpers", "helper_", ""),
     ("tensor cores", "mma.h rocwmma/", "wmma nvcuda"),
     ("hipBLAS or rocBLAS", "hipblas rocblas", "hipblas rocblas"),
     ("hipFFT or rocFFT", "hipfft rocfft", "hipfft rocfft"),

@@ -83,6 +83,7 @@ impl Language {
             | "cuda_fp16.h"
             | "cuda_bf16.h"
             | "cuComplex.h"
+            | "helper_cuda.h"
             | "cooperative_groups.h" => Some(Language::Cuda),
             "CL/sycl.hpp" => Some(Language::Sycl),
             _ if path.starts_with("sycl/") => Some(Language::Sycl),

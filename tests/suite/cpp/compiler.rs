@@ -69,6 +69,7 @@ fn what_dagscope_lacks_is_named() {
         ("__global__ void k(float *p) {\n asm(\"ex2.f32 %0, %0;\" : \"+f\"(*p)); }\nint main() {}", "inline PTX"),
         ("__global__ void c() {}\n__global__ void k() { c<<<1, 1>>>(); }\nint main() {}", "dynamic parallelism"),
         ("\n__global__ void k(int *p) { cudaGetDevice(p); }\nint main() {}", "only the host can call the runtime"),
+        ("#include <unistd.h>\nint main() { return fork(); }", "do not have `fork`"),
         ("#include <stdlib.h>\nint main() { return system(\"ls\"); }", "do not have `system`"),
     ] {
         only(faults("a.cu", text), Code::Unsupported, 2, words);

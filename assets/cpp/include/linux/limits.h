@@ -1,0 +1,4 @@
+// All of it is in `limits.h`.
+#pragma once
+
+#include <limits.h>

@@ -1,0 +1,1 @@
+#define WHOSE "its own"

@@ -1,0 +1,5 @@
+// expect errors: none
+// expect output: its own
+#include <helper_cuda.h>
+
+int main() { puts(WHOSE); }
