@@ -16,7 +16,7 @@ const LEFT_OUT: [(&str, &str); 2] = [
 pub(super) fn respell(text: &str) -> String {
     let code = code(text);
     let mut edits: Vec<_> =
-        code.match_indices("<<").flat_map(|(at, _)| launch(&code, at).unwrap_or_default()).collect();
+        code.match_indices("<<").flat_map(|(at, _)| launch(text, &code, at).unwrap_or_default()).collect();
     edits.extend(stray_unrolls(text, &code));
     edits.extend(device_beside_shared(&code));
     apply(text, edits)
@@ -34,6 +34,11 @@ pub(super) fn qualify<'a>(text: &str, errors: impl Iterator<Item = (usize, &'a s
     apply(text, errors.filter_map(edit).collect())
 }
 
+/// Whether Clang has printed any error of those that `qualify` answers.
+pub(super) fn may_lack_qualifiers(printed: &str) -> bool {
+    LEFT_OUT.iter().any(|(said, _)| printed.contains(said))
+}
+
 fn apply(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(part, _)| part.start);
     let (mut changed, mut done) = (String::with_capacity(text.len()), 0);
@@ -46,15 +51,15 @@ fn apply(text: &str, mut edits: Vec<Edit>) -> String {
     changed + &text[done..]
 }
 
-/// The length of `<<<` or `>>>` at the start of `code`. Formatters that do not know CUDA put a space before the last.
-fn chevrons(code: &str, two: &str) -> Option<usize> {
-    let rest = code.strip_prefix(two)?.trim_start_matches([' ', '\t']).strip_prefix(&two[..1])?;
-    Some(code.len() - rest.len())
+/// The length of `<<<` or `>>>` at the start of `text`. Formatters that do not know CUDA put a space before the last.
+fn chevrons(text: &str, two: &str) -> Option<usize> {
+    let rest = text.strip_prefix(two)?.trim_start_matches([' ', '\t']).strip_prefix(&two[..1])?;
+    (!rest.starts_with(&two[..1])).then_some(text.len() - rest.len())
 }
 
 /// If a launch begins at `start`, joins its chevrons and gives a type to each size in braces.
-fn launch(code: &str, start: usize) -> Option<Vec<Edit>> {
-    let opening = chevrons(&code[start..], "<<").filter(|_| !code[..start].trim_end().ends_with("operator"))?;
+fn launch(text: &str, code: &str, start: usize) -> Option<Vec<Edit>> {
+    let opening = chevrons(&text[start..], "<<").filter(|_| !code[..start].trim_end().ends_with("operator"))?;
     let (inside, mut depth) = (start + opening, 0_u32);
     let mut edits = vec![(start..inside, format!("<<<{}", " ".repeat(opening - 3)))];
     for (at, letter) in code[inside..].char_indices().map(|(at, letter)| (inside + at, letter)) {
@@ -65,10 +70,10 @@ fn launch(code: &str, start: usize) -> Option<Vec<Edit>> {
             }
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.checked_sub(1)?,
-            '<' if chevrons(&code[at..], "<<").is_some() => return None,
+            ';' if depth == 0 => return None,
+            '<' if chevrons(&text[at..], "<<").is_some() => return None,
             '>' if depth == 0 => {
-                let closing = chevrons(&code[at..], ">>").filter(|length| !code[at + length..].starts_with('>'));
-                if let Some(closing) = closing {
+                if let Some(closing) = chevrons(&text[at..], ">>") {
                     edits.push((at..at + closing, format!("{}>>>", " ".repeat(closing - 3))));
                     return Some(edits);
                 }
@@ -131,6 +136,7 @@ mod tests {
             "friend ostream &operator<< <T>(ostream &, const A<B<C<T>> > &);",
             "k<<<1, size<int>>>>(x); // k << <1, 1>> >()\nputs(\"<< < >> >\");",
             "#pragma unroll\n  for (;;) {}\n#pragma unroll 2\nwhile (1) {}\n#pragma unroll\n#endif\n",
+            "cout << \"a\" << 'b' << sizeof(A<B<C<int>> >) << A<B<C<int>>>::n; cin >> /* c */ >> d",
             "__device__ int a; __shared__ int b; é << <",
         ] {
             assert_eq!(respell(text), text);

@@ -165,10 +165,8 @@ impl<'a, D: Driver> Build<'a, D> {
                 with_library = false;
                 answer = self.object(unit, pass, with_library).await?;
             }
-            for _ in 0..MENDING_ROUNDS {
-                let Some(mended) = self.mended(&answer).filter(|_| pass == Pass::GpuHost) else { break };
-                self.texts = mended;
-                answer = self.object(unit, pass, with_library).await?;
+            if (self.language, pass) == (Language::Cuda, Pass::GpuHost) && nvcc::may_lack_qualifiers(&answer.messages) {
+                answer = self.with_qualifiers(unit, with_library, &answer).await?.unwrap_or(answer);
             }
             self.tell(messages::findings(&answer, &self.program.files, self.language));
             objects.push(answer.output);
@@ -176,14 +174,26 @@ impl<'a, D: Driver> Build<'a, D> {
         self.unless_faulty(objects)
     }
 
-    /// The texts with the qualifiers that nvcc would have carried over from declarations, if these errors show any.
-    fn mended(&self, answer: &Answer) -> Option<Rc<[SourceFile]>> {
-        let mend = |(index, file): (usize, &SourceFile)| {
-            let errors = messages::errors_in(&answer.messages, &self.texts, index);
-            SourceFile { name: file.name.clone(), text: nvcc::qualify(&file.text, errors) }
-        };
-        let may_mend = self.language == Language::Cuda && answer.ending == Ending::Failed;
-        may_mend.then(|| self.texts.iter().enumerate().map(mend).collect()).filter(|mended| *mended != self.texts)
+    /// Adds the qualifiers that nvcc would carry over from declarations, and compiles again. None if that does not help.
+    async fn with_qualifiers(&mut self, unit: &Unit<'_>, with_library: bool, first: &Answer) -> Result<Option<Answer>> {
+        let (before, mut printed) = (self.texts.clone(), first.messages.clone());
+        for _ in 0..MENDING_ROUNDS {
+            let mend = |(index, file): (usize, &SourceFile)| {
+                let errors = messages::errors_in(&printed, &self.texts, index);
+                SourceFile { name: file.name.clone(), text: nvcc::qualify(&file.text, errors) }
+            };
+            let mended: Rc<[_]> = self.texts.iter().enumerate().map(mend).collect();
+            if std::mem::replace(&mut self.texts, mended) == self.texts {
+                break;
+            }
+            let answer = self.object(unit, Pass::GpuHost, with_library).await?;
+            if !nvcc::may_lack_qualifiers(&answer.messages) {
+                return Ok(Some(answer));
+            }
+            printed = answer.messages;
+        }
+        self.texts = before;
+        Ok(None)
     }
 
     async fn object(&mut self, unit: &Unit<'_>, pass: Pass, with_standard_library: bool) -> Result<Answer> {

@@ -79,7 +79,7 @@ fn what_dagscope_lacks_is_named() {
 
 #[test]
 fn a_definition_that_matches_no_declaration_is_still_an_error() {
-    let text = "struct A { __device__ int f(); };\nint A::f(int) { return 1; }\nint main() {}";
+    let text = "struct A { int f(); };\nint A::f(int) { return rand(); }\nint main() {}";
     only(faults("a.cu", text), Code::Compile, 2, "does not match any declaration");
 }
 
